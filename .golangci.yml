@@ -1,0 +1,26 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - errorlint
+    - gocognit
+    - misspell
+    - nolintlint
+    - unconvert
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 30
+    misspell:
+      locale: ""
+  exclusions:
+    presets:
+      - std-error-handling
+formatters:
+  enable:
+    - gofmt
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
