@@ -1,0 +1,119 @@
+// Package segments defines the tables of a segment, the files that one round
+// of a crawl leaves behind, and reads them.
+//
+// In every row type, an empty string, a zero time and a zero status code stand
+// for NULL. Fields are only ever added.
+package segments
+
+import "time"
+
+// Outcome is what came of trying a URL.
+type Outcome string
+
+// The values of the outcome column.
+const (
+	Success     Outcome = "success"
+	NotModified Outcome = "notmodified"
+	RedirTemp   Outcome = "redir_temp"
+	RedirPerm   Outcome = "redir_perm"
+	Gone        Outcome = "gone"
+	Denied      Outcome = "denied"
+	Failed      Outcome = "failed"
+	Deferred    Outcome = "deferred"
+)
+
+// Entry is a row of crawl_generate: a URL to fetch.
+type Entry struct {
+	URL       string
+	Partition int
+	// Depth is the number of links from a seed.
+	Depth int
+	// Score is what the page has to give to its links: its score before its
+	// first fetch, and 0 afterwards.
+	Score float64
+	// ETag and LastModified are the validators to send.
+	ETag         string
+	LastModified string
+}
+
+// Fetch is a row of crawl_fetch: the outcome for a URL.
+type Fetch struct {
+	URL        string
+	Outcome    Outcome
+	HTTPStatus int
+	FetchedAt  time.Time
+	Elapsed    time.Duration
+	// Location is a redirect's target, normalised.
+	Location string
+	// Error starts with a short reason, then ": " and any detail.
+	Error   string
+	Headers map[string]string
+	// NotBefore is when a host that asked us to wait may be asked again.
+	NotBefore time.Time
+	// RedirectedFrom is set for a URL that is not on the fetch list: it is the
+	// listed URL whose redirects led here.
+	RedirectedFrom string
+	// Depth and Score are those of the listed URL.
+	Depth int
+	Score float64
+}
+
+// Content is a row of content: the body of a 2xx page.
+type Content struct {
+	URL         string
+	Segment     string
+	FetchedAt   time.Time
+	ContentType string
+	Body        []byte
+	Truncated   bool
+}
+
+// ParseData is a row of parse_data: what is known of a parsed page.
+type ParseData struct {
+	URL       string
+	Segment   string
+	FetchedAt time.Time
+	// Kind is html, text, sitemap, feed, json, xml, pdf or other.
+	Kind           string
+	Title          string
+	Charset        string
+	CharsetGuessed bool
+	Lang           string
+	Published      time.Time
+	Canonical      string
+	Signature      string
+	// Relevance is nil unless the crawl has a topic.
+	Relevance *float64
+	Error     string
+	NoIndex   bool
+	// Links counts the page's distinct links that passed the filters.
+	Links    int
+	Metadata map[string]string
+}
+
+// ParseText is a row of parse_text: a page's visible text.
+type ParseText struct {
+	URL       string
+	Segment   string
+	FetchedAt time.Time
+	Text      string
+}
+
+// Outlink is a row of outlinks: a distinct link of a page.
+type Outlink struct {
+	From   string
+	To     string
+	Anchor string
+	// Rejected is invalid, scheme, filter, trap or nofollow, or empty if the
+	// link passed. Rule is the filter line or trap guard that rejected it.
+	Rejected string
+	Rule     string
+	// Kind is sitemap, feed or asset, or empty for a page.
+	Kind string
+	// Depth and Score are what the link gives to its target.
+	Depth int
+	Score float64
+	// Modified and ChangeFreq are the hints of a sitemap or a feed.
+	Modified   time.Time
+	ChangeFreq time.Duration
+}
