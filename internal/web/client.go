@@ -1,0 +1,185 @@
+// Package web makes single HTTP exchanges for a crawler: it never follows a
+// redirect, retries or waits its turn. It bounds what an exchange can cost in
+// time, memory and sockets, and keeps requests away from private addresses.
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+)
+
+const (
+	defaultTimeout  = 30 * time.Second
+	defaultThreads  = 128
+	defaultMaxBytes = 32 << 20
+	maxHeaderBytes  = 256 << 10
+	idleTimeout     = 90 * time.Second
+)
+
+// Resolver finds a host's addresses, as *net.Resolver does.
+type Resolver interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// Dialer opens a connection, as *net.Dialer does. It is given addresses, never names.
+type Dialer interface {
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// Options configures a Client.
+type Options struct {
+	UserAgent string
+	Timeout   time.Duration                    // for a whole response; 0 means 30 s
+	Threads   int                              // most requests in flight; 0 means 128
+	Resolver  Resolver                         // nil: the system's
+	Dialer    Dialer                           // nil: the system's
+	Proxy     func(*url.URL) (*url.URL, error) // nil: from the environment
+	RootCAs   *x509.CertPool                   // nil: the system's
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	options Options
+	// A connection is vetted once, when it opens, so requests that differ in
+	// what they would accept must never share a pool.
+	transports map[trust]*http.Transport
+	names      *nameCache
+	sockets    *socketPool
+	inFlight   chan struct{}
+	memory     *budget
+	decoders   decoders
+	cookies    *jar
+}
+
+type trust struct{ private, insecure bool }
+
+// NewClient returns a client, which the caller must Close.
+func NewClient(o Options) *Client { return newClient(o, descriptorLimit()) }
+
+func newClient(o Options, descriptors int) *Client {
+	o.Timeout = cmp.Or(o.Timeout, defaultTimeout)
+	o.Threads = cmp.Or(o.Threads, defaultThreads)
+	if o.Resolver == nil {
+		o.Resolver = net.DefaultResolver
+	}
+	if o.Dialer == nil {
+		o.Dialer = &net.Dialer{KeepAlive: -1} // idleTimeout already ends unused connections
+	}
+	if o.Proxy == nil {
+		o.Proxy = httpproxy.FromEnvironment().ProxyFunc()
+	}
+	sockets, lookups := shareDescriptors(descriptors, o.Threads)
+	c := &Client{
+		options:    o,
+		transports: map[trust]*http.Transport{},
+		names:      newNameCache(o.Resolver, lookups, o.Timeout),
+		sockets:    &socketPool{limit: sockets},
+		inFlight:   make(chan struct{}, sockets),
+		memory:     newBudget(sharedBytes, o.Threads),
+		cookies:    &jar{},
+	}
+	for _, t := range []trust{{false, false}, {false, true}, {true, false}, {true, true}} {
+		c.transports[t] = c.newTransport(t)
+	}
+	return c
+}
+
+func (c *Client) newTransport(t trust) *http.Transport {
+	return &http.Transport{
+		Proxy: func(r *http.Request) (*url.URL, error) { return exchangeOf(r.Context()).proxy, nil },
+		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+			x := exchangeOf(ctx)
+			return c.dial(x, address, t.private || x.proxy != nil)
+		},
+		OnProxyConnectResponse: checkTunnel,
+		TLSClientConfig:        &tls.Config{RootCAs: c.options.RootCAs, InsecureSkipVerify: t.insecure},
+		TLSHandshakeTimeout:    c.options.Timeout,
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxIdleConnsPerHost:    c.options.Threads,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		WriteBufferSize:        1 << 10,
+		HTTP2: &http.HTTP2Config{
+			// What a stream may buffer is outside the memory budget.
+			MaxReceiveBufferPerStream: max(c.memory.allowance, 256<<10),
+			// Without pings, every later request would queue on a dead connection.
+			SendPingTimeout: c.options.Timeout,
+		},
+	}
+}
+
+// Close ends lookups and closes idle connections. Call it after the last Do has returned.
+func (c *Client) Close() {
+	c.names.stop()
+	for _, t := range c.transports {
+		t.CloseIdleConnections()
+	}
+	c.sockets.closeIdle()
+}
+
+// Lookup returns a host's addresses in order, IPv4 first. It shares its cache with Do.
+func (c *Client) Lookup(ctx context.Context, host string) ([]netip.Addr, error) {
+	addrs, err := c.names.lookup(ctx, host)
+	return slices.Clone(addrs), err
+}
+
+// Do sends one GET. Any status is a Response; an error is an *Error, or
+// ctx.Err() if ctx ended. The caller must Release the response soon, and without
+// waiting for another Do: large bodies wait for the memory that it holds.
+func (c *Client) Do(ctx context.Context, req Request) (Response, error) {
+	select {
+	case c.inFlight <- struct{}{}:
+		defer func() { <-c.inFlight }()
+	case <-ctx.Done():
+		return Response{}, ctx.Err()
+	}
+	x := c.begin(ctx)
+	defer x.end()
+	resp, err := c.do(x, &req)
+	switch {
+	case err == nil:
+		return resp, nil
+	case ctx.Err() != nil:
+		return Response{}, ctx.Err()
+	case errors.Is(context.Cause(x.ctx), errTimeLimit):
+		return Response{}, &Error{Kind: Timeout, Message: "no complete response within " + c.options.Timeout.String()}
+	}
+	return Response{}, classify(err)
+}
+
+func (c *Client) do(x *exchange, req *Request) (Response, error) {
+	out, err := c.prepare(x, req)
+	if err != nil {
+		return Response{}, err
+	}
+	in, err := x.roundTrip(c.transports[trust{req.AllowPrivate, req.Insecure}], out)
+	if err != nil {
+		return Response{}, err
+	}
+	defer in.Body.Close()
+
+	resp := describe(in)
+	resp.SetCookie = c.cookies.store(req.URL, in.Header["Set-Cookie"])
+	wire := &source{ctx: x.ctx, r: in.Body}
+	if resp.Status/100 == 2 {
+		err = c.readBody(x, in, wire, cmp.Or(req.MaxBytes, defaultMaxBytes), &resp)
+	}
+	// After a 101 the body is the bare connection, which no deadline would end.
+	if err == nil && !resp.Truncated && resp.Status >= 200 && in.Body != http.NoBody {
+		x.drain(wire)
+	}
+	resp.WireBytes = wire.count
+	return resp, err
+}

@@ -1,0 +1,213 @@
+package web
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	maxCodings = 3
+	sniffBytes = 512
+	readAhead  = 32 << 10
+	zstdWindow = 8 << 20 // the most that HTTP allows (RFC 9659)
+)
+
+// decoders holds idle readers of each kind.
+type decoders struct{ buffered, gzip, flate, brotli, zstd sync.Pool }
+
+// decoding is the readers at work on one body.
+type decoding struct {
+	pools    *decoders
+	x        *exchange
+	resp     *Response
+	borrowed []loan
+}
+
+type loan struct {
+	pool   *sync.Pool
+	reader io.Reader
+}
+
+// borrow takes a reader from pool, or makes one, until d is closed.
+func borrow[R io.Reader](d *decoding, pool *sync.Pool, create func() R) R {
+	r, ok := pool.Get().(R)
+	if !ok {
+		r = create()
+	}
+	d.borrowed = append(d.borrowed, loan{pool, r})
+	return r
+}
+
+// close pools the readers. After a large or broken body they may hold windows
+// far larger than the next one needs, and are dropped.
+func (d *decoding) close(finished bool) {
+	if finished && len(d.resp.Body) <= 1<<maxPooledBits {
+		for _, l := range d.borrowed {
+			l.pool.Put(l.reader)
+		}
+	}
+}
+
+// open returns the body with the codings that the header lists undone.
+func (d *decoding) open(wire *source, header []string) (*source, error) {
+	codings, known := parseCodings(header)
+	if !known {
+		d.resp.note("unknown Content-Encoding ignored")
+	}
+	if len(codings) > maxCodings {
+		return nil, &Error{Kind: Body, Message: "too many content codings", lasting: true}
+	}
+	r := wire
+	for _, coding := range slices.Backward(codings) {
+		in := borrow(d, &d.pools.buffered, func() *bufio.Reader { return bufio.NewReaderSize(nil, readAhead) })
+		in.Reset(r)
+		decoded, err := d.undo(in, coding)
+		if err != nil {
+			return nil, err
+		}
+		r = &source{ctx: wire.ctx, r: decoded}
+	}
+	return r, nil
+}
+
+func parseCodings(header []string) (codings []string, known bool) {
+	known = true
+	for _, line := range header {
+		for name := range strings.SplitSeq(line, ",") {
+			switch name = strings.ToLower(strings.TrimSpace(name)); name {
+			case "gzip", "x-gzip", "deflate", "br", "zstd":
+				codings = append(codings, name)
+			case "", "identity", "none":
+			default:
+				known = false
+			}
+		}
+	}
+	return codings, known
+}
+
+// undo trusts the first bytes over the label.
+func (d *decoding) undo(in *bufio.Reader, coding string) (io.Reader, error) {
+	head, _ := in.Peek(sniffBytes) // an error comes again with the next read
+	switch {
+	case len(head) == 0:
+		return in, nil
+	case isGzip(head) && coding != "br":
+		r := borrow(d, &d.pools.gzip, func() *gzipMembers { return new(gzipMembers) })
+		return r, r.start(in)
+	case coding == "deflate" && !isText(head):
+		return d.deflate(in, head)
+	case coding == "br" && !isText(head):
+		return d.brotli(in, brotliWindow(head[0]))
+	case coding == "zstd" && !errors.Is(new(zstd.Header).Decode(head), zstd.ErrMagicMismatch):
+		return d.zstd(in)
+	}
+	d.resp.note("labelled " + coding + " but plain")
+	return in, nil
+}
+
+// deflate reads zlib, as the standard says, or the bare stream that some servers send.
+func (d *decoding) deflate(in *bufio.Reader, head []byte) (io.Reader, error) {
+	if len(head) >= 2 && head[0]&0x8f == 8 && (int(head[0])<<8|int(head[1]))%31 == 0 {
+		return zlib.NewReader(in)
+	}
+	r := borrow(d, &d.pools.flate, func() io.Reader { return flate.NewReader(in) })
+	return r, r.(flate.Resetter).Reset(in, nil)
+}
+
+func (d *decoding) brotli(in *bufio.Reader, window int) (io.Reader, error) {
+	if err := d.reserve(in, window); err != nil {
+		return nil, err
+	}
+	r := borrow(d, &d.pools.brotli, func() *brotli.Reader { return brotli.NewReader(nil) })
+	return brotliStream{r}, r.Reset(in)
+}
+
+func (d *decoding) zstd(in *bufio.Reader) (io.Reader, error) {
+	if err := d.reserve(in, zstdWindow+1<<20); err != nil {
+		return nil, err
+	}
+	r := borrow(d, &d.pools.zstd, func() *zstd.Decoder {
+		// Only a bad option can fail. At a concurrency of 1 there is no goroutine to stop.
+		r, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow), zstd.WithDecoderMaxMemory(zstdWindow))
+		return r
+	})
+	return r, r.Reset(in)
+}
+
+// reserve charges a decoder's window to the budget. It reads ahead first: most
+// pages have then arrived whole, and hold the memory only while they are decoded.
+func (d *decoding) reserve(in *bufio.Reader, window int) error {
+	_, _ = in.Peek(readAhead)
+	return d.resp.lease.take(window, d.x.await)
+}
+
+// brotliWindow bounds the window that a stream's first byte asks for (RFC 7932, 9.1).
+func brotliWindow(first byte) int {
+	if first&1 == 0 {
+		return 1 << 16
+	}
+	return 1 << (17 + first>>1&7)
+}
+
+func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte{0x1f, 0x8b}) }
+
+// isText tells a mislabelled page from deflate and brotli, which have no
+// signature. Their output has control bytes or non-ASCII within a few bytes.
+func isText(head []byte) bool {
+	head = bytes.TrimPrefix(head, []byte("\uFEFF"))
+	for i, c := range head {
+		if c < ' ' && c != '\t' && c != '\n' && c != '\r' || i < 4 && c >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return len(head) >= sniffBytes/2 || len(head) >= 4 && utf8.Valid(head)
+}
+
+// gzipMembers reads gzip members up to the first thing that is not one, such as
+// a comment that a cache appended.
+type gzipMembers struct {
+	in     *bufio.Reader
+	member gzip.Reader
+}
+
+func (g *gzipMembers) start(in *bufio.Reader) error {
+	g.in = in
+	err := g.member.Reset(in)
+	g.member.Multistream(false)
+	return err
+}
+
+func (g *gzipMembers) Read(p []byte) (int, error) {
+	n, err := g.member.Read(p)
+	if errors.Is(err, io.EOF) {
+		if head, _ := g.in.Peek(2); isGzip(head) {
+			err = g.start(g.in)
+		}
+	}
+	return n, err
+}
+
+// brotliStream likewise ignores what follows the stream. The library has no
+// exported error for that.
+type brotliStream struct{ r *brotli.Reader }
+
+func (b brotliStream) Read(p []byte) (int, error) {
+	n, err := b.r.Read(p)
+	if err != nil && err.Error() == "brotli: excessive input" {
+		err = io.EOF
+	}
+	return n, err
+}
