@@ -1,0 +1,165 @@
+// Package rules decides which URLs a crawl takes, and under which spelling. It
+// reads Nutch's regex-urlfilter.txt and regex-normalize.xml, and guards against
+// crawler traps.
+package rules
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"example.com/trawl/internal/textfile"
+	"example.com/trawl/internal/urls"
+)
+
+// File is a rule file as it was saved. The zero File stands for none.
+type File struct {
+	Name string // for messages
+	Text []byte
+}
+
+// Options says which rules apply.
+type Options struct {
+	Filter, Normalize File
+	Assets            bool // turn off the filter rules marked #trawl:assets
+	NoFilter          bool // ignore Filter; the trap guards stay
+	NoNormalize       bool // ignore Normalize, and keep session ids
+	Traps             Traps
+}
+
+// Verdict is what the rules make of a URL.
+type Verdict struct {
+	URL      string // after rewriting, in normal form
+	Rejected string // "", "invalid", "scheme", "filter" or "trap"
+	Why      string // the rule or guard that rejected it
+}
+
+// Rewrite is a step that changed a URL, and its result.
+type Rewrite struct {
+	Rule, URL string
+}
+
+// Rules is safe for concurrent use.
+type Rules struct {
+	filter        *filter // nil accepts everything
+	substitutions []substitution
+	guards        guards
+}
+
+// New compiles the rules.
+func New(o Options) (*Rules, error) {
+	var r Rules
+	var err error
+	if !o.NoFilter && (o.Filter.Name != "" || len(o.Filter.Text) > 0) {
+		if r.filter, err = parseFilter(o.Filter, o.Assets); err != nil {
+			return nil, err
+		}
+	}
+	if o.NoNormalize {
+		o.Traps.SessionParams = nil
+	} else if r.substitutions, err = parseNormalize(o.Normalize); err != nil {
+		return nil, err
+	}
+	if r.guards, err = newGuards(o.Traps); err != nil {
+		return nil, err
+	}
+	return &r, nil
+}
+
+// Check rewrites a URL in normal form, then tries the trap guards and the filter.
+func (r *Rules) Check(url string) Verdict {
+	s := newSubject(url)
+	if len(r.substitutions) > 0 || s.pathEnd < len(url) || strings.IndexByte(url, ';') >= 0 {
+		v := r.rewrite(url, nil)
+		if v.Rejected != "" {
+			return v
+		}
+		s = newSubject(v.URL)
+	}
+	// The guards come first so that the filter's patterns see URLs of bounded length.
+	if why := r.guards.check(s); why != "" {
+		return Verdict{s.url, "trap", why}
+	}
+	if r.filter != nil {
+		if why := r.filter.check(s); why != "" {
+			return Verdict{s.url, "filter", why}
+		}
+	}
+	return Verdict{URL: s.url}
+}
+
+// Rewrites lists the steps by which Check changes a URL.
+func (r *Rules) Rewrites(url string) []Rewrite {
+	var steps []Rewrite
+	r.rewrite(url, &steps)
+	return steps
+}
+
+// rewrite applies every step, and records those with an effect if steps is not nil.
+func (r *Rules) rewrite(original string, steps *[]Rewrite) Verdict {
+	url, lastRule := original, ""
+	step := func(rule, result string) {
+		if result == url {
+			return
+		}
+		url, lastRule = result, rule
+		if steps != nil {
+			*steps = append(*steps, Rewrite{rule, result})
+		}
+	}
+	step("session id (traps.session_params)", r.guards.stripSessions(url))
+	for i := range r.substitutions {
+		s := &r.substitutions[i]
+		result, err := s.apply(url)
+		if err != nil {
+			return Verdict{original, "invalid", s.source + ": " + err.Error()}
+		}
+		step(s.source, result)
+	}
+	if url == original {
+		return Verdict{URL: url}
+	}
+	normal, err := urls.Parse(url)
+	if err != nil {
+		reason := "invalid"
+		if errors.Is(err, urls.ErrScheme) {
+			reason = "scheme"
+		}
+		return Verdict{original, reason, lastRule + ": the result is " + err.Error()}
+	}
+	step("normal form", normal)
+	return Verdict{URL: url}
+}
+
+// subject is a URL and the end of its path, which most rules need.
+type subject struct {
+	url     string
+	pathEnd int
+}
+
+func newSubject(url string) subject {
+	if i := strings.IndexByte(url, '?'); i >= 0 {
+		return subject{url, i}
+	}
+	return subject{url, len(url)}
+}
+
+// decode returns the file's text, with every line ended by "\n".
+func (f File) decode() (string, error) {
+	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(f.Text)))
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return "", fmt.Errorf("%s:1: not readable as text; save the file as UTF-8", f.Name)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+}
+
+// visible makes a user's text safe to print on one line.
+func visible(s string) string {
+	if strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(s)
+	}
+	return s
+}

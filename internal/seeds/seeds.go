@@ -1,0 +1,120 @@
+// Package seeds reads the URLs that a crawl starts from: Nutch's seed lists,
+// and tables with a url column.
+package seeds
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Seed is one usable line.
+type Seed struct {
+	URL      string // in normal form
+	Score    float64
+	HasScore bool
+	Interval time.Duration // 0 if the line gives none
+	Fixed    bool          // Interval is exempt from adaptation
+	Metadata map[string]string
+	File     string
+	Line     int
+}
+
+// Problem is a line that was dropped, or used only in part.
+type Problem struct {
+	File    string
+	Line    int    // 0 for a file as a whole
+	Reason  string // short, and the same for all problems of a kind
+	Message string // what is wrong and what to do; safe to print
+	Kept    bool   // the seed still went in
+}
+
+// Read streams the seeds of files, of folders at any depth in name order, and
+// of stdin for "-". It stops at a file that it cannot read, and at the first
+// error from seed, which it returns as it is.
+func Read(paths []string, stdin io.Reader, seed func(Seed) error, problem func(Problem)) error {
+	for _, path := range paths {
+		s := source{name: path, seed: seed, problem: problem}
+		var err error
+		if path == "-" {
+			s.name = "stdin"
+			err = s.read(stdin)
+		} else {
+			err = s.readPath()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FromArg reads a URL typed on the command line.
+func FromArg(text string) (Seed, error) {
+	url, problem := parseURL(strings.TrimSpace(text))
+	if url == "" {
+		return Seed{}, errors.New(problem.Message)
+	}
+	return Seed{URL: url}, nil
+}
+
+// source is one file or folder, and where its lines go.
+type source struct {
+	name    string
+	seed    func(Seed) error
+	problem func(Problem)
+}
+
+func (s source) report(line int, p Problem) {
+	p.File, p.Line = s.name, line
+	s.problem(p)
+}
+
+func (s source) readPath() error {
+	f, err := os.Open(s.name)
+	if err != nil {
+		return s.unreadable(err)
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return s.readFolder()
+	}
+	return s.read(f)
+}
+
+func (s source) readFolder() error {
+	entries, err := os.ReadDir(s.name)
+	if err != nil {
+		return s.unreadable(err)
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		child := source{filepath.Join(s.name, entry.Name()), s.seed, s.problem}
+		// A link to a folder could loop, and a pipe could block for ever.
+		if info, err := os.Stat(child.name); !entry.IsDir() && (err != nil || !info.Mode().IsRegular()) {
+			child.report(0, Problem{Reason: "not a file", Message: "not a regular file or folder; name it on the command line to read it"})
+			continue
+		}
+		if err := child.readPath(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s source) unreadable(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("seeds %s: %w; name a file or folder of URLs, or - for standard input", show(s.name, maxPathShown), err)
+	}
+	return fmt.Errorf("seeds %s: %w; check that the file is whole and readable", show(s.name, maxPathShown), err)
+}
