@@ -1,5 +1,14 @@
 // Package conf holds Trawl's typed settings and the commented default files,
 // which are also the reference for every key.
+//
+// A new key takes a field here and a line in trawl.toml. The field's tags say
+// what it accepts:
+//
+//	min, max  bounds, written as a user writes the value
+//	oneof     the words allowed
+//	none      what the word "none" stands for
+//	is        size, regexp, encoding, token or headers
+//	required  must be set in each [[table]] of a list
 package conf
 
 import "time"
@@ -19,7 +28,7 @@ type Settings struct {
 	Parse    Parse    `toml:"parse"`
 	Schedule Schedule `toml:"schedule"`
 	Storage  Storage  `toml:"storage"`
-	// Hosts holds the [hosts."example.com"] tables.
+	// Hosts holds the [hosts."example.com"] tables, by lower-case ASCII name.
 	Hosts map[string]Host `toml:"hosts"`
 
 	// URLFilter and URLNormalize are regex-urlfilter.txt and
@@ -36,15 +45,15 @@ type File struct {
 
 // Agent is how the crawler names itself.
 type Agent struct {
-	Name    string `toml:"name"`
+	Name    string `toml:"name" is:"token"`
 	Contact string `toml:"contact"`
 }
 
 // Scope says which discovered URLs belong to the crawl.
 type Scope struct {
-	Mode string `toml:"mode"`
+	Mode string `toml:"mode" oneof:"host domain prefix any"`
 	// MaxDepth is negative for no limit.
-	MaxDepth int `toml:"max_depth"`
+	MaxDepth int `toml:"max_depth" min:"0" none:"-1"`
 }
 
 // Filter adjusts the URL filter.
@@ -55,41 +64,41 @@ type Filter struct {
 // Traps configures the guards against endless URL spaces.
 type Traps struct {
 	Enabled        bool     `toml:"enabled"`
-	MaxURLLength   int      `toml:"max_url_length"`
-	MaxRepeats     int      `toml:"max_repeats"`
-	MaxQueryParams int      `toml:"max_query_params"`
+	MaxURLLength   int      `toml:"max_url_length" min:"0"`
+	MaxRepeats     int      `toml:"max_repeats" min:"0"`
+	MaxQueryParams int      `toml:"max_query_params" min:"0"`
 	SessionParams  []string `toml:"session_params"`
-	Allow          []string `toml:"allow"`
+	Allow          []string `toml:"allow" is:"regexp"`
 }
 
 // Generate says what goes into a segment.
 type Generate struct {
-	Order string `toml:"order"`
+	Order string `toml:"order" oneof:"score breadth depth"`
 	// MaxPerHost is 0 for no limit.
-	MaxPerHost int `toml:"max_per_host"`
+	MaxPerHost int `toml:"max_per_host" min:"1" none:"0"`
 }
 
 // Queue says how URLs are spread over fetch queues.
 type Queue struct {
-	Policy string `toml:"policy"`
-	Count  int    `toml:"count"`
+	Policy string `toml:"policy" oneof:"host domain surt ip bucket elfhash"`
+	Count  int    `toml:"count" min:"1" max:"1000000"`
 }
 
 // Fetch holds the pace and the limits of fetching.
 type Fetch struct {
-	Threads  int           `toml:"threads"`
-	PerQueue int           `toml:"per_queue"`
+	Threads  int           `toml:"threads" min:"1" max:"100000"`
+	PerQueue int           `toml:"per_queue" min:"1" max:"100000"`
 	Delay    time.Duration `toml:"delay"`
 	MaxDelay time.Duration `toml:"max_delay"`
 	MaxWait  time.Duration `toml:"max_wait"`
-	Timeout  time.Duration `toml:"timeout"`
-	MaxBytes int64         `toml:"max_bytes"`
+	Timeout  time.Duration `toml:"timeout" min:"1ms"`
+	MaxBytes int64         `toml:"max_bytes" is:"size" min:"1B" max:"1GiB"`
 	// TimeLimit is 0 for no limit.
-	TimeLimit    time.Duration `toml:"time_limit"`
-	Checkpoint   time.Duration `toml:"checkpoint"`
-	Retries      int           `toml:"retries"`
+	TimeLimit    time.Duration `toml:"time_limit" min:"1ms" none:"0"`
+	Checkpoint   time.Duration `toml:"checkpoint" min:"1ms"`
+	Retries      int           `toml:"retries" min:"0" max:"20"`
 	Backoff      time.Duration `toml:"backoff"`
-	MaxRedirects int           `toml:"max_redirects"`
+	MaxRedirects int           `toml:"max_redirects" min:"0" max:"100"`
 	AllowPrivate bool          `toml:"allow_private"`
 }
 
@@ -101,46 +110,46 @@ type Robots struct {
 // Sitemaps configures discovery through sitemaps.
 type Sitemaps struct {
 	Follow   bool  `toml:"follow"`
-	MaxBytes int64 `toml:"max_bytes"`
+	MaxBytes int64 `toml:"max_bytes" is:"size" min:"1B" max:"1GiB"`
 }
 
 // Parse holds the limits of parsing.
 type Parse struct {
-	MaxLinks int `toml:"max_links"`
+	MaxLinks int `toml:"max_links" min:"1"`
 }
 
 // Schedule says when a page is fetched again.
 type Schedule struct {
-	Kind        string        `toml:"kind"`
-	Initial     time.Duration `toml:"initial"`
-	SeedInitial time.Duration `toml:"seed_initial"`
-	Min         time.Duration `toml:"min"`
-	Max         time.Duration `toml:"max"`
-	IncRate     float64       `toml:"inc_rate"`
-	DecRate     float64       `toml:"dec_rate"`
-	Retry       time.Duration `toml:"retry"`
+	Kind        string        `toml:"kind" oneof:"ratio fixed"`
+	Initial     time.Duration `toml:"initial" min:"1s"`
+	SeedInitial time.Duration `toml:"seed_initial" min:"1s"`
+	Min         time.Duration `toml:"min" min:"1s"`
+	Max         time.Duration `toml:"max" min:"1s"`
+	IncRate     float64       `toml:"inc_rate" min:"0" max:"10"`
+	DecRate     float64       `toml:"dec_rate" min:"0" max:"1"`
+	Retry       time.Duration `toml:"retry" min:"1s"`
 	Patterns    []Pattern     `toml:"patterns"`
 }
 
 // Pattern gives the URLs that match a regular expression an interval of their
 // own.
 type Pattern struct {
-	Match    string        `toml:"match"`
-	Interval time.Duration `toml:"interval"`
+	Match    string        `toml:"match" is:"regexp" required:"true"`
+	Interval time.Duration `toml:"interval" min:"1s" required:"true"`
 	Fixed    bool          `toml:"fixed"`
 }
 
 // Storage says how the crawl is kept.
 type Storage struct {
-	Compression  string `toml:"compression"`
-	KeepVersions int    `toml:"keep_versions"`
+	Compression  string `toml:"compression" oneof:"zstd snappy"`
+	KeepVersions int    `toml:"keep_versions" min:"2"`
 }
 
 // Host overrides settings for one host. Nil and empty fields override nothing.
 type Host struct {
 	Delay       *time.Duration    `toml:"delay"`
-	PerQueue    *int              `toml:"per_queue"`
-	Headers     map[string]string `toml:"headers"`
-	Encoding    string            `toml:"encoding"`
+	PerQueue    *int              `toml:"per_queue" min:"1" max:"100000"`
+	Headers     map[string]string `toml:"headers" is:"headers"`
+	Encoding    string            `toml:"encoding" is:"encoding"`
 	InsecureTLS bool              `toml:"insecure_tls"`
 }

@@ -1,0 +1,111 @@
+package conf
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/suggest"
+)
+
+// unknownKey is an error whose text already names the key.
+type unknownKey struct{ key, remedy string }
+
+func (u unknownKey) Error() string { return fmt.Sprintf("unknown key %s; %s", u.key, u.remedy) }
+
+// unknownIn explains that path, the end of e's key, is not in the table t.
+func unknownIn(t reflect.Type, path []string, e entry) error {
+	parent := e.path[:len(e.path)-len(path)]
+	// Inside a host's or a list's table, only that table's keys make sense.
+	local := len(parent) > 1
+	if remedy := misplaced(e.path); remedy != "" && !local {
+		return unknownKey{shown(e.key()), remedy}
+	}
+	if near, ok := suggest.Nearest(path[0], names(t)); ok && (local || len(path) == 1) {
+		return unknownKey{shown(e.key()), "did you mean " + shown(strings.Join(append(slices.Clone(parent), near), ".")) + "?"}
+	}
+	if near, ok := nearestKey(e.path); ok && !local {
+		return unknownKey{shown(e.key()), "did you mean " + near + "?"}
+	}
+	return unknownKey{shown(e.key()), "the keys here are " + strings.Join(names(t), ", ")}
+}
+
+// unknown explains a key that goes on past a plain value.
+func unknown(e entry) error {
+	if near, ok := nearestKey(e.path); ok {
+		return unknownKey{shown(e.key()), "did you mean " + near + "?"}
+	}
+	return unknownKey{shown(e.key()), "`trawl init` writes a file that lists every key"}
+}
+
+// misplaced recognises Nutch's keys and our own, also when a [table] above
+// them has put its name in front.
+func misplaced(path []string) string {
+	known := keyTypes(reflect.TypeFor[Settings]())
+	for i := range min(2, len(path)) {
+		key := strings.Join(path[i:], ".")
+		if ours := fromNutch(key); ours != "" {
+			return "that is Nutch's name, and Trawl's is " + ours
+		}
+		if section, rest, dotted := strings.Cut(key, "."); known[key] != nil && dotted {
+			return fmt.Sprintf("write it as %s under [%s]", rest, section)
+		}
+	}
+	return ""
+}
+
+// nearestKey prefers a key with the same last part, which is in another section
+// or under a misspelt one, to a key that merely looks alike.
+func nearestKey(path []string) (string, bool) {
+	if near, ok := suggest.Nearest(path[0], []string{"hosts"}); ok && path[0] != near {
+		return shown(strings.Join(append([]string{near}, path[1:]...), ".")), true
+	}
+	all := slices.Sorted(maps.Keys(keyTypes(reflect.TypeFor[Settings]())))
+	namesakes := slices.DeleteFunc(slices.Clone(all), func(key string) bool {
+		return !strings.HasSuffix(key, "."+path[len(path)-1])
+	})
+	key := strings.Join(path, ".")
+	if near, ok := suggest.Nearest(key, namesakes); ok {
+		return near, true
+	}
+	if len(namesakes) > 0 {
+		return strings.Join(namesakes, " or "), true
+	}
+	return suggest.Nearest(key, all)
+}
+
+// fromNutch returns our key for a property of Nutch's, or "".
+func fromNutch(property string) string {
+	return map[string]string{
+		"http.agent.name":                         "agent.name",
+		"http.robots.agents":                      "agent.name",
+		"http.agent.url":                          "agent.contact",
+		"http.agent.email":                        "agent.contact",
+		"http.timeout":                            "fetch.timeout",
+		"http.content.limit":                      "fetch.max_bytes",
+		"http.redirect.max":                       "fetch.max_redirects",
+		"fetcher.server.delay":                    "fetch.delay",
+		"fetcher.server.min.delay":                "fetch.delay",
+		"fetcher.max.crawl.delay":                 "fetch.max_wait",
+		"fetcher.threads.fetch":                   "fetch.threads",
+		"fetcher.threads.per.queue":               "fetch.per_queue",
+		"fetcher.timelimit.mins":                  "fetch.time_limit",
+		"fetcher.queue.mode":                      "queue.policy",
+		"partition.url.mode":                      "queue.policy",
+		"generate.max.count":                      "generate.max_per_host",
+		"db.ignore.external.links":                "scope.mode",
+		"db.ignore.external.links.mode":           "scope.mode",
+		"scoring.depth.max":                       "scope.max_depth",
+		"db.max.outlinks.per.page":                "parse.max_links",
+		"db.max.outlink.length":                   "traps.max_url_length",
+		"db.fetch.schedule.class":                 "schedule.kind",
+		"db.fetch.interval.default":               "schedule.initial",
+		"db.fetch.interval.max":                   "schedule.max",
+		"db.fetch.schedule.adaptive.min_interval": "schedule.min",
+		"db.fetch.schedule.adaptive.max_interval": "schedule.max",
+		"db.fetch.schedule.adaptive.inc_rate":     "schedule.inc_rate",
+		"db.fetch.schedule.adaptive.dec_rate":     "schedule.dec_rate",
+	}[property]
+}

@@ -1,0 +1,196 @@
+package conf
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/units"
+)
+
+// setValue reads in as v's type, within what the field's tag allows.
+func setValue(v reflect.Value, tag reflect.StructTag, in value) error {
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		return setValue(v.Elem(), tag, in)
+	case reflect.Slice:
+		return setList(v, tag, in)
+	case reflect.String:
+		s, err := readText(tag, in)
+		v.SetString(s)
+		return err
+	case reflect.Bool:
+		word := strings.ToLower(in.text)
+		if !in.is(boolean) || word != "true" && word != "false" {
+			return errors.New("expected true or false, without quotes")
+		}
+		v.SetBool(word == "true")
+		return nil
+	}
+	none, optional := tag.Lookup("none")
+	if optional && strings.EqualFold(in.text, "none") {
+		return setNumber(v, tag, value{text: none})
+	}
+	err := setNumber(v, tag, in)
+	if err == nil {
+		err = checkRange(v, tag)
+	}
+	if err != nil && optional {
+		return fmt.Errorf(`%w, or "none" for no limit`, err)
+	}
+	return err
+}
+
+// is reports whether v can be read as one of kinds.
+func (v value) is(kinds ...kind) bool {
+	return v.kind == untyped || slices.Contains(kinds, v.kind)
+}
+
+func setList(v reflect.Value, tag reflect.StructTag, in value) error {
+	if !in.is(list) {
+		return errors.New(`expected a list, such as ["a", "b"]`)
+	}
+	if in.kind == untyped {
+		// As a regular expression, ["a"] would be a class that matches most URLs.
+		if in.text == "[]" || strings.HasPrefix(in.text, `["`) || strings.HasPrefix(in.text, "['") {
+			return errors.New("with -D, write a list as a,b without brackets or quotes")
+		}
+		in.items = splitList(in.text)
+	}
+	v.SetZero()
+	for i, item := range in.items {
+		v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
+		if err := setValue(v.Index(i), tag, item); err != nil {
+			return fmt.Errorf("item %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func setNumber(v reflect.Value, tag reflect.StructTag, in value) error {
+	switch {
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		if !in.is(text, integer, float) {
+			return errors.New(`expected a duration, such as "30s"`)
+		}
+		d, err := units.ParseDuration(in.text)
+		v.SetInt(int64(d))
+		return err
+	case tag.Get("is") == "size":
+		if !in.is(text, integer) {
+			return errors.New(`expected a size, such as "32MiB"`)
+		}
+		n, err := units.ParseSize(in.text)
+		v.SetInt(n)
+		return err
+	case v.CanFloat():
+		f, err := strconv.ParseFloat(in.text, 64)
+		if err != nil || !in.is(integer, float) || math.IsNaN(f) || math.IsInf(f, 0) {
+			return errors.New("expected a number such as 0.4, without quotes")
+		}
+		v.SetFloat(f)
+		return nil
+	}
+	base := 10
+	if in.kind == integer {
+		base = 0 // TOML has 0x, 0o and 0b, and forbids the leading zero that Go reads as octal.
+	}
+	n, err := strconv.ParseInt(in.text, base, v.Type().Bits())
+	if errors.Is(err, strconv.ErrRange) {
+		return errors.New("the number has too many digits; use a smaller one")
+	}
+	if err != nil || !in.is(integer) {
+		return errors.New("expected a whole number, without quotes")
+	}
+	v.SetInt(n)
+	return nil
+}
+
+func checkRange(v reflect.Value, tag reflect.StructTag) error {
+	for _, side := range []struct {
+		tag, problem, remedy string
+		sign                 float64
+	}{{"min", "small", "more", -1}, {"max", "large", "less", 1}} {
+		limit, ok := tag.Lookup(side.tag)
+		if !ok {
+			continue
+		}
+		bound := reflect.New(v.Type()).Elem()
+		if err := setNumber(bound, tag, value{text: limit}); err != nil {
+			return fmt.Errorf("the field's %s tag: %w", side.tag, err)
+		}
+		if (asFloat(v)-asFloat(bound))*side.sign > 0 {
+			return fmt.Errorf("%s is too %s; use %s or %s", formatValue(v, withoutNone(tag)), side.problem, limit, side.remedy)
+		}
+	}
+	return nil
+}
+
+// withoutNone lets a refused 0 be shown as 0.
+func withoutNone(tag reflect.StructTag) reflect.StructTag {
+	return reflect.StructTag(fmt.Sprintf("is:%q", tag.Get("is")))
+}
+
+func asFloat(v reflect.Value) float64 {
+	return v.Convert(reflect.TypeFor[float64]()).Float()
+}
+
+// productToken is what RFC 9309, section 2.2.1, allows as a crawler's name.
+var productToken = regexp.MustCompile(`^[a-zA-Z_-]+$`)
+
+// readText never quotes text that has no rule in its tag: header values come
+// through here.
+func readText(tag reflect.StructTag, in value) (string, error) {
+	s := in.text
+	if !in.is(text) {
+		return "", errors.New("expected text in quotes")
+	}
+	if strings.ContainsFunc(s, unicode.IsControl) {
+		return "", errors.New("the value has a line break or another control character; remove it")
+	}
+	if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
+		return oneOf(s, words)
+	}
+	switch tag.Get("is") {
+	case "token":
+		if !productToken.MatchString(s) {
+			return "", fmt.Errorf("robots.txt cannot name %q; use only letters, - and _, and put the rest in agent.contact", s)
+		}
+	case "regexp":
+		if s == "" {
+			return "", errors.New("an empty regular expression matches every URL; write '.' if you mean that")
+		}
+		if _, err := regexp.Compile(s); err != nil {
+			return "", fmt.Errorf("%w; use Go's syntax, which has no look-around or back-references", err)
+		}
+	case "encoding":
+		// The labels of the replacement encoding would turn a page into one U+FFFD.
+		if e, err := htmlindex.Get(s); s != "" && (err != nil || e == encoding.Replacement) {
+			return "", fmt.Errorf("unknown encoding %q; use a WHATWG label such as utf-8, windows-1252, shift_jis or gbk", s)
+		}
+	}
+	return s, nil
+}
+
+func oneOf(s string, words []string) (string, error) {
+	if word := strings.ToLower(s); slices.Contains(words, word) {
+		return word, nil
+	}
+	hint := ""
+	if near, ok := suggest.Nearest(s, words); ok {
+		hint = fmt.Sprintf(" (did you mean %s?)", near)
+	}
+	return "", fmt.Errorf("unknown value %q%s; use one of %s", s, hint, strings.Join(words, ", "))
+}
