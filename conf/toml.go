@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -43,7 +44,7 @@ const (
 func readTOML(doc []byte, place func(line int) string) ([]entry, error) {
 	var discard map[string]any
 	if err := toml.Unmarshal(doc, &discard); err != nil {
-		return nil, syntaxError(err, place)
+		return nil, syntaxError(err, string(doc), place)
 	}
 	w := walker{place: place}
 	for i, c := range doc {
@@ -71,7 +72,7 @@ func readTOML(doc []byte, place func(line int) string) ([]entry, error) {
 // which could be a piece of a header value.
 var quotedInput = regexp.MustCompile(`(?s)( but got|:)? (U\+[0-9A-F]{4}|strconv\.).*`)
 
-func syntaxError(err error, place func(line int) string) error {
+func syntaxError(err error, doc string, place func(line int) string) error {
 	line := 1
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = decode.Position()
@@ -85,8 +86,20 @@ func syntaxError(err error, place func(line int) string) error {
 		remedy = "put text that has backslashes in 'single quotes'"
 	case strings.Contains(cause, "UTF-8"):
 		remedy = "save the file as UTF-8"
+	case strings.Contains(cause, "carriage return"):
+		remedy = "save the file with LF or CRLF line ends"
+	case hasOddSpace(doc, line):
+		remedy = "the line has a no-break or invisible space: type it again"
 	}
 	return fmt.Errorf("%s: not valid TOML: %s; %s", place(line), cause, remedy)
+}
+
+// hasOddSpace finds what text pasted from a web page brings along unseen.
+func hasOddSpace(doc string, line int) bool {
+	lines := strings.Split(doc, "\n")
+	return line <= len(lines) && strings.ContainsFunc(lines[line-1], func(r rune) bool {
+		return r != ' ' && unicode.In(r, unicode.Zs, unicode.Cf)
+	})
 }
 
 type walker struct {

@@ -160,6 +160,9 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 	if strings.ContainsFunc(s, unicode.IsControl) {
 		return "", errors.New("the value has a line break or another control character; remove it")
 	}
+	if strings.ContainsRune(s, unicode.ReplacementChar) {
+		return "", errors.New("the value is not UTF-8; save or type it as UTF-8")
+	}
 	if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
 		return oneOf(s, words)
 	}
