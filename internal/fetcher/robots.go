@@ -1,0 +1,163 @@
+package fetcher
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"example.com/trawl/internal/robots"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/web"
+	"example.com/trawl/segments"
+)
+
+const (
+	robotsLifetime    = 24 * time.Hour
+	robotsRedirects   = 5
+	robotsUnreachable = "robots.txt unreachable: "
+)
+
+func (o *origin) hasFreshRules(now time.Time) bool {
+	return o.rules != nil && now.Sub(o.state.RobotsAt).Abs() < robotsLifetime
+}
+
+func (o *origin) setRules(rules *robots.Rules) {
+	o.rules = rules
+	h := o.host
+	h.crawlDelay = 0
+	for _, o := range h.origins {
+		if o.rules != nil {
+			h.crawlDelay = max(h.crawlDelay, o.rules.CrawlDelay())
+		}
+	}
+}
+
+// recallRobots keeps even stale rules, whose Crawl-delay holds until new ones come.
+//
+// The wait after an unreachable robots.txt follows from Failures. It is not
+// stored as NotBefore, which would let one closed port stop the whole host.
+func (f *Fetcher) recallRobots(o *origin) {
+	s := &o.state
+	if !s.RobotsAt.IsZero() {
+		o.setRules(robots.Parse([]byte(s.Robots), f.job.Settings.Agent.Name))
+	}
+	// A back-off since the last request has a length of its own.
+	if s.Failures > 0 && !o.hasFreshRules(s.LastRequest) && !s.NotBefore.After(s.LastRequest) {
+		until := earlier(s.LastRequest, f.began).Add(doubled(firstOutage, s.Failures-1))
+		o.barred = &refusal{segments.Deferred, robotsUnreachable + "in an earlier round", until}
+	}
+}
+
+// hasRules says whether a task's robots.txt is at hand. If it is not, the task
+// is parked or refused.
+func (f *Fetcher) hasRules(t *task, now time.Time) bool {
+	o := t.origin
+	if t.robotsFor != nil || !f.job.Settings.Robots.Obey || o.hasFreshRules(now) {
+		return true
+	}
+	if r := o.barred; r != nil && (r.outcome == segments.Denied || r.until.After(now)) {
+		f.refuse(t, *r, now)
+		return false
+	}
+	o.parked = append(o.parked, t)
+	if !o.asking {
+		o.asking = true
+		f.place(&task{robotsFor: o, origin: o, url: o.state.Origin + "robots.txt"}, true, now)
+	}
+	return false
+}
+
+// permitted checks a task against robots.txt just before its request, and
+// disposes of it if it may not go.
+func (f *Fetcher) permitted(t *task, now time.Time) bool {
+	if t.robotsFor != nil || !f.job.Settings.Robots.Obey {
+		return true
+	}
+	if !f.hasRules(t, now) {
+		return false
+	}
+	verdict := t.origin.rules.Check(urlkey.Path(t.url))
+	if !verdict.Allowed {
+		f.refuse(t, refusal{outcome: segments.Denied, why: fmt.Sprintf("robots.txt: line %d: %s", verdict.Line, verdict.Rule)}, now)
+	}
+	return verdict.Allowed
+}
+
+// readRobots finds the rules in a reply, or the redirect to them.
+func (f *Fetcher) readRobots(t *task, r *reply) {
+	response := &r.response
+	if response.Truncated && len(response.Body) < robots.MaxBytes {
+		// The part that is missing may be the part that forbids.
+		r.classifyError(&web.Error{Kind: web.Body, Message: response.Note})
+	}
+	if response.Status == http.StatusRequestTimeout && t.attempts >= f.settings.Retries {
+		r.class = answered // a 4xx like any other, once retries have not helped
+	}
+	if r.class != answered {
+		return
+	}
+	if isRedirect(outcomeOf(response.Status)) && t.hops < robotsRedirects {
+		if target, err := resolveLocation(t.url, response.Location); err == nil {
+			r.hop = &hop{url: target}
+			return
+		}
+	}
+	// Only a 2xx has a body. RFC 9309 2.3.1.2 lets a redirect that leads
+	// nowhere count as a missing file.
+	r.rules = robots.Parse(response.Body, f.job.Settings.Agent.Name)
+}
+
+// holdAfterRobots leaves out a Crawl-delay that is too long to wait for. Rules
+// expire, so with it a daily crawl would fetch robots.txt and never a page.
+func (f *Fetcher) holdAfterRobots(h *host, end time.Time) {
+	if h.crawlDelay <= f.settings.MaxWait {
+		h.holdForCrawlDelay(end)
+	}
+}
+
+// landRobots moves a robots.txt on, and says whether its origin has news.
+func (f *Fetcher) landRobots(t *task, r *reply) bool {
+	o := t.robotsFor
+	switch {
+	case r.hop != nil:
+		f.redirect(t, r.hop.url, r.end)
+		return false
+	case r.rules != nil:
+		s := &o.state
+		s.RobotsAt, s.RobotsStatus, s.Robots = r.end, r.response.Status, string(r.response.Body)
+		o.setRules(r.rules)
+		f.holdAfterRobots(o.host, s.LastRequest)
+		o.asking, o.barred = false, nil
+		f.replace(&o.parked, r.end)
+		f.putOffIfDue(o.host, r.end)
+		return true
+	case r.class == guarded:
+		f.bar(o, refusal{outcome: segments.Denied, why: r.problem}, r.end)
+		return false
+	case f.retry(t, r):
+		return false
+	}
+	f.robotsFailed(t, r)
+	return true
+}
+
+func (f *Fetcher) robotsFailed(t *task, r *reply) {
+	o := t.robotsFor
+	until := t.origin.host.gate.next
+	if r.class != busy {
+		o.state.Failures++
+	}
+	if r.class != busy || !f.isOff(t.origin.host, r.end) {
+		until = later(until, r.end.Add(doubled(firstOutage, o.state.Failures-1)))
+	}
+	f.bar(o, refusal{segments.Deferred, robotsUnreachable + r.problem, until}, r.end)
+}
+
+// bar refuses the URLs of an origin whose robots.txt cannot be had.
+func (f *Fetcher) bar(o *origin, r refusal, now time.Time) {
+	parked := o.parked
+	o.asking, o.barred, o.parked = false, &r, nil
+	for _, t := range parked {
+		f.refuse(t, r, now)
+	}
+}
