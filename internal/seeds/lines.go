@@ -36,7 +36,9 @@ func (s source) read(r io.Reader) error {
 			continue
 		}
 		// Joining files with cat leaves byte order marks inside.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); isFiller(line) {
+		line = strings.TrimPrefix(line, "\ufeff")
+		text := strings.TrimSpace(line)
+		if isFiller(text) {
 			continue
 		}
 		if !seen {
@@ -44,7 +46,7 @@ func (s source) read(r io.Reader) error {
 				return s.readTable(in, t, n)
 			}
 		}
-		seed, ok := s.parseLine(line, n)
+		seed, ok := s.parseLine(text, n)
 		if !ok {
 			continue
 		}

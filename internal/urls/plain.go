@@ -113,14 +113,14 @@ func plainAbsolute(prefix, href string, start int, defaultPort string) (string, 
 	return "", false
 }
 
-// isPlainHost accepts dotted IPv4 addresses, and names that IDNA leaves alone.
+// isPlainHost accepts dotted IPv4 addresses, and names that cannot be read as one.
 func isPlainHost(host string) bool {
 	last := host[strings.LastIndexByte(host, '.')+1:]
 	if last == "" || len(host) > 255 {
 		return false
 	}
 	if isLetter(last[0]) {
-		return !strings.Contains(host, "xn--")
+		return true
 	}
 	_, err := netip.ParseAddr(host)
 	return err == nil

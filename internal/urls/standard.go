@@ -1,10 +1,6 @@
 package urls
 
-import (
-	"strings"
-
-	whatwg "github.com/nlnwa/whatwg-url/url"
-)
+import "strings"
 
 // maxAuthority bounds user information and host together, because the library
 // takes quadratic time over both.
@@ -13,10 +9,10 @@ const maxAuthority = 2048
 // resolveStandard runs the URL Standard's parser. It defines the result for
 // every link; resolvePlain is a short cut to the same answer.
 func resolveStandard(base, href string) (string, error) {
-	if a := authority(base, href); len(a) > maxAuthority || hasExtraBrackets(a) {
+	if len(authority(base, href)) > maxAuthority {
 		return "", ErrInvalid
 	}
-	u, err := whatwg.ParseRef(base, href)
+	u, err := newParser().ParseRef(base, href)
 	if err != nil {
 		return "", ErrInvalid
 	}
@@ -46,12 +42,6 @@ func authority(base, href string) string {
 		return rest[:i]
 	}
 	return rest
-}
-
-// hasExtraBrackets finds hosts such as [[::1]], which only the library accepts.
-func hasExtraBrackets(authority string) bool {
-	host := authority[strings.LastIndexByte(authority, '@')+1:]
-	return strings.Count(host, "[") > 1 || strings.Count(host, "]") > 1
 }
 
 // normalPath gives each character of a serialised path one spelling.
