@@ -2,83 +2,202 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/hex"
 	"fmt"
-	"io"
-	"mime"
-	"net/http"
-	"net/url"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/PuerkitoBio/goquery"
 	"github.com/zeebo/xxh3"
-	"golang.org/x/net/html/charset"
+
+	"example.com/trawl/internal/document/charset"
+	"example.com/trawl/internal/document/markup"
+	"example.com/trawl/internal/document/pdf"
 )
 
-// Parser parses one document at a time.
-type Parser struct{ opts Options }
+const (
+	defaultMaxLinks     = 100_000
+	defaultSitemapBytes = 64 << 20
+	maxTitleBytes       = 1000
+	maxKeptBufferBytes  = 4 << 20 // a larger buffer is freed after its document
+)
 
-// PDFReader holds the PDF engine that parsers share.
-type PDFReader struct{}
+// PDFReader holds the PDF engine, which all parsers of a process should share.
+// Its owner closes it.
+type PDFReader = pdf.Reader
 
-// NewPDFReader returns a reader that starts on the first PDF.
-func NewPDFReader() *PDFReader { return &PDFReader{} }
+// NewPDFReader returns a reader that costs nothing until the first PDF.
+func NewPDFReader() *PDFReader { return pdf.NewReader() }
 
-// Close stops the engine.
-func (r *PDFReader) Close() {}
+// Parser parses one document at a time, and keeps its buffers for the next.
+type Parser struct {
+	opts    Options
+	links   linkSet
+	text    markup.TextBuffer
+	scratch markup.TextBuffer // for short values
+}
 
 // NewParser returns a parser for one goroutine.
-func NewParser(opts Options) *Parser { return &Parser{opts} }
-
-// Close releases the parser's buffers.
-func (p *Parser) Close() {}
-
-// MediaType returns the essence of a body's type.
-func MediaType(contentType string, body []byte) string {
-	if contentType == "" {
-		contentType = http.DetectContentType(body)
+func NewParser(opts Options) *Parser {
+	if opts.MaxLinks <= 0 {
+		opts.MaxLinks = defaultMaxLinks
 	}
-	essence, _, _ := mime.ParseMediaType(contentType)
-	return essence
+	if opts.MaxSitemapBytes <= 0 {
+		opts.MaxSitemapBytes = defaultSitemapBytes
+	}
+	opts.Agent = strings.ToLower(opts.Agent)
+	return &Parser{opts: opts}
 }
 
-// DecodeHTML returns the page as UTF-8.
+// Close frees the parser's buffers. It leaves Options.PDF open.
+func (p *Parser) Close() { *p = Parser{opts: p.opts} }
+
+// DecodeHTML returns the page as UTF-8, for callers that need a DOM.
 func DecodeHTML(in Input) string {
-	r, err := charset.NewReader(bytes.NewReader(in.Body), in.ContentType)
-	if err != nil {
+	return string(charset.Decode(in.Body, charset.HTML, in.Charset, in.ContentType).Text)
+}
+
+// job is the work on one document.
+type job struct {
+	*Parser
+	in     Input
+	doc    Document
+	robots directives
+}
+
+// Parse reads one body. It neither keeps nor alters in.Body. Only a PDF takes
+// long enough for ctx to interrupt it; the result then has an Error.
+func (p *Parser) Parse(ctx context.Context, in Input) (doc Document) {
+	defer func() {
+		// One bad page must cost that page only, also if the fault is a library's.
+		if cause := recover(); cause != nil {
+			p.Close()
+			message := validString(fmt.Sprint("the parser failed: ", cause))
+			doc = Document{Kind: KindOther, Signature: signature(xxh3.Hash128(in.Body)), Error: message}
+		}
+	}()
+	j := job{Parser: p, in: in}
+	p.links.reset(p.opts.MaxLinks)
+	j.robots.addHeader(in.RobotsTag, p.opts.Agent)
+	j.parse(ctx)
+	j.finish()
+	if p.text.Cap()+p.scratch.Cap() > maxKeptBufferBytes {
+		p.Close()
+	}
+	return j.doc
+}
+
+func (j *job) parse(ctx context.Context) {
+	j.doc.Kind = KindOther
+	switch mediaType := MediaType(j.in.ContentType, j.in.Body); {
+	case isGzip(j.in.Body):
+		j.parseGzip()
+	case isPDF(mediaType, j.in.Body):
+		j.parsePDF(ctx)
+	default:
+		j.parseAs(kindOf(mediaType, j.in))
+	}
+}
+
+func (j *job) parseAs(f format) {
+	j.doc.Kind = f.kind
+	if f.kind == KindOther {
+		return
+	}
+	src := j.decode(f.encoding)
+	switch f.kind {
+	case KindHTML:
+		j.parseHTML(src, f.xhtml)
+	case KindSitemap:
+		j.parseSitemap(src, f.encoding == charset.XML)
+	case KindFeed:
+		j.parseFeed(src)
+	case KindJSON:
+		j.parseJSON(src)
+	case KindXML:
+		j.parseXML(src)
+	default:
+		j.setLines(src)
+	}
+}
+
+// decode returns the body as UTF-8, and readies the link set for its links.
+func (j *job) decode(f charset.Format) []byte {
+	d := charset.Decode(j.in.Body, f, j.in.Charset, j.in.ContentType)
+	j.doc.Charset, j.doc.CharsetGuessed = d.Name, d.Guessed
+	if d.Cut {
+		j.in.Truncated = true
+		j.warn("the text is too large as UTF-8; its end is left out")
+	}
+	j.links.encoding = nil
+	if f == charset.HTML {
+		j.links.encoding = d.QueryEncoding()
+	}
+	if err := j.links.setPage(j.in.URL); err != nil {
+		j.warn("links are left out, as the document's own URL is not usable")
+	}
+	return d.Text
+}
+
+func (j *job) finish() {
+	if target := refreshTarget(j.in.Refresh); target != "" && j.links.setPage(j.in.URL) == nil {
+		j.links.add([]byte(target), Page, false)
+	}
+	doc := &j.doc
+	doc.Links, doc.DroppedLinks = j.links.result(j.robots.nofollow), j.links.dropped
+	doc.NoIndex = j.robots.noindex
+	if doc.Lang == "" {
+		doc.Lang = languageTag(j.in.Language)
+	}
+	switch {
+	case doc.Signature != "":
+	case doc.Kind == KindOther || doc.Kind == KindPDF && doc.Text == "": // a scan has no text to compare
+		doc.Signature = signature(xxh3.Hash128(j.in.Body))
+	default:
+		doc.Signature = signature(xxh3.HashString128Seed(doc.Text, xxh3.HashString(doc.Title)))
+	}
+}
+
+// warn records the document's first problem.
+func (j *job) warn(message string) { j.doc.Error = cmp.Or(j.doc.Error, message) }
+
+func signature(sum xxh3.Uint128) string {
+	b := sum.Bytes()
+	return hex.EncodeToString(b[:])
+}
+
+// line returns decoded text as one line of at most limit bytes, valid until the next call.
+func (p *Parser) line(text []byte, limit int) []byte {
+	p.scratch.Reset(0)
+	p.scratch.Literal(text)
+	return shorten(p.scratch.Since(0), limit)
+}
+
+// shorten cuts UTF-8 text between characters.
+func shorten(text []byte, limit int) []byte {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return bytes.TrimRight(text[:limit], " \n")
+}
+
+func validString(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+// languageTag returns the first tag of a list, or "" if it does not look like one.
+func languageTag(list string) string {
+	const maxBytes = 35
+	tag, _, _ := strings.Cut(list, ",")
+	tag = strings.TrimSpace(tag)
+	if len(tag) > maxBytes || strings.ContainsFunc(tag, func(r rune) bool { return r != '-' && r != '_' && !isAlphanumeric(r) }) {
 		return ""
 	}
-	b, _ := io.ReadAll(r)
-	return strings.ToValidUTF8(string(b), "\uFFFD")
+	return strings.ReplaceAll(tag, "_", "-")
 }
 
-// Parse reads one body.
-func (p *Parser) Parse(_ context.Context, in Input) Document {
-	doc := Document{Kind: KindOther, Signature: fmt.Sprintf("%x", xxh3.Hash128(in.Body).Bytes())}
-	base, err := url.Parse(in.URL)
-	if err != nil || MediaType(in.ContentType, in.Body) != "text/html" {
-		return doc
-	}
-	dom, err := goquery.NewDocumentFromReader(strings.NewReader(DecodeHTML(in)))
-	if err != nil {
-		doc.Error = err.Error()
-		return doc
-	}
-	dom.Find("script,style,template").Remove()
-	doc.Kind, doc.Title = KindHTML, dom.Find("title").First().Text()
-	doc.Text = strings.Join(strings.Fields(dom.Find("body").Text()), " ")
-	doc.Signature = fmt.Sprintf("%x", xxh3.HashString128(doc.Title+"\n"+doc.Text).Bytes())
-	seen := map[string]bool{in.URL: true}
-	for _, a := range dom.Find("a[href]").EachIter() {
-		u, err := base.Parse(a.AttrOr("href", ""))
-		if err != nil || !strings.HasPrefix(u.Scheme, "http") {
-			continue
-		}
-		u.Fragment = ""
-		if target := u.String(); !seen[target] {
-			seen[target] = true
-			doc.Links = append(doc.Links, Link{URL: target, Anchor: a.Text()})
-		}
-	}
-	return doc
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
