@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	sharedBytes    = 80 << 20 // for large bodies and decoder windows
-	allowanceBytes = 32 << 20 // divided among the threads, and used without asking
+	sharedBytes    = 48 << 20 // for large bodies and decoder windows
+	allowanceBytes = 16 << 20 // divided among the threads, and used without asking
 
 	minBufferBits = 12
 	maxPooledBits = 20
@@ -32,6 +32,13 @@ type budget struct {
 func newBudget(limit, threads int) *budget {
 	share := min(max(allowanceBytes/threads, 64<<10), 1<<maxPooledBits)
 	return &budget{limit: limit, allowance: 1 << (bits.Len(uint(share)) - 1)}
+}
+
+// roomy reports whether n more bytes would leave half of the budget free.
+func (b *budget) roomy(n int) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.used+n <= b.limit/2
 }
 
 // lease is one body's buffer and its share of the budget.

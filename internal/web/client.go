@@ -113,7 +113,7 @@ func (c *Client) newTransport(t trust) *http.Transport {
 		WriteBufferSize:        1 << 10,
 		HTTP2: &http.HTTP2Config{
 			// What a stream may buffer is outside the memory budget.
-			MaxReceiveBufferPerStream: max(c.memory.allowance, 256<<10),
+			MaxReceiveBufferPerStream: 256 << 10,
 			// Without pings, every later request would queue on a dead connection.
 			SendPingTimeout: c.options.Timeout,
 		},

@@ -132,7 +132,7 @@ func (d *decoding) brotli(in *bufio.Reader, window int) (io.Reader, error) {
 		return nil, err
 	}
 	r := borrow(d, &d.pools.brotli, func() *brotli.Reader { return brotli.NewReader(nil) })
-	return brotliStream{r}, r.Reset(in)
+	return ignoringJunk{r}, r.Reset(in)
 }
 
 func (d *decoding) zstd(in *bufio.Reader) (io.Reader, error) {
@@ -144,13 +144,16 @@ func (d *decoding) zstd(in *bufio.Reader) (io.Reader, error) {
 		r, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow), zstd.WithDecoderMaxMemory(zstdWindow))
 		return r
 	})
-	return r, r.Reset(in)
+	return ignoringJunk{r}, r.Reset(in)
 }
 
-// reserve charges a decoder's window to the budget. It reads ahead first: most
-// pages have then arrived whole, and hold the memory only while they are decoded.
+// reserve charges a decoder's window to the budget. When memory is short it
+// reads ahead first: most pages have then arrived whole, and hold their window
+// only while they are decoded, so slow hosts cannot use the budget up.
 func (d *decoding) reserve(in *bufio.Reader, window int) error {
-	_, _ = in.Peek(readAhead)
+	if !d.resp.lease.budget.roomy(window) {
+		_, _ = in.Peek(readAhead)
+	}
 	return d.resp.lease.take(window, d.x.await)
 }
 
@@ -200,13 +203,12 @@ func (g *gzipMembers) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// brotliStream likewise ignores what follows the stream. The library has no
-// exported error for that.
-type brotliStream struct{ r *brotli.Reader }
+// ignoringJunk does the same for zstd and brotli. The latter's error is not exported.
+type ignoringJunk struct{ r io.Reader }
 
-func (b brotliStream) Read(p []byte) (int, error) {
-	n, err := b.r.Read(p)
-	if err != nil && err.Error() == "brotli: excessive input" {
+func (j ignoringJunk) Read(p []byte) (int, error) {
+	n, err := j.r.Read(p)
+	if err != nil && (errors.Is(err, zstd.ErrMagicMismatch) || err.Error() == "brotli: excessive input") {
 		err = io.EOF
 	}
 	return n, err
