@@ -114,7 +114,8 @@ func (t *translator) code() (rune, bool) {
 // namedClass reads an escape such as \d, \W or \p{Alpha}.
 func (t *translator) namedClass() (charSet, error) {
 	letter := t.in[:1]
-	name, expr := letter, ""
+	name := letter
+	var expr string
 	if m := t.takeMatch(property); m != nil {
 		name, expr = m[0], propertyClass(m[2]+m[3])
 	} else {

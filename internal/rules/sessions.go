@@ -38,7 +38,8 @@ func (g *guards) stripPath(path string) string {
 func (g *guards) stripQuery(query string) string {
 	var kept []byte
 	done := 0
-	for start, end := 1, 1; start < len(query); start = end + 1 {
+	var end int
+	for start := 1; start < len(query); start = end + 1 {
 		for end = start; end < len(query) && query[end] != '&' && query[end] != ';'; {
 			end++
 		}

@@ -134,7 +134,7 @@ func nesting(query string) int {
 		return depth
 	}
 	for rest := query; rest != ""; {
-		layers := 0
+		var layers int
 		if rest[0] == '%' {
 			rest, layers = cutPercents(rest[1:])
 		} else if rest, layers = cutAmps(rest); layers == 0 {

@@ -38,13 +38,16 @@ func (s source) read(r io.Reader) error {
 		// Joining files with cat leaves byte order marks inside.
 		line = strings.TrimPrefix(line, "\ufeff")
 		text := strings.TrimSpace(line)
-		if isFiller(text) {
+		if strings.HasPrefix(text, "#") {
 			continue
 		}
 		if !seen {
 			if t, ok := parseHeader(line); ok {
 				return s.readTable(in, t, n)
 			}
+		}
+		if isFiller(text) {
+			continue
 		}
 		seed, ok := s.parseLine(text, n)
 		if !ok {
@@ -57,13 +60,10 @@ func (s source) read(r io.Reader) error {
 	}
 }
 
-// isFiller finds comments, empty rows, the header of a single column, and the
-// line by which Excel names a separator.
+// isFiller finds empty rows, the header of a single column, and the line
+// by which Excel names a separator.
 func isFiller(line string) bool {
-	if line == "" || line[0] == '#' {
-		return true
-	}
-	bare := strings.Trim(line, `,;" `)
+	bare := strings.Trim(line, ",;\" \t")
 	return bare == "" || isURLColumn(bare) || bare == "sep="
 }
 
@@ -71,6 +71,10 @@ func isFiller(line string) bool {
 func (s source) parseLine(line string, n int) (Seed, bool) {
 	text, fields, _ := strings.Cut(line, "\t")
 	seed, ok := s.newSeed(text, n)
+	if ok && (strings.HasSuffix(text, ",") || strings.HasSuffix(text, ";")) {
+		s.report(n, Problem{Reason: "separator", Kept: true,
+			Message: "the separator that ends " + quote(text) + " is read as part of the URL; remove it, or add a header line with a url column"})
+	}
 	for ok && fields != "" {
 		var field string
 		field, fields, _ = strings.Cut(fields, "\t")

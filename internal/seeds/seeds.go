@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -113,8 +114,12 @@ func (s source) unreadable(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("seeds %s: %w; name a file or folder of URLs, or - for standard input", show(s.name, maxPathShown), err)
+	name := strconv.Quote(s.name)
+	if strings.Contains(s.name, ":") {
+		name = quote(s.name) // perhaps a URL, given where a file belongs
 	}
-	return fmt.Errorf("seeds %s: %w; check that the file is whole and readable", show(s.name, maxPathShown), err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("seeds %s: %w; name a file or folder of URLs, or - for standard input", name, err)
+	}
+	return fmt.Errorf("seeds %s: %w; check that the file is whole and readable", name, err)
 }

@@ -84,6 +84,8 @@ func TestProblems(t *testing.T) {
 		{"#\n" + u + "\tTitle", "bad field kept"},
 		{"#\n" + u + "\tt=\xe9", "not UTF-8 kept"},
 		{"url,n\n" + u + "a,b,c", "bad row"},
+		{"#\n" + u + ",,", "separator kept"},
+		{"url,,\n" + u + ",,,x", "bad row"},
 		{"url,n\n,b", "bad row"},
 		{"url,n\n" + u + `,5" disk`, "bad row kept"},
 	} {

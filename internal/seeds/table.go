@@ -18,11 +18,16 @@ type table struct {
 
 func isURLColumn(name string) bool { return strings.EqualFold(strings.TrimSpace(name), "url") }
 
+// parseHeader takes a line of two or more names, one of them url. Below a lone
+// name, commas are part of the URLs.
 func parseHeader(line string) (table, bool) {
+	if strings.Contains(line, "://") || !strings.Contains(strings.ToLower(line), "url") {
+		return table{}, false
+	}
 	for _, separator := range "\t,;|" {
 		t := table{separator: separator}
 		names, err := t.reader(strings.NewReader(line)).Read()
-		if t.url = slices.IndexFunc(names, isURLColumn); err != nil || t.url < 0 || strings.Contains(line, "://") {
+		if t.url = slices.IndexFunc(names, isURLColumn); err != nil || t.url < 0 || len(names) < 2 {
 			continue
 		}
 		for _, name := range names {

@@ -15,10 +15,8 @@ import (
 	"example.com/trawl/internal/urls"
 )
 
-const (
-	maxTextShown = 80
-	maxPathShown = 1024
-)
+// maxShown is how many bytes of a line a message repeats.
+const maxShown = 80
 
 var (
 	otherScheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://|(?:mailto|tel|javascript|data|file):\S)`)
@@ -158,27 +156,22 @@ func hasUserInfo(url string) bool {
 	return !strings.ContainsAny(strings.TrimLeft(before, `/\`), `/\?#`)
 }
 
-// quote shows a piece of a line without its query, where tokens travel.
+// quote makes a piece of a line safe to print. If it does not parse, a password
+// can be anywhere before an "@", so all of that goes but a scheme. So does the
+// query, where tokens travel.
 func quote(text string) string {
-	at := strings.LastIndexByte(text, '@') + 1
-	if i := strings.IndexByte(text[at:], '?'); i >= 0 {
-		text = text[:at+i] + "?..."
-	}
-	return show(text, maxTextShown)
-}
-
-// show makes text safe to print. A line that does not parse can have its
-// password anywhere before an "@", so all of that goes, but for a scheme.
-func show(text string, limit int) string {
-	if at := strings.LastIndexByte(text, '@'); at >= 0 && (limit == maxTextShown || strings.Contains(text[:at], ":")) {
+	if at := strings.LastIndexByte(text, '@'); at >= 0 {
 		scheme := otherScheme.FindString(text)
 		if !strings.HasSuffix(scheme, "://") {
 			scheme = ""
 		}
 		text = scheme + "..." + text[at:]
 	}
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "..."
+	if before, _, found := strings.Cut(text, "?"); found {
+		text = before + "?..."
+	}
+	if len(text) > maxShown {
+		text = strings.ToValidUTF8(text[:maxShown], "") + "..."
 	}
 	return strconv.Quote(text)
 }
