@@ -123,7 +123,7 @@ func (f *Fetcher) choose(h *host) choice {
 		return wait
 	case feed.buffered < feed.capacity-reserve || h.buffered < share:
 		return take
-	case f.pool.busy < f.pool.threads && (feed.pass == 0 || f.pool.hosts.starved > 0):
+	case f.pool.busy < f.pool.threads && !f.pool.backlog() && (feed.pass == 0 || f.pool.hosts.starved > 0):
 		// The first pass cannot know who is further down the list.
 		return skip
 	}

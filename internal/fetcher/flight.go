@@ -21,7 +21,7 @@ type flight struct {
 	standing standing
 	start    time.Time
 	ctx      context.Context
-	abort    context.CancelCauseFunc
+	abort    context.CancelFunc
 	// lease runs while the request holds a place in a bucket.
 	lease *time.Timer
 }

@@ -204,7 +204,7 @@ func (f *Fetcher) resolve() {
 			h.bucket = f.group(bucket)
 		}
 		now := f.job.Now()
-		f.replace(&h.parked, now)
+		f.unpark(&h.parked, now)
 		f.dispatch(now)
 	}
 	if f.lookups--; f.lookups == 0 {

@@ -99,7 +99,7 @@ func (f *Fetcher) list(l *lane, now time.Time) {
 	l.listed = l.tasks.len() > 0
 	if !l.listed {
 		l.dropIfIdle()
-	} else if !f.park(l, now) {
+	} else if l.tasks.front().forbidden(now) || !f.park(l, now) {
 		f.pool.ready.pushBack(l)
 	}
 }

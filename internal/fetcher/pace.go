@@ -9,7 +9,7 @@ import (
 
 const (
 	longestBackOff = 24 * time.Hour
-	// giveUpAfter is how many URLs in a row may go unanswered.
+	// giveUpAfter is how many URLs in a row may find a host silent or busy.
 	giveUpAfter = 5
 	// firstOutage is how long a host that does not answer is left alone at first.
 	firstOutage = time.Minute
@@ -116,32 +116,33 @@ func (f *Fetcher) learn(fl *flight, r *reply) (backedOff bool) {
 		h.errors++
 		h.lastFailure = r.end
 	}
+	if r.class == answered {
+		h.errors = 0
+	}
 	switch {
-	case r.class == answered:
-		h.errors, o.state.Failures = 0, 0
 	case t.robotsFor != nil && r.class != busy:
-		// robotsFailed counts it, against the origin whose rules are missing.
-	case r.class == faulty:
+		// landRobots counts it, against the origin whose rules are sought.
+		counts = false
+	case r.class == answered || r.class == faulty:
 		o.state.Failures = 0
 	case counts:
 		o.state.Failures++
 	}
 	f.adapt(o, r.end.Sub(fl.start), r.class)
 
-	switch {
-	case r.class == busy:
+	if r.class == busy {
 		wait := min(r.response.RetryAfter, longestBackOff)
 		if wait == 0 {
 			wait = doubled(f.settings.Backoff, o.state.Failures-1+t.attempts)
 		}
 		o.backOff(r.end.Add(wait), r.problem)
-		return true
-	case r.class == unanswered && t.robotsFor == nil && counts && o.state.Failures >= giveUpAfter:
+	}
+	givesUp := counts && o.state.Failures >= giveUpAfter
+	if givesUp {
 		h.givenUp = r.end.Add(doubled(firstOutage, o.state.Failures-giveUpAfter))
 		o.backOff(h.givenUp, r.problem)
-		return true
 	}
-	return false
+	return givesUp || r.class == busy
 }
 
 // adapt moves the slowdown halfway to the last response time, and opens the

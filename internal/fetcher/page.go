@@ -143,7 +143,7 @@ func (f *Fetcher) landPage(t *task, r *reply) bool {
 }
 
 func (f *Fetcher) redirect(t *task, url string, now time.Time) {
-	t.url, t.attempts = url, 0
+	t.url, t.attempts, t.checkedBy = url, 0, nil
 	t.hops++
 	t.origin = f.host(urlkey.Host(url)).origin(urlkey.Origin(url))
 	f.place(t, true, now)

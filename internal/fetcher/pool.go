@@ -2,15 +2,12 @@ package fetcher
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/segments"
 )
-
-// errGaveWay aborts a request that is made again when threads are less scarce.
-var errGaveWay = errors.New("gave way to other hosts")
 
 // standing is how far a request can be trusted to give its thread back soon.
 type standing int
@@ -28,7 +25,8 @@ const (
 
 // pool shares the threads out so that hosts which hang cannot take them all:
 //
-//   - up to a quarter are kept for trusted requests;
+//   - up to a quarter are kept for trusted requests, and from extra ones for any
+//     sound host that has none in flight;
 //   - failing hosts get at most a quarter while any other host has work;
 //   - when over half are stuck on trials and other hosts wait, the oldest trial
 //     gives way and its host counts as failing.
@@ -43,9 +41,10 @@ type pool struct {
 	hosts   census
 	expired bool
 
-	// Lanes wait for any thread in ready, and in the other two for their
-	// standing to have room.
-	ready, untrusted, failing deque[*lane]
+	// Lanes wait in ready for any thread, and in turnedAway for their standing
+	// to have room.
+	ready      deque[*lane]
+	turnedAway [failing + 1]deque[*lane]
 
 	// trials are oldest first. One is stuck when it is older than patience.
 	trials   []*flight
@@ -57,9 +56,10 @@ type pool struct {
 
 // census counts hosts by what they need.
 type census struct {
-	// working hosts have entries in the buffer. Of those, sound ones are not
-	// failing, and resting ones will next make a trusted request.
-	working, sound, resting int
+	// Each is a part of the one before: working hosts have entries in the
+	// buffer, sound ones are not failing, idle ones have no request in flight,
+	// and trusted ones have served a page.
+	working, sound, idle, trusted int
 	// starved hosts have entries left, but none in the buffer.
 	starved int
 }
@@ -76,8 +76,11 @@ func (f *Fetcher) recount(h *host) {
 		if !h.failing {
 			c.sound = 1
 		}
+		if !h.failing && h.gate.active == 0 {
+			c.idle = 1
+		}
 		if h.standing() == trusted {
-			c.resting = 1
+			c.trusted = 1
 		}
 	} else if h.unread > 0 {
 		c.starved = 1
@@ -85,7 +88,8 @@ func (f *Fetcher) recount(h *host) {
 	all := &f.pool.hosts
 	all.working += c.working - h.counted.working
 	all.sound += c.sound - h.counted.sound
-	all.resting += c.resting - h.counted.resting
+	all.idle += c.idle - h.counted.idle
+	all.trusted += c.trusted - h.counted.trusted
 	all.starved += c.starved - h.counted.starved
 	h.counted = c
 }
@@ -98,17 +102,26 @@ func (p *pool) hasRoom(s standing) bool {
 	if s == failing && p.hosts.sound > 0 && p.active[failing] >= max(quarter, 1) {
 		return false
 	}
-	return p.active[extra]+p.active[trial]+p.active[failing] < p.threads-min(quarter, p.hosts.resting)
+	reserved := p.hosts.trusted
+	if s == extra {
+		reserved = p.hosts.idle
+	}
+	return p.active[extra]+p.active[trial]+p.active[failing] < p.threads-min(quarter, reserved)
+}
+
+// backlog says that sound hosts wait for threads.
+func (p *pool) backlog() bool {
+	return p.ready.len()+p.turnedAway[trial].len() > 0
 }
 
 // nextLane serves the lanes that were turned away first: they have waited longest.
 func (p *pool) nextLane() *lane {
-	switch {
-	case p.failing.len() > 0 && p.hasRoom(failing):
-		return p.failing.pop()
-	case p.untrusted.len() > 0 && p.hasRoom(trial):
-		return p.untrusted.pop()
-	case p.ready.len() > 0:
+	for _, s := range [...]standing{failing, trial, extra} {
+		if p.turnedAway[s].len() > 0 && p.hasRoom(s) {
+			return p.turnedAway[s].pop()
+		}
+	}
+	if p.ready.len() > 0 {
 		return p.ready.pop()
 	}
 	return nil
@@ -116,14 +129,11 @@ func (p *pool) nextLane() *lane {
 
 // turnAway lists a lane until its standing has room, unless it has room now.
 func (p *pool) turnAway(l *lane) bool {
-	switch s := l.host.standing(); {
-	case p.hasRoom(s):
+	s := l.host.standing()
+	if p.hasRoom(s) {
 		return false
-	case s == failing:
-		p.failing.pushBack(l)
-	default:
-		p.untrusted.pushBack(l)
 	}
+	p.turnedAway[s].pushBack(l)
 	return true
 }
 
@@ -169,13 +179,17 @@ func (f *Fetcher) next(now time.Time) *flight {
 }
 
 // try starts a lane's first task if it may start, and lists the lane again.
-func (f *Fetcher) try(l *lane, now time.Time) *flight {
-	if l.tasks.len() > 0 && (f.park(l, now) || f.pool.turnAway(l)) {
+func (f *Fetcher) try(l *lane, now time.Time) (fl *flight) {
+	switch {
+	case l.tasks.len() == 0:
+	case l.tasks.front().forbidden(now):
+		t := f.dequeue(l)
+		f.refuse(t, refusal{outcome: segments.Denied, why: t.denial}, now)
+	case f.park(l, now) || f.pool.turnAway(l):
 		return nil
-	}
-	var fl *flight
-	if l.tasks.len() > 0 {
-		if t := f.dequeue(l); f.permitted(t, now) {
+	default:
+		// The rules may have expired while the task stood in line.
+		if t := f.dequeue(l); f.hasRules(t, now) {
 			fl = f.takeOff(t, l, now)
 		}
 	}
@@ -218,7 +232,7 @@ func (f *Fetcher) work(fl *flight) {
 func (f *Fetcher) relieve(now time.Time) {
 	p := &f.pool
 	allowed := max(p.threads/2-p.active[failing], 0)
-	for len(p.trials) > allowed && p.ready.len()+p.untrusted.len() > 0 && p.hosts.sound > p.active[trial] && !f.stopped() {
+	for len(p.trials) > allowed && p.backlog() && p.hosts.sound > p.active[trial] && !f.stopped() {
 		if left := p.trials[allowed].start.Add(p.patience).Sub(now); left > 0 {
 			if !p.watching {
 				p.watching = true
@@ -226,19 +240,19 @@ func (f *Fetcher) relieve(now time.Time) {
 			}
 			return
 		}
-		p.trials[0].abort(errGaveWay)
+		p.trials[0].abort()
 		p.trials = slices.Delete(p.trials, 0, 1)
 	}
 }
 
 // watch makes a trial abortable.
 func (p *pool) watch(fl *flight) {
-	fl.ctx, fl.abort = context.WithCancelCause(fl.ctx)
+	fl.ctx, fl.abort = context.WithCancel(fl.ctx)
 	p.trials = append(p.trials, fl)
 }
 
 func (p *pool) unwatch(fl *flight) {
-	fl.abort(nil)
+	fl.abort()
 	if i := slices.Index(p.trials, fl); i >= 0 {
 		p.trials = slices.Delete(p.trials, i, i+1)
 	}

@@ -67,20 +67,20 @@ func (f *Fetcher) hasRules(t *task, now time.Time) bool {
 	return false
 }
 
-// permitted checks a task against robots.txt just before its request, and
-// disposes of it if it may not go.
-func (f *Fetcher) permitted(t *task, now time.Time) bool {
-	if t.robotsFor != nil || !f.job.Settings.Robots.Obey {
-		return true
-	}
-	if !f.hasRules(t, now) {
+// forbidden says whether rules at hand deny a task. Only the head of a lane is
+// checked, so a costly file never holds the lock for more than one URL at a time.
+func (t *task) forbidden(now time.Time) bool {
+	o := t.origin
+	if t.robotsFor != nil || !o.hasFreshRules(now) {
 		return false
 	}
-	verdict := t.origin.rules.Check(urlkey.Path(t.url))
-	if !verdict.Allowed {
-		f.refuse(t, refusal{outcome: segments.Denied, why: fmt.Sprintf("robots.txt: line %d: %s", verdict.Line, verdict.Rule)}, now)
+	if t.checkedBy != o.rules {
+		t.checkedBy, t.denial = o.rules, ""
+		if verdict := o.rules.Check(urlkey.Path(t.url)); !verdict.Allowed {
+			t.denial = fmt.Sprintf("robots.txt: line %d: %s", verdict.Line, verdict.Rule)
+		}
 	}
-	return verdict.Allowed
+	return t.denial != ""
 }
 
 // readRobots finds the rules in a reply, or the redirect to them.
@@ -125,10 +125,11 @@ func (f *Fetcher) landRobots(t *task, r *reply) bool {
 	case r.rules != nil:
 		s := &o.state
 		s.RobotsAt, s.RobotsStatus, s.Robots = r.end, r.response.Status, string(r.response.Body)
+		s.Failures = 0
 		o.setRules(r.rules)
 		f.holdAfterRobots(o.host, s.LastRequest)
 		o.asking, o.barred = false, nil
-		f.replace(&o.parked, r.end)
+		f.unpark(&o.parked, r.end)
 		f.putOffIfDue(o.host, r.end)
 		return true
 	case r.class == guarded:

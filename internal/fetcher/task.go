@@ -3,6 +3,7 @@ package fetcher
 import (
 	"time"
 
+	"example.com/trawl/internal/robots"
 	"example.com/trawl/segments"
 )
 
@@ -21,6 +22,9 @@ type task struct {
 	owned bool
 	// attempts counts the requests for url that failed.
 	attempts, hops int
+	// denial is what the rules checkedBy have against url, if anything.
+	checkedBy *robots.Rules
+	denial    string
 
 	rows []segments.Fetch
 	// trail has the URLs asked for since the chain last set a cookie.
@@ -74,8 +78,8 @@ func (f *Fetcher) place(t *task, first bool, now time.Time) {
 	}
 }
 
-// replace empties a list of parked tasks by placing them again.
-func (f *Fetcher) replace(parked *[]*task, now time.Time) {
+// unpark empties a list of parked tasks by placing them again.
+func (f *Fetcher) unpark(parked *[]*task, now time.Time) {
 	tasks := *parked
 	*parked = nil
 	for _, t := range tasks {
