@@ -66,6 +66,11 @@ type Content struct {
 	ContentType string
 	Body        []byte
 	Truncated   bool
+	// Hints holds the response headers, besides Content-Type, that bear on
+	// parsing. With Depth and Score, it lets a row be parsed on its own.
+	Hints map[string]string
+	Depth int
+	Score float64
 }
 
 // ParseData is a row of parse_data: what is known of a parsed page.
@@ -101,9 +106,10 @@ type ParseText struct {
 
 // Outlink is a row of outlinks: a distinct link of a page.
 type Outlink struct {
-	From   string
-	To     string
-	Anchor string
+	From    string
+	To      string
+	Anchor  string
+	Segment string
 	// Rejected is invalid, scheme, filter, trap or nofollow, or empty if the
 	// link passed. Rule is the filter line or trap guard that rejected it.
 	Rejected string

@@ -42,7 +42,10 @@ func Host(url string) string {
 
 // Origin returns "scheme://host[:port]/", the unit that a robots.txt governs.
 func Origin(url string) string {
-	_, end := authority(url)
+	start, end := authority(url)
+	if start == end {
+		return ""
+	}
 	return url[:min(end+1, len(url))]
 }
 

@@ -1,0 +1,102 @@
+// Package crawldb defines what a crawl knows about a URL, how each fetch
+// changes that, and how to read it from a CrawlDB.
+package crawldb
+
+import (
+	"time"
+
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+)
+
+// Record is a row of the CrawlDB. An empty string, a zero time, a zero interval
+// and a zero status code stand for NULL. Fields are only ever added.
+type Record struct {
+	URL    string
+	Status Status
+	// Depth is the fewest links from a seed.
+	Depth int
+	Score float64
+
+	NextFetch time.Time
+	// LastFetch is when the site last gave a page, a redirect or "gone".
+	LastFetch  time.Time
+	LastChange time.Time
+	Interval   time.Duration
+	// Retries counts the rounds that have failed in a row.
+	Retries    int
+	HTTPStatus int
+	// Signature is that of the page's title and text. It is empty unless the
+	// URL is, as far as we know, a page.
+	Signature string
+	// Via is who linked to it first.
+	Via string
+	// Segment holds its latest content.
+	Segment  string
+	Metadata map[string]string
+
+	// LastTry is the time of the latest outcome of any kind, and Error is what
+	// was wrong with it.
+	LastTry time.Time
+	Error   string
+	// NotBefore holds back a URL that failed or was put off.
+	NotBefore time.Time
+	// Fixed exempts the interval from adapting.
+	Fixed        bool
+	ETag         string
+	LastModified string
+	// Location is a redirect's target.
+	Location    string
+	DuplicateOf string
+	// Kind is sitemap or feed, or empty for any other document.
+	Kind string
+
+	// Fetches counts the times since FirstFetch that the page was seen, and
+	// Changes those at which it had changed.
+	FirstFetch time.Time
+	Fetches    int
+	Changes    int
+
+	// Scope and MaxDepth are the scope.* settings that a seed was injected
+	// with. Scope is empty for any other URL; MaxDepth is nil for no limit.
+	Scope    string
+	MaxDepth *int
+}
+
+// Schema is for Trawl's own use.
+func (Record) Schema(table.Seal) table.Schema[Record] {
+	return table.Schema[Record]{
+		Key: func(r *Record) urlkey.Key { return urlkey.Key{URL: r.URL} },
+		Columns: []table.Column[Record]{
+			table.RequiredText("url", table.Sorted, func(r *Record) *string { return &r.URL }),
+			table.DerivedText("host", func(r *Record) string { return urlkey.Host(r.URL) }),
+			table.RequiredText("status", table.Few, func(r *Record) *Status { return &r.Status }),
+			table.Int("depth", func(r *Record) *int { return &r.Depth }),
+			table.Float("score", func(r *Record) *float64 { return &r.Score }),
+			table.Time("next_fetch", func(r *Record) *time.Time { return &r.NextFetch }),
+			table.Time("last_fetch", func(r *Record) *time.Time { return &r.LastFetch }),
+			table.Time("last_change", func(r *Record) *time.Time { return &r.LastChange }),
+			table.Duration("interval_s", time.Second, func(r *Record) *time.Duration { return &r.Interval }),
+			table.Int("retries", func(r *Record) *int { return &r.Retries }),
+			table.OptionalInt("http_status", func(r *Record) *int { return &r.HTTPStatus }),
+			table.Text("signature", table.Free, func(r *Record) *string { return &r.Signature }),
+			table.Text("via", table.Sorted, func(r *Record) *string { return &r.Via }),
+			table.Text("segment", table.Few, func(r *Record) *string { return &r.Segment }),
+			table.Map("metadata", func(r *Record) *map[string]string { return &r.Metadata }),
+			table.Time("last_try", func(r *Record) *time.Time { return &r.LastTry }),
+			table.Text("error", table.Free, func(r *Record) *string { return &r.Error }),
+			table.Time("not_before", func(r *Record) *time.Time { return &r.NotBefore }),
+			table.Bool("fixed_interval", func(r *Record) *bool { return &r.Fixed }),
+			table.Text("etag", table.Free, func(r *Record) *string { return &r.ETag }),
+			table.Text("last_modified", table.Free, func(r *Record) *string { return &r.LastModified }),
+			table.Text("location", table.Free, func(r *Record) *string { return &r.Location }),
+			table.Text("duplicate_of", table.Free, func(r *Record) *string { return &r.DuplicateOf }),
+			table.Text("kind", table.Few, func(r *Record) *string { return &r.Kind }),
+			table.Time("first_fetch", func(r *Record) *time.Time { return &r.FirstFetch }),
+			table.Int("fetches", func(r *Record) *int { return &r.Fetches }),
+			table.Int("changes", func(r *Record) *int { return &r.Changes }),
+			table.Text("scope", table.Few, func(r *Record) *string { return &r.Scope }),
+			table.Limit("max_depth", func(r *Record) **int { return &r.MaxDepth }),
+		},
+	}
+}

@@ -1,0 +1,198 @@
+// Package segment knows how a segment lies on disk and how far along it is.
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"path"
+	"path/filepath"
+	"time"
+
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+)
+
+// The folders of a segment's tables. KnownHosts is what generate knew of the
+// list's hosts, and LearntHosts is what fetch found out.
+const (
+	Generate    = "crawl_generate"
+	KnownHosts  = "generate_hosts"
+	Fetch       = "crawl_fetch"
+	Content     = "content"
+	LearntHosts = "fetch_hosts"
+	ParseData   = "parse_data"
+	ParseText   = "parse_text"
+	Outlinks    = "outlinks"
+)
+
+// InfoName is the file that describes a segment. generate writes it last: a
+// folder without it is not a segment.
+const InfoName = "_segment.json"
+
+// Info is what generate records about a segment.
+type Info struct {
+	Format     int       `json:"format"`
+	Created    time.Time `json:"created"`
+	URLs       int       `json:"urls"`
+	Partitions int       `json:"partitions"`
+	// Policy is the queue.policy that the partitions were cut for.
+	Policy string `json:"policy"`
+	// Pending names the segments that were not merged when this one was made:
+	// they may know more of a host than KnownHosts does.
+	Pending []string `json:"pending,omitempty"`
+	// Revision counts the parses, from 1.
+	Revision int `json:"revision"`
+}
+
+// Segment is an open segment.
+type Segment struct {
+	Info
+	Store storage.Store
+	// Dir is the path as the user gave it; Name is its last element.
+	Dir, Name string
+}
+
+// MissingError says that a folder is not a segment.
+type MissingError struct {
+	Dir string
+}
+
+func (e *MissingError) Error() string {
+	return fmt.Sprintf("%s is not a segment; give a path that generate printed, or make one with: trawl generate CRAWLDB SEGMENTS_DIR", e.Dir)
+}
+
+// Open reads a segment's description.
+func Open(store storage.Store, dir string) (*Segment, error) {
+	dir = path.Clean(dir)
+	info, err := storage.ReadJSON[Info](store, path.Join(dir, InfoName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, withoutInfo(store, dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := table.CheckFormat(dir, info.Format); err != nil {
+		return nil, err
+	}
+	if info.Partitions < 1 || info.Revision < 1 {
+		return nil, &storage.DamagedError{Name: path.Join(dir, InfoName), Cause: errors.New("it describes no segment")}
+	}
+	name := path.Base(dir)
+	if abs, err := filepath.Abs(dir); err == nil && (name == "." || name == "..") {
+		name = filepath.Base(abs)
+	}
+	return &Segment{Info: info, Store: store, Dir: dir, Name: name}, nil
+}
+
+// withoutInfo tells what an interrupted generate left, which may be removed,
+// from a segment that has lost its description.
+func withoutInfo(store storage.Store, dir string) error {
+	fetched, err := storage.ListIfAny(store, path.Join(dir, Fetch))
+	if err != nil {
+		return err
+	} else if len(fetched) > 0 {
+		return &storage.DamagedError{Name: path.Join(dir, InfoName), Cause: errors.New("it is missing")}
+	}
+	return &MissingError{dir}
+}
+
+// IsMissing reports whether err is a MissingError.
+func IsMissing(err error) bool {
+	_, ok := errors.AsType[*MissingError](err)
+	return ok
+}
+
+// Save writes the segment's description.
+func (s *Segment) Save() error {
+	return storage.WriteJSON(s.Store, s.Path(InfoName), s.Info)
+}
+
+// Path returns the path of something in the segment.
+func (s *Segment) Path(elements ...string) string {
+	return path.Join(s.Dir, path.Join(elements...))
+}
+
+// Parent returns the folder that holds this segment and its siblings.
+func (s *Segment) Parent() string {
+	return path.Join(s.Dir, "..")
+}
+
+// Stage is the last stage that a segment has finished.
+type Stage int
+
+// The stages, in order.
+const (
+	Generated Stage = iota
+	Fetched
+	Parsed
+)
+
+func (s Stage) String() string {
+	return [...]string{"generated", "fetched", "parsed"}[s]
+}
+
+// Stage returns how far along the segment is.
+func (s *Segment) Stage() (Stage, error) {
+	// Each stage marks these tables after its others.
+	if done, err := storage.Exists(s.Store, s.Path(ParseData, table.Success)); done || err != nil {
+		return Parsed, err
+	}
+	if done, err := storage.Exists(s.Store, s.Path(Fetch, table.Success)); done || err != nil {
+		return Fetched, err
+	}
+	return Generated, nil
+}
+
+// Require returns an error with the remedy unless the segment has reached a stage.
+func (s *Segment) Require(stage Stage) error {
+	at, err := s.Stage()
+	switch {
+	case err != nil || at >= stage:
+		return err
+	case at == Generated:
+		return fmt.Errorf("%s is not fetched yet; run: trawl fetch %s", s.Dir, s.Dir)
+	}
+	return fmt.Errorf("%s is not parsed yet; run: trawl parse %s", s.Dir, s.Dir)
+}
+
+// Files returns the files of a table that must be finished.
+func (s *Segment) Files(folder string) ([]string, error) {
+	files, err := table.Finished(s.Store, s.Path(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = &storage.DamagedError{Name: s.Path(folder, table.Success), Cause: errors.New("it is missing")}
+	}
+	return table.Paths(s.Path(folder), files), err
+}
+
+// FilesSoFar returns the files now in a table that need not be finished.
+func (s *Segment) FilesSoFar(folder string) ([]string, error) {
+	files, err := table.Present(s.Store, s.Path(folder))
+	return table.Paths(s.Path(folder), files), err
+}
+
+// Scan yields the rows of a table that must be finished.
+func Scan[T any](s *Segment, folder string, schema table.Schema[T]) iter.Seq2[*T, error] {
+	files, err := s.Files(folder)
+	if err != nil {
+		return func(yield func(*T, error) bool) { yield(nil, err) }
+	}
+	return table.Scan(s.Store, schema, files...)
+}
+
+// Lock keeps others from changing the segment: exclusively to change it, or
+// shared to rely on it. Processes that fetch its partitions share it.
+func (s *Segment) Lock(mode storage.LockMode) (unlock func(), err error) {
+	unlock, err = s.Store.Lock(s.Path(".lock"), mode)
+	if errors.Is(err, storage.ErrLocked) {
+		return nil, fmt.Errorf("another command is working on %s; run this one again when it has ended", s.Dir)
+	} else if err != nil {
+		return nil, err
+	}
+	// The last holder may have changed the description.
+	if s.Info, err = storage.ReadJSON[Info](s.Store, s.Path(InfoName)); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}

@@ -1,0 +1,85 @@
+// Package stage holds what all stages share: their surroundings, their way of
+// running tasks and their way of counting what they drop.
+package stage
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/trawl/conf"
+	"example.com/trawl/internal/rules"
+	"example.com/trawl/internal/storage"
+)
+
+// Env is a stage's surroundings.
+type Env struct {
+	Store    storage.Store
+	Settings *conf.Settings
+	Now      func() time.Time
+	// Note tells the user something, in one line. It may be called from any goroutine.
+	Note func(message string)
+}
+
+// RuleFlags are the flags that turn URL rules off.
+type RuleFlags struct {
+	NoFilter, NoNormalize bool
+}
+
+// Rules compiles the URL rules of the settings.
+func (e Env) Rules(flags RuleFlags) (*rules.Rules, error) {
+	s := e.Settings
+	return rules.New(rules.Options{
+		Filter: rules.File(s.URLFilter), Normalize: rules.File(s.URLNormalize),
+		Assets: s.Filter.Assets, NoFilter: flags.NoFilter, NoNormalize: flags.NoNormalize,
+		Traps: rules.Traps{
+			Enabled: s.Traps.Enabled, MaxURLLength: s.Traps.MaxURLLength, MaxRepeats: s.Traps.MaxRepeats,
+			MaxQueryParams: s.Traps.MaxQueryParams, SessionParams: s.Traps.SessionParams, Allow: s.Traps.Allow,
+		},
+	})
+}
+
+// NothingError is the result of a command that found nothing to do or to show.
+// It gives exit status 1.
+type NothingError struct {
+	Why string
+}
+
+func (e *NothingError) Error() string { return e.Why }
+
+// IsNothing reports whether err is a NothingError.
+func IsNothing(err error) bool {
+	_, ok := errors.AsType[*NothingError](err)
+	return ok
+}
+
+// Workers is how many tasks run at once. The cap bounds memory and open files
+// on a large machine.
+func Workers() int {
+	return min(runtime.GOMAXPROCS(0), 8)
+}
+
+// Run carries out independent tasks, Workers at a time, and returns their
+// results in the tasks' order. The first error stops the rest.
+func Run[T, R any](ctx context.Context, tasks []T, do func(context.Context, T) (R, error)) ([]R, error) {
+	return RunAtMost(ctx, Workers(), tasks, do)
+}
+
+// RunAtMost is Run with a number of workers.
+func RunAtMost[T, R any](ctx context.Context, workers int, tasks []T, do func(context.Context, T) (R, error)) ([]R, error) {
+	results := make([]R, len(tasks))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for i, task := range tasks {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[i], err = do(ctx, task)
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
+}

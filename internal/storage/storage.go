@@ -1,0 +1,176 @@
+// Package storage is the one way in which stages reach a crawl's files.
+package storage
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+)
+
+// Scratch is the name of folders whose files need not survive a power cut.
+const Scratch = ".scratch"
+
+// ErrLocked is returned by Lock when another process holds the lock.
+var ErrLocked = errors.New("locked by another process")
+
+// Store holds immutable files under slash-separated names. A missing file or
+// folder gives an error that matches fs.ErrNotExist. Stores are safe for
+// concurrent use.
+type Store interface {
+	// Open returns a file for reading.
+	Open(name string) (File, error)
+	// Create starts a file, and its folder if need be. Nothing shows under
+	// the name until Commit.
+	Create(name string) (Writer, error)
+	// List returns what a folder holds, sorted by name.
+	List(dir string) ([]Info, error)
+	// Remove deletes a file or a whole folder. A missing one is no error.
+	Remove(name string) error
+	// Rename moves a file or a folder in one step.
+	Rename(from, to string) error
+	// Share makes a file's contents appear under a second name. The next
+	// Commit in the same folder makes that durable.
+	Share(from, to string) error
+	// Point makes link stand for target, a name relative to link's folder, in
+	// one durable step. Resolve reads it back.
+	Point(link, target string) error
+	Resolve(link string) (string, error)
+	// Lock takes a lock that dies with its process, without waiting.
+	Lock(name string, mode LockMode) (unlock func(), err error)
+}
+
+// LockMode says whether others may hold a lock too.
+type LockMode bool
+
+// The modes of Lock.
+const (
+	Exclusive LockMode = false
+	Shared    LockMode = true
+)
+
+// File is an open file.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	Size() int64
+}
+
+// Writer is a file being written. Commit publishes it whole and durably. Abort
+// discards it, and does nothing after Commit.
+type Writer interface {
+	io.Writer
+	Commit() error
+	Abort()
+}
+
+// Info describes an entry of a folder.
+type Info struct {
+	Name string
+	Size int64
+	Dir  bool
+}
+
+// Unique returns a short name that no other task or attempt will use.
+func Unique() string {
+	return strings.ToLower(rand.Text()[:10])
+}
+
+// Exists reports whether a file is there.
+func Exists(s Store, name string) (bool, error) {
+	f, err := s.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return true, f.Close()
+}
+
+// ListIfAny is List, with a missing folder taken as empty.
+func ListIfAny(s Store, dir string) ([]Info, error) {
+	infos, err := s.List(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return infos, err
+}
+
+// RemoveWhere deletes the entries of a folder that match.
+func RemoveWhere(s Store, dir string, match func(name string) bool) error {
+	infos, err := ListIfAny(s, dir)
+	if err != nil {
+		return err
+	}
+	for _, info := range infos {
+		if match(info.Name) {
+			if err := s.Remove(path.Join(dir, info.Name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ReadFile returns the whole of a small file.
+func ReadFile(s Store, name string) ([]byte, error) {
+	f, err := s.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data := make([]byte, f.Size())
+	_, err = io.ReadFull(io.NewSectionReader(f, 0, f.Size()), data)
+	return data, err
+}
+
+// WriteFile creates or replaces a small file.
+func WriteFile(s Store, name string, data []byte) error {
+	w, err := s.Create(name)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if _, err := w.Write(data); err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+// ReadJSON decodes a small file.
+func ReadJSON[T any](s Store, name string) (T, error) {
+	var value T
+	data, err := ReadFile(s, name)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, &DamagedError{Name: name, Cause: err}
+	}
+	return value, nil
+}
+
+// WriteJSON creates or replaces a small file.
+func WriteJSON[T any](s Store, name string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return WriteFile(s, name, append(data, '\n'))
+}
+
+// DamagedError reports a file that is missing or is not what was written.
+type DamagedError struct {
+	Name  string
+	Cause error
+}
+
+// Error leaves Cause out of the chain: a damaged file must never be taken for
+// one that is merely absent.
+func (e *DamagedError) Error() string {
+	return fmt.Sprintf("%s is damaged (%v); restore it from a copy, or run trawl check on the crawl folder for other remedies", e.Name, e.Cause)
+}

@@ -1,0 +1,87 @@
+// Package table reads and writes rows of a Go type as Parquet, a column at a
+// time and without reflection. Columns are found by name, so a file may have
+// more of them, or fewer, than the schema that reads it.
+package table
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"example.com/trawl/internal/urlkey"
+)
+
+// keysEntry names the file metadata that lists the first key of each row group
+// of a sorted table.
+const keysEntry = "trawl.keys"
+
+// Schema describes a table whose rows are of type T.
+type Schema[T any] struct {
+	Columns []Column[T]
+	// Key is set for a table that is sorted by it.
+	Key func(*T) urlkey.Key
+	// Bulky marks a table of large values, such as bodies. Its rows are copied
+	// as soon as they are added, so the caller may reuse their memory.
+	Bulky bool
+}
+
+// Only returns a schema that reads just the named columns.
+func (s Schema[T]) Only(names ...string) Schema[T] {
+	s.Columns = slices.DeleteFunc(slices.Clone(s.Columns), func(c Column[T]) bool {
+		return !slices.Contains(names, c.name)
+	})
+	return s
+}
+
+// Without returns a schema that reads all but the named columns.
+func (s Schema[T]) Without(names ...string) Schema[T] {
+	s.Columns = slices.DeleteFunc(slices.Clone(s.Columns), func(c Column[T]) bool {
+		return slices.Contains(names, c.name)
+	})
+	return s
+}
+
+func (s Schema[T]) parquet() *parquet.Schema {
+	root := orderedGroup{Group: parquet.Group{}}
+	for _, c := range s.Columns {
+		root.Group[c.name] = c.node
+		root.fields = append(root.fields, field{c.node, c.name})
+	}
+	return parquet.NewSchema("trawl", root)
+}
+
+// orderedGroup keeps columns in the schema's order, where parquet.Group would
+// sort them by name.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
+
+type field struct {
+	parquet.Node
+	name string
+}
+
+func (f field) Name() string { return f.name }
+
+func (f field) Value(base reflect.Value) reflect.Value {
+	return base.MapIndex(reflect.ValueOf(f.name))
+}
+
+// Seal keeps a public row type's Schema method from being called outside this
+// module, so that it is no promise.
+type Seal struct{ sealed bool }
+
+// Row is a type that knows its own schema.
+type Row[T any] interface {
+	Schema(Seal) Schema[T]
+}
+
+// Of returns the schema of a row type.
+func Of[T Row[T]]() Schema[T] {
+	var row T
+	return row.Schema(Seal{sealed: true})
+}

@@ -1,0 +1,61 @@
+package versioned
+
+import (
+	"context"
+
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/urlkey"
+)
+
+// Fold merges runs of a table's own rows into it. combine folds one update into
+// the stored row, which is the zero T for a new key, and says what became of it.
+func (t Table[T]) Fold(ctx context.Context, tx *Tx, names []string, combine func(row, update *T) Action) error {
+	if len(names) == 0 {
+		return nil
+	}
+	names, err := runs.Narrow(ctx, tx.store, tx.Scratch, t.Schema, names)
+	if err != nil {
+		return err
+	}
+	updates, err := runs.Open(tx.store, t.Schema, names, urlkey.Range{})
+	if err != nil {
+		return err
+	}
+	defer updates.Close()
+	parts, err := t.Rewrite(ctx, tx.store, tx.Plan(t.Folder, nil, 1)[0], folder[T]{updates, combine})
+	if err != nil {
+		return err
+	}
+	tx.Replace(t.Folder, parts)
+	return nil
+}
+
+type folder[T any] struct {
+	*runs.Merge[T]
+	combine func(row, update *T) Action
+}
+
+func (f folder[T]) Next() (urlkey.Key, bool) { return f.Key() }
+
+func (f folder[T]) Edit(key urlkey.Key, row *T, _ bool) (Action, error) {
+	result := Keep
+	for next, ok := f.Key(); ok && next == key; next, ok = f.Key() {
+		if action := f.combine(row, f.Row()); action != Keep {
+			result = action
+		}
+		f.Advance()
+	}
+	return result, nil
+}
+
+// EachRow is an Editor with no updates, for a Task that has Every set.
+type EachRow[T any] func(row *T) (Action, error)
+
+// Next implements Editor.
+func (EachRow[T]) Next() (urlkey.Key, bool) { return urlkey.Key{}, false }
+
+// Edit implements Editor.
+func (f EachRow[T]) Edit(_ urlkey.Key, row *T, _ bool) (Action, error) { return f(row) }
+
+// Err implements Editor.
+func (EachRow[T]) Err() error { return nil }

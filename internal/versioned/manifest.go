@@ -1,0 +1,198 @@
+// Package versioned keeps the CrawlDB and the LinkDB: sets of sorted tables,
+// cut into immutable parts, that move from one version to the next in a single
+// step. A new version rewrites the parts that changed and shares the rest.
+package versioned
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strconv"
+	"time"
+
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+)
+
+// Names within a store's folder and within a version's.
+const (
+	Current      = "current"
+	Versions     = "versions"
+	ManifestName = "_manifest.json"
+	// Main is the table that lies directly in a version's folder.
+	Main = "."
+)
+
+// Kind says which store a folder holds.
+type Kind string
+
+// The stores.
+const (
+	CrawlDB Kind = "CrawlDB"
+	LinkDB  Kind = "LinkDB"
+)
+
+// Manifest describes one version.
+type Manifest struct {
+	Format  int  `json:"format"`
+	Kind    Kind `json:"kind"`
+	Version int  `json:"version"`
+	// Previous is the version that a rollback returns to, or 0.
+	Previous int       `json:"previous"`
+	Created  time.Time `json:"created"`
+	Command  string    `json:"command"`
+	// Merged gives the parse revision of each segment merged so far.
+	Merged map[string]int `json:"merged"`
+	// Tables lists the parts of each table, by its folder, in key order.
+	Tables map[string][]Part `json:"tables"`
+}
+
+// Part is one file of a table. It answers for the keys from its own First up
+// to the next part's.
+type Part struct {
+	Name  string     `json:"name"`
+	Rows  int        `json:"rows"`
+	Bytes int64      `json:"bytes"`
+	First urlkey.Key `json:"first,omitzero"`
+	Last  urlkey.Key `json:"last,omitzero"`
+	Stats Stats      `json:"stats,omitzero"`
+	// Path is where the file is now. A manifest on disk leaves it out, so that
+	// a crawl can be moved.
+	Path string `json:"path,omitempty"`
+}
+
+// Stats summarises a part of the CrawlDB's URLs, so that generate can tell
+// without opening it that it has nothing due, or nothing good enough.
+type Stats struct {
+	NextFetch time.Time `json:"next_fetch"` // the earliest
+	Untried   int       `json:"untried"`
+	Answered  int       `json:"answered"` // URLs that have a last_fetch
+	MaxScore  float64   `json:"max_score"`
+	MinDepth  int       `json:"min_depth"`
+	MaxDepth  int       `json:"max_depth"`
+	MinURL    string    `json:"min_url"`
+}
+
+// Snapshot is one version, open for reading. It takes no lock.
+type Snapshot struct {
+	Manifest
+	// Dir is the version's own folder.
+	Dir string
+}
+
+// MissingError says that a folder holds no store.
+type MissingError struct {
+	Root string
+	Kind Kind
+}
+
+func (e *MissingError) Error() string {
+	if e.Kind == LinkDB {
+		return fmt.Sprintf("%s holds no LinkDB; build it with: trawl linkdb %s --dir SEGMENTS_DIR", e.Root, e.Root)
+	}
+	return fmt.Sprintf("%s holds no CrawlDB; check the path, or create it with: trawl inject %s SEEDS", e.Root, e.Root)
+}
+
+// IsMissing reports whether err is a MissingError.
+func IsMissing(err error) bool {
+	_, ok := errors.AsType[*MissingError](err)
+	return ok
+}
+
+// Open returns the current version of the store in root.
+func Open(store storage.Store, root string, kind Kind) (*Snapshot, error) {
+	link := path.Join(root, Current)
+	target, err := store.Resolve(link)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, withoutCurrent(store, root, kind)
+	} else if err != nil {
+		return nil, err
+	}
+	version, err := strconv.Atoi(path.Base(target))
+	if err != nil {
+		return nil, &storage.DamagedError{Name: link, Cause: fmt.Errorf("it points to %q, which is no version", target)}
+	}
+	return OpenVersion(store, root, kind, version)
+}
+
+// withoutCurrent tells a store that was never committed from one that lost its
+// link, which must not be started afresh.
+func withoutCurrent(store storage.Store, root string, kind Kind) error {
+	versions, err := ListVersions(store, root)
+	if err != nil {
+		return err
+	}
+	if n := len(versions); n > 0 && versions[n-1] > 1 {
+		return fmt.Errorf("%s is missing; if a copy left links out, restore it with: ln -s %s %s",
+			path.Join(root, Current), versionDir("", versions[n-1]), path.Join(root, Current))
+	}
+	return &MissingError{root, kind}
+}
+
+// OpenVersion returns a version by its number.
+func OpenVersion(store storage.Store, root string, kind Kind, version int) (*Snapshot, error) {
+	dir := versionDir(root, version)
+	name := path.Join(dir, ManifestName)
+	// The format comes first: a newer manifest may have another shape.
+	head, err := storage.ReadJSON[struct{ Format int }](store, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &storage.DamagedError{Name: name, Cause: errors.New("it is missing")}
+	} else if err != nil {
+		return nil, err
+	}
+	if err := table.CheckFormat(root, head.Format); err != nil {
+		return nil, err
+	}
+	m, err := storage.ReadJSON[Manifest](store, name)
+	if err != nil {
+		return nil, err
+	}
+	if m.Version != version || m.Tables == nil || m.Merged == nil {
+		return nil, &storage.DamagedError{Name: name, Cause: errors.New("it does not describe this version")}
+	}
+	if m.Kind != kind {
+		return nil, fmt.Errorf("%s holds a %s, not a %s; check the order of the arguments", root, m.Kind, kind)
+	}
+	for folder, parts := range m.Tables {
+		for i := range parts {
+			parts[i].Path = path.Join(dir, folder, parts[i].Name)
+		}
+	}
+	return &Snapshot{m, dir}, nil
+}
+
+// ListVersions returns the numbers of the version folders, oldest first.
+func ListVersions(store storage.Store, root string) ([]int, error) {
+	infos, err := storage.ListIfAny(store, path.Join(root, Versions))
+	var versions []int
+	for _, info := range infos {
+		if n, err := strconv.Atoi(info.Name); err == nil {
+			versions = append(versions, n)
+		}
+	}
+	return versions, err
+}
+
+func versionDir(root string, version int) string {
+	return path.Join(root, Versions, fmt.Sprintf("%08d", version))
+}
+
+// Paths returns where some parts are.
+func Paths(parts []Part) []string {
+	names := make([]string, len(parts))
+	for i, p := range parts {
+		names[i] = p.Path
+	}
+	return names
+}
+
+// Rows returns the number of rows in some parts.
+func Rows(parts []Part) int {
+	n := 0
+	for _, p := range parts {
+		n += p.Rows
+	}
+	return n
+}

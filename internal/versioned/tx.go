@@ -1,0 +1,182 @@
+package versioned
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+)
+
+// Layout is the tables that make up a kind of store.
+type Layout struct {
+	Kind   Kind
+	Tables []Blank
+}
+
+// Blank is a table that can write a part with no rows.
+type Blank interface {
+	blank(store storage.Store, dir string) (folder string, write func() (Part, error))
+}
+
+// Tx builds the next version, under the store's lock. Until Commit, readers
+// see Base.
+type Tx struct {
+	// Base is the current version: number 0, and empty, for a new store.
+	Base *Snapshot
+	// Next starts as a copy of Base's manifest, for the writer to change.
+	Next Manifest
+	// Dir is where new parts go, and Scratch is for files that no version keeps.
+	Dir, Scratch string
+
+	store     storage.Store
+	root      string
+	layout    Layout
+	unlock    func()
+	published bool
+}
+
+// Begin locks an existing store.
+func Begin(store storage.Store, root string, layout Layout) (*Tx, error) {
+	// Looking first keeps a mistyped path from being created for the lock.
+	if _, err := Open(store, root, layout.Kind); err != nil {
+		return nil, err
+	}
+	return BeginOrCreate(store, root, layout)
+}
+
+// BeginOrCreate locks a store that need not exist yet.
+func BeginOrCreate(store storage.Store, root string, layout Layout) (*Tx, error) {
+	unlock, err := store.Lock(path.Join(root, ".lock"), storage.Exclusive)
+	if errors.Is(err, storage.ErrLocked) {
+		return nil, fmt.Errorf("another command is writing to %s; run this one again when it has ended", root)
+	} else if err != nil {
+		return nil, err
+	}
+	tx := &Tx{store: store, root: root, layout: layout, unlock: unlock, Scratch: path.Join(root, storage.Scratch)}
+	if err := tx.start(); err != nil {
+		unlock()
+		return nil, err
+	}
+	return tx, nil
+}
+
+func (tx *Tx) start() error {
+	base, err := Open(tx.store, tx.root, tx.layout.Kind)
+	if IsMissing(err) {
+		base = &Snapshot{Manifest: Manifest{Kind: tx.layout.Kind, Merged: map[string]int{}, Tables: map[string][]Part{}}}
+	} else if err != nil {
+		return err
+	}
+	tx.Base = base
+	tx.Next = Manifest{
+		Format: table.Format, Kind: base.Kind, Version: base.Version + 1, Previous: base.Version,
+		Merged: maps.Clone(base.Merged), Tables: maps.Clone(base.Tables),
+	}
+	tx.Dir = versionDir(tx.root, tx.Next.Version)
+	// Whatever is there was left by a writer that died.
+	return errors.Join(tx.store.Remove(tx.Dir), tx.store.Remove(tx.Scratch))
+}
+
+// Changed reports whether Next differs from Base.
+func (tx *Tx) Changed() bool {
+	samePaths := func(a, b []Part) bool { return slices.Equal(Paths(a), Paths(b)) }
+	return tx.Base.Version == 0 || !maps.Equal(tx.Base.Merged, tx.Next.Merged) ||
+		!maps.EqualFunc(tx.Base.Tables, tx.Next.Tables, samePaths)
+}
+
+// Commit publishes Next, unless nothing changed, and then drops all but the
+// latest keep versions.
+func (tx *Tx) Commit(command string, now time.Time, keep int) error {
+	if !tx.Changed() {
+		return nil
+	}
+	m := tx.Next
+	m.Command, m.Created, m.Tables = command, now.UTC(), map[string][]Part{}
+	for _, t := range tx.layout.Tables {
+		folder, writeBlank := t.blank(tx.store, tx.Dir)
+		parts := tx.Next.Tables[folder]
+		if Rows(parts) > 0 {
+			parts = slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return p.Rows == 0 })
+		} else if len(parts) == 0 {
+			blank, err := writeBlank()
+			if err != nil {
+				return err
+			}
+			parts = []Part{blank}
+		}
+		m.Tables[folder] = parts
+	}
+	for _, folder := range slices.Sorted(maps.Keys(tx.Next.Tables)) {
+		if _, known := m.Tables[folder]; !known {
+			m.Tables[folder] = tx.Next.Tables[folder] // a later release's table lives on
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(m.Tables)) {
+		parts, err := tx.gather(path.Join(tx.Dir, folder), m.Tables[folder])
+		if err != nil {
+			return err
+		}
+		m.Tables[folder] = parts
+	}
+	if err := storage.WriteJSON(tx.store, path.Join(tx.Dir, ManifestName), m); err != nil {
+		return err
+	}
+	tx.published = true // even if Point fails, it may have taken effect
+	if err := tx.store.Point(path.Join(tx.root, Current), versionDir("", m.Version)); err != nil {
+		return err
+	}
+	_, err := Prune(tx.store, tx.root, m, keep, false)
+	return err
+}
+
+// gather makes a folder hold exactly these parts, and marks it finished.
+func (tx *Tx) gather(dir string, parts []Part) ([]Part, error) {
+	parts = slices.Clone(parts)
+	wanted := map[string]bool{}
+	for i, p := range parts {
+		if to := path.Join(dir, p.Name); p.Path != to {
+			if err := tx.store.Share(p.Path, to); err != nil {
+				return nil, err
+			}
+		}
+		wanted[p.Name], parts[i].Path = true, ""
+	}
+	err := storage.RemoveWhere(tx.store, dir, func(name string) bool {
+		return path.Ext(storage.Target(name)) == ".parquet" && !wanted[name]
+	})
+	if err != nil {
+		return nil, err
+	}
+	return parts, storage.WriteFile(tx.store, path.Join(dir, table.Success), nil)
+}
+
+// Prune drops all but the latest keep versions and the one that a rollback
+// needs, and returns their folders. The caller holds the lock.
+func Prune(store storage.Store, root string, current Manifest, keep int, dryRun bool) ([]string, error) {
+	versions, err := ListVersions(store, root)
+	var dropped []string
+	for _, v := range versions {
+		if err == nil && v <= current.Version-keep && v != current.Previous {
+			dropped = append(dropped, versionDir(root, v))
+			if !dryRun {
+				err = store.Remove(versionDir(root, v))
+			}
+		}
+	}
+	return dropped, err
+}
+
+// Close drops what was not committed and releases the lock. Anything that it
+// fails to remove, the next writer does.
+func (tx *Tx) Close() {
+	if !tx.published {
+		_ = tx.store.Remove(tx.Dir)
+	}
+	_ = tx.store.Remove(tx.Scratch)
+	tx.unlock()
+}

@@ -1,0 +1,44 @@
+package segments
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"path"
+
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+)
+
+// row is one of this package's row types.
+type row[T any] interface {
+	table.Row[T]
+	folder() string
+}
+
+// Read yields the rows of a segment's finished table of T, as in
+// Read[ParseText]("crawl/segments/20260102030405-0000"). An error is the last
+// thing yielded. A body must not be changed.
+func Read[T row[T]](segment string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		dir := path.Join(segment, none.folder())
+		files, err := table.Finished(storage.Disk{}, dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%s is not a finished table; finish the segment with trawl resume: %w", dir, fs.ErrNotExist)
+		}
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		for r, err := range table.Scan(storage.Disk{}, table.Of[T](), table.Paths(dir, files)...) {
+			if err != nil {
+				r = &none
+			}
+			if !yield(*r, err) {
+				return
+			}
+		}
+	}
+}
