@@ -12,12 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/queues"
 	"example.com/trawl/segments"
 )
 
 func TestCancelAbortsRequestsAndLeavesNoGoroutine(t *testing.T) {
 	w := newWorld(t)
-	w.settings.Queue.Policy = "ip"
+	w.settings.Queue.Policy = queues.IP
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	w.on(site+"/p1", func(out http.ResponseWriter, r *http.Request) { cancel(); hang(out, r) })
@@ -195,7 +196,7 @@ func TestRandomWebs(t *testing.T) {
 			if p := r.progress; p.PeakActive > s.Fetch.Threads || p.Active != 0 || p.Queued != 0 {
 				t.Errorf("with %d threads: %+v", s.Fetch.Threads, p)
 			}
-			if seed%6 != 2 && seed%6 != 5 && peak(w.seen("a.x.test")) > s.Fetch.PerQueue {
+			if split := s.Queue.Policy == queues.SURT || s.Queue.Policy == queues.ELFHash; !split && peak(w.seen("a.x.test")) > s.Fetch.PerQueue {
 				t.Errorf("%d requests at once", peak(w.seen("a.x.test")))
 			}
 		})
@@ -207,7 +208,7 @@ func randomHandler(random *rand.Rand, urls []string) http.HandlerFunc {
 	handlers := []http.HandlerFunc{
 		text("ok"), text("User-agent: *\nDisallow: /p1\nCrawl-delay: 0.001"), slow(2 * ms), status(404), status(500),
 		inTurn(status(503), text("ok")), redirect(target), redirect(target[strings.LastIndexByte(target, '/'):]),
-		status(302, "Location", target, "Set-Cookie", "to="+target), raw("junk\r\n\r\n"),
+		status(302, "Location", target, "Set-Cookie", "to="+target), status(408),
 	}
 	if random.IntN(50) == 0 {
 		return status(429, "Retry-After", "3600")

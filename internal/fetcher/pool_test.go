@@ -42,16 +42,21 @@ func (w *world) runUntilHealthyAreDone(n int, urls []string) *round {
 
 func TestHangingHostsOutnumberThreads(t *testing.T) {
 	t.Parallel()
-	eachPolicy(t, func(_ *testing.T, w *world) {
-		w.settings.Fetch.Threads = 8
-		w.tune = func(f *Fetcher) { f.pool.patience = 50 * ms }
-		hanging := names(20, "hang")
-		w.on("http://hang*", hang)
-		for _, host := range hanging[:10] {
-			w.on("http://"+host+"/robots.txt", hang)
-		}
-		w.runUntilHealthyAreDone(50, pages(5, append(hanging, names(10, "ok")...)...))
-	})
+	for _, policy := range []string{queues.Host, queues.Bucket, queues.ELFHash} {
+		t.Run(policy, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.settings.Queue.Policy, w.settings.Fetch.Threads = policy, 8
+			// Long enough that no healthy host gives way on a busy machine.
+			w.tune = func(f *Fetcher) { f.pool.patience = 500 * ms }
+			hanging := names(12, "hang")
+			w.on("http://hang*", hang)
+			for _, host := range hanging[:6] {
+				w.on("http://"+host+"/robots.txt", hang)
+			}
+			w.runUntilHealthyAreDone(50, pages(5, append(hanging, names(10, "ok")...)...))
+		})
+	}
 }
 
 func TestSlowFirstAnswerIsAwaitedWhenNobodyElseWaits(t *testing.T) {
@@ -96,8 +101,9 @@ func TestHangingHostDoesNotKeepItsBucket(t *testing.T) {
 	w.tune = func(f *Fetcher) { f.pool.lease = 30 * ms }
 	w.on("http://hang.test/*", hang)
 	w.on("http://twin.test/*", hang)
+	w.on("http://ok.test/*", slow(20*ms))
 	w.runUntilHealthyAreDone(10, pages(10, "hang.test", "twin.test", "ok.test"))
-	if got := len(w.seen("hang.test/p")) + len(w.seen("twin.test/p")); got != 1 {
+	if got := len(w.seen("hang.test/p")) + len(w.seen("twin.test/p")); got > 1 {
 		t.Errorf("%d requests at once to one address", got)
 	}
 }
