@@ -164,7 +164,7 @@ func (s *htmlScanner) popForeign(e *element) {
 			return
 		}
 	}
-	if e.traits&(breakout|block|inert) != 0 { // the HTML around the drawing ends
+	if e.traits&(breakout|block|inert) != 0 && e.name != "text" { // the HTML around the drawing ends
 		s.leaveForeign()
 	}
 }

@@ -16,8 +16,8 @@ const (
 	maxRejectedBytes = 500
 	maxHrefBytes     = 16 << 10
 	maxLinkBytes     = 32 << 20 // resolved in one document: a long base multiplies every link
-	hrefsPerLink     = 4        // spellings resolved for each link allowed
-	maxKeptLinks     = 4096     // clearing a larger map would slow every later page
+	hrefsPerLink     = 2        // spellings resolved for each link allowed
+	maxKeptLinks     = 800      // clearing a larger map would slow every later page
 	arenaBytes       = 2048
 )
 
@@ -135,29 +135,25 @@ func (s *linkSet) add(href []byte, kind LinkKind, nofollow bool) int {
 func (s *linkSet) insert(href []byte, end int, kind LinkKind) int {
 	written := s.own(shorten(href, maxHrefBytes))
 	url, err := s.base.Resolve(written)
-	s.spent += max(len(written), len(url))
+	s.spent += max(len(s.baseURL)+len(written), len(url))
 	link := Link{URL: url, Rejected: RejectedNofollow, Kind: kind}
 	switch {
 	case errors.Is(err, urls.ErrScheme):
 		link.URL, link.Rejected = rejectedURL(href), RejectedScheme
 	case err != nil || end > maxHrefBytes:
 		link.URL, link.Rejected = rejectedURL(href), RejectedInvalid
-	case url == s.self:
+	}
+	if link.URL == s.self {
 		return noLink
 	}
-	return s.put(link)
-}
-
-func (s *linkSet) put(link Link) int {
-	// A rejected href may, once shortened, spell a good URL; it must not hide that.
-	key := link.URL
-	if link.Rejected != RejectedNofollow {
-		key = " " + key
-	}
-	if i, ok := s.byURL[key]; ok {
+	if i, ok := s.byURL[link.URL]; ok {
+		// An invalid href may, once shortened, spell a good URL; it must not hide that.
+		if s.links[i].Rejected == RejectedInvalid {
+			s.links[i] = link
+		}
 		return i
 	}
-	s.byURL[key] = len(s.links)
+	s.byURL[link.URL] = len(s.links)
 	s.links = append(s.links, link)
 	return len(s.links) - 1
 }

@@ -85,10 +85,22 @@ func detectSingleByte(sample []byte) string {
 	results, _ := chardet.NewTextDetector().DetectAll(sample)
 	best, confidence := 0, minConfidence
 	for _, r := range results {
-		rank := slices.Index(names, lookup(r.Charset))
+		rank := slices.Index(names, resultName(r))
 		if rank >= 0 && (r.Confidence > confidence || r.Confidence == confidence && rank < best) {
 			best, confidence = rank, r.Confidence
 		}
 	}
 	return names[best]
+}
+
+// resultName mends a slip in chardet, which recognises the Central European
+// languages but gives them the Western encoding.
+func resultName(r chardet.Result) string {
+	if !slices.Contains([]string{"cs", "hu", "pl", "ro"}, r.Language) {
+		return lookup(r.Charset)
+	}
+	if r.Charset == "windows-1252" { // the sample has bytes that ISO 8859 leaves to control codes
+		return "windows-1250"
+	}
+	return "iso-8859-2"
 }

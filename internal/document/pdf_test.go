@@ -1,0 +1,59 @@
+package document
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// onePagePDF has no cross-reference table, which readers rebuild.
+func onePagePDF(content string) string {
+	return fmt.Sprintf(`%%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 300 300]/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length %d>> stream
+%s
+endstream endobj
+5 0 obj <</Title<FEFF4E2D6587>>> endobj
+trailer <</Root 1 0 R/Info 5 0 R>>`, len(content), content)
+}
+
+// One test covers all, since the engine takes seconds to start.
+func TestPDF(t *testing.T) {
+	opts := Options{PDF: NewPDFReader()}
+	defer opts.PDF.Close()
+	good := onePagePDF("BT /F 12 Tf 20 200 Td [(Two)-400(words)] TJ 0 -40 Td (Next line) Tj ET")
+	readGood := func() {
+		doc := parseWith(t, opts, Input{ContentType: "application/octet-stream"}, good)
+		expect(t, "fields", []string{doc.Kind, doc.Title, doc.Text, doc.Error}, []string{"pdf", "中文", "Two words\nNext line", ""})
+	}
+	var parsers sync.WaitGroup
+	for range 3 {
+		parsers.Go(readGood)
+	}
+	parsers.Wait()
+
+	for _, broken := range []string{"%PDF-1.4 and no more", ""} {
+		if doc := parseWith(t, opts, Input{ContentType: "application/pdf"}, broken); !strings.HasPrefix(doc.Error, "cannot read the PDF: ") {
+			t.Errorf("%q gives the error %q", broken, doc.Error)
+		}
+	}
+	if parseWith(t, opts, Input{}, onePagePDF("0 0 5 5 re f")).Signature == parseWith(t, opts, Input{}, onePagePDF("0 0 6 6 re f")).Signature {
+		t.Error("two files without text have one signature")
+	}
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	expect(t, "cancelled", NewParser(opts).Parse(cancelled, Input{Body: []byte(good)}).Error, "cannot read the PDF: context canceled")
+
+	opts.PDF.Timeout = 20 * time.Millisecond
+	slow := onePagePDF("BT /F 12 Tf " + strings.Repeat("1 0 Td (a) Tj ", 300_000) + "ET")
+	expect(t, "slow file", parseWith(t, opts, Input{}, slow).Error, "cannot read the PDF: reading took more than 20ms")
+	opts.PDF.Timeout = time.Minute
+	readGood()
+}
