@@ -1,6 +1,7 @@
 package charset
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,7 +54,8 @@ func TestDetection(t *testing.T) {
 		"windows-1252": {"café", "It’s “done”, isn’t it?", "Größe und Maße für Übergänge", "informação e ações", "© 2020 – £5", "«\u00a0Déjà l’été\u00a0»"},
 		"windows-1251": {"Сегодня хорошая погода, и мы пойдём гулять в парк после работы."},
 		"koi8-r":       {"Сегодня хорошая погода, и мы пойдем гулять в парк после работы."},
-		"iso-8859-2":   {"Dzisiaj jest piękna pogoda, więc pójdziemy na spacer do parku, który znajduje się niedaleko naszego domu."},
+		"iso-8859-2":   {"Wczoraj była piękna pogoda, więc poszliśmy na spacer.", "Dnes je pěkné počasí."},
+		"windows-1250": {"Wczoraj była piękna pogoda, więc poszliśmy na spacer."},
 		"iso-8859-7":   {"Σήμερα ο καιρός είναι καλός και θα πάμε μια βόλτα στο πάρκο με τα παιδιά."},
 	} {
 		enc, _ := htmlindex.Get(name)
@@ -65,6 +67,23 @@ func TestDetection(t *testing.T) {
 			}
 			if got := Decode(body, HTML, "", "text/html"); string(got.Text) != page || !got.Guessed {
 				t.Errorf("%q in %s is read as %s", text, name, got.Name)
+			}
+		}
+	}
+}
+
+// A guess that varied would make an unchanged page look changed.
+func TestDetectionIsRepeatable(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		body := make([]byte, 4+rng.IntN(20))
+		for i := range body {
+			body[i] = "aeinost \xc3\xa9\xeb\xe0\xb3\xf1"[rng.IntN(14)]
+		}
+		first := detect(body, Plain)
+		for range 5 {
+			if again := detect(body, Plain); again != first {
+				t.Fatalf("%q is read as %s, then as %s", body, first, again)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package charset
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/saintfish/chardet"
@@ -78,29 +79,45 @@ func mostlyUTF8(sample []byte) bool {
 func detectSingleByte(sample []byte) string {
 	const minConfidence = 15
 	names := []string{
-		defaultName, "windows-1251", "windows-1250", "iso-8859-2", "windows-1254", "windows-1256", "windows-1253",
+		defaultName, "windows-1251", "windows-1254", "windows-1256", "windows-1253",
 		"iso-8859-7", "windows-1255", "iso-8859-8-i", "iso-8859-8", "koi8-r", "iso-8859-5", "iso-8859-6",
 	}
 	// The only error is that nothing matched, which leaves the default.
 	results, _ := chardet.NewTextDetector().DetectAll(sample)
 	best, confidence := 0, minConfidence
 	for _, r := range results {
-		rank := slices.Index(names, resultName(r))
+		rank := slices.Index(names, lookup(r.Charset))
 		if rank >= 0 && (r.Confidence > confidence || r.Confidence == confidence && rank < best) {
 			best, confidence = rank, r.Confidence
 		}
 	}
+	if best == 0 {
+		return detectLatin(sample)
+	}
 	return names[best]
 }
 
-// resultName mends a slip in chardet, which recognises the Central European
-// languages but gives them the Western encoding.
-func resultName(r chardet.Result) string {
-	if !slices.Contains([]string{"cs", "hu", "pl", "ro"}, r.Language) {
-		return lookup(r.Charset)
+// detectLatin tells Central European text from Western, to which chardet gives
+// one label. Only the first has bytes inside its words that the second uses for
+// signs: ą, ł and š would read as ±, ³ and ¹.
+func detectLatin(sample []byte) string {
+	const telling = "\x9d\x9f\xb1\xb3\xb6\xb9\xba\xbc\xbe\xbf\xec"
+	isLetter := func(c byte) bool { return 'a' <= c && c <= 'z' || c >= 0xe0 }
+	name, inWords, nonASCII := "iso-8859-2", 0, 0
+	for i, c := range sample {
+		if c < utf8.RuneSelf {
+			continue
+		}
+		nonASCII++
+		if c < 0xa0 { // a control code in ISO 8859
+			name = "windows-1250"
+		}
+		if i > 0 && i+1 < len(sample) && isLetter(sample[i-1]) && isLetter(sample[i+1]) && strings.IndexByte(telling, c) >= 0 {
+			inWords++
+		}
 	}
-	if r.Charset == "windows-1252" { // the sample has bytes that ISO 8859 leaves to control codes
-		return "windows-1250"
+	if inWords*50 <= nonASCII {
+		return defaultName
 	}
-	return "iso-8859-2"
+	return name
 }
