@@ -47,12 +47,8 @@ func (s *htmlScanner) scan(src []byte) {
 			l.Pos += s.text.UntilTag(src[l.Pos:])
 		}
 		switch kind, data := l.Next(); {
-		case kind == markup.StartTag:
-			s.startTag(elements.find(data))
-		case kind == markup.EndTag:
-			if l.FinishTag() {
-				s.endTag(elements.find(data))
-			}
+		case kind == markup.StartTag || kind == markup.EndTag:
+			s.tag(elements.find(data), kind)
 		case kind == markup.Text && s.visible():
 			s.text.Escaped(data)
 		case kind == markup.CData && s.visible():
@@ -63,6 +59,19 @@ func (s *htmlScanner) scan(src []byte) {
 }
 
 func (s *htmlScanner) visible() bool { return s.templates|s.undrawn == 0 }
+
+func (s *htmlScanner) tag(e *element, kind markup.Kind) {
+	switch {
+	case e.traits&^(block|breakout) == 0 && len(s.foreign)|s.templates == 0: // nearly every tag
+		if s.lex.FinishTag() && e.traits&block != 0 {
+			s.text.Break()
+		}
+	case kind == markup.StartTag:
+		s.startTag(e)
+	case s.lex.FinishTag():
+		s.endTag(e)
+	}
+}
 
 func (s *htmlScanner) startTag(e *element) {
 	wanted := e.traits&hasData != 0 || e.traits&isAsset != 0 && s.opts.Assets

@@ -100,6 +100,12 @@ func (a *attributes) read(l *markup.Lexer) {
 }
 
 func (a *attributes) field(name []byte) *[]byte {
+	switch string(name) { // the usual ones need no change of case
+	case "href":
+		return &a.href
+	case "class", "title", "id":
+		return nil
+	}
 	var lower [len("http-equiv")]byte
 	if len(name) > len(lower) {
 		return nil

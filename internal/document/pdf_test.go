@@ -27,10 +27,10 @@ trailer <</Root 1 0 R/Info 5 0 R>>`, len(content), content)
 func TestPDF(t *testing.T) {
 	opts := Options{PDF: NewPDFReader()}
 	defer opts.PDF.Close()
-	good := onePagePDF("BT /F 12 Tf 20 200 Td [(Two)-400(words)] TJ 0 -40 Td (Next line) Tj ET")
+	good := onePagePDF("BT /F 12 Tf 20 200 Td [(Two)-400(words)] TJ 0 -40 Td (Next para-) Tj 0 -14 Td (graph) Tj ET")
 	readGood := func() {
 		doc := parseWith(t, opts, Input{ContentType: "application/octet-stream"}, good)
-		expect(t, "fields", []string{doc.Kind, doc.Title, doc.Text, doc.Error}, []string{"pdf", "中文", "Two words\nNext line", ""})
+		expect(t, "fields", []string{doc.Kind, doc.Title, doc.Text, doc.Error}, []string{"pdf", "中文", "Two words\nNext paragraph", ""})
 	}
 	var parsers sync.WaitGroup
 	for range 3 {

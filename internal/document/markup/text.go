@@ -76,6 +76,9 @@ func (t *TextBuffer) Escaped(src []byte) {
 // UntilTag adds the text before the next "<", decoding character references,
 // and returns how much of src that was.
 func (t *TextBuffer) UntilTag(src []byte) int {
+	if len(src) > 1 && src[0] == '\n' && src[1] == '<' && !t.KeepLines && t.afterSpace() {
+		return 1 // the line feed between two blocks
+	}
 	for i := 0; ; {
 		if i += t.words(src[i:]); i == len(src) || src[i] == '<' {
 			return i

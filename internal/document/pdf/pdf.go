@@ -129,6 +129,7 @@ func extract(engine pdfium.Pdfium, file []byte) (Content, error) {
 			firstErr = fmt.Errorf("page %d: %w", i+1, err)
 		}
 	}
-	content.Text = text.String()
+	// PDFium leaves one of these where it joined a word that was split over two lines.
+	content.Text = strings.NewReplacer("\x02", "", "\ufffe", "").Replace(text.String())
 	return content, firstErr
 }
