@@ -9,6 +9,7 @@ import (
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/scope"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -42,6 +43,18 @@ func observe(s *versioned.Stats, r *crawldb.Record, first bool) {
 // Hosts is what is known of each origin.
 func Hosts() versioned.Table[hosts.State] {
 	return versioned.Table[hosts.State]{Folder: "hosts", Schema: hosts.Schema(), PartRows: 8 << 10}
+}
+
+// StatesOf returns what is known of each origin of a host.
+func StatesOf(index *versioned.Index[hosts.State], host string) ([]hosts.State, error) {
+	var states []hosts.State
+	for state, err := range index.From(urlkey.Key{URL: "http://" + host}) {
+		if err != nil || urlkey.Host(state.Origin) != host {
+			return states, err
+		}
+		states = append(states, *state)
+	}
+	return states, nil
 }
 
 // CombineHosts folds news of an origin into its stored state.

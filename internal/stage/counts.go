@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 )
@@ -81,4 +82,17 @@ func Plural(n int, noun string) string {
 func Reason(message string) string {
 	reason, _, _ := strings.Cut(message, ": ")
 	return reason
+}
+
+// Roughly rounds a length of time to what is worth reading.
+func Roughly(d time.Duration) time.Duration {
+	switch {
+	case d >= 48*time.Hour:
+		return d.Round(time.Hour)
+	case d >= time.Hour:
+		return d.Round(time.Minute)
+	case d >= 10*time.Second:
+		return d.Round(time.Second)
+	}
+	return d.Round(10 * time.Millisecond)
 }

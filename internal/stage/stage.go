@@ -13,6 +13,8 @@ import (
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/version"
+	"example.com/trawl/internal/web"
 )
 
 // Env is a stage's surroundings.
@@ -22,6 +24,21 @@ type Env struct {
 	Now      func() time.Time
 	// Note tells the user something, in one line. It may be called from any goroutine.
 	Note func(message string)
+	// Resolver and Dialer are nil for the system's.
+	Resolver web.Resolver
+	Dialer   web.Dialer
+}
+
+// Client returns an HTTP client for the settings, which the caller closes.
+func (e Env) Client() *web.Client {
+	agent := e.Settings.Agent.Name + "/" + version.Number
+	if contact := e.Settings.Agent.Contact; contact != "" {
+		agent += " (+" + contact + ")"
+	}
+	return web.NewClient(web.Options{
+		UserAgent: agent, Timeout: e.Settings.Fetch.Timeout, Threads: e.Settings.Fetch.Threads,
+		Resolver: e.Resolver, Dialer: e.Dialer,
+	})
 }
 
 // RuleFlags are the flags that turn URL rules off.

@@ -1,0 +1,13 @@
+// Command fetch is the fetch stage as a program of its own.
+package main
+
+import (
+	"os"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/fetch"
+)
+
+func main() {
+	os.Exit(cli.Main(cli.System(), fetch.Command))
+}

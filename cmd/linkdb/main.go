@@ -1,0 +1,13 @@
+// Command linkdb is the linkdb stage as a program of its own.
+package main
+
+import (
+	"os"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/linkdb"
+)
+
+func main() {
+	os.Exit(cli.Main(cli.System(), linkdb.Command))
+}

@@ -1,0 +1,60 @@
+// Package app puts every command into the trawl program.
+package app
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/crawl"
+	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/generate"
+	"example.com/trawl/internal/inject"
+	"example.com/trawl/internal/linkdb"
+	"example.com/trawl/internal/parse"
+	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/updatedb"
+)
+
+// Command returns the trawl command.
+func Command(app *cli.App) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "trawl",
+		Short: "A batch web crawler whose stages meet only through Parquet files",
+		Long: `Trawl is a batch web crawler whose stages meet only through Parquet files.
+
+Start with: trawl crawl https://example.com/
+
+Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
+		Args: unknownCommand,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	group := func(title string, builders ...cli.Builder) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, build := range builders {
+			cmd := build(app)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Whole crawls", crawl.Command, crawl.ResumeCommand, initCommand)
+	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
+	group("Looking inside", append(lookCommands(), outputCommands()...)...)
+	group("Upkeep", append(repairCommands(), tidyCommands()...)...)
+	return root
+}
+
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var known []string
+	for _, cmd := range root.Commands() {
+		known = append(append(known, cmd.Name()), cmd.Aliases...)
+	}
+	if nearest, ok := suggest.Nearest(args[0], known); ok {
+		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], nearest)
+	}
+	return fmt.Errorf("unknown command %q; see: trawl --help", args[0])
+}

@@ -1,0 +1,99 @@
+// Package cli is what all commands share: the common flags, the search for
+// settings, the output and the exit status.
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"example.com/trawl/conf"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/web"
+)
+
+// World is all that a command takes from its process.
+type World struct {
+	Store          storage.Store
+	Now            func() time.Time
+	Getenv         func(string) string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Resolver and Dialer are nil for the system's.
+	Resolver web.Resolver
+	Dialer   web.Dialer
+}
+
+// System returns the World of this process.
+func System() World {
+	return World{Store: storage.Disk{}, Now: time.Now, Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+}
+
+// App is one run of a command.
+type App struct {
+	World
+	Console *Console
+	// JSON says that the result is to be one JSON document.
+	JSON bool
+
+	confDir string
+	defines []string
+}
+
+// Env loads the settings for work on a crawl folder.
+func (a *App) Env(crawlDir string) (stage.Env, error) {
+	settings, err := conf.Load(a.findConf(crawlDir), a.defines)
+	return stage.Env{
+		Store: a.Store, Settings: settings, Now: a.Now, Note: a.Console.Note,
+		Resolver: a.Resolver, Dialer: a.Dialer,
+	}, err
+}
+
+func (a *App) findConf(crawlDir string) string {
+	if a.confDir != "" {
+		return a.confDir
+	}
+	if dir := a.Getenv("TRAWL_CONF"); dir != "" {
+		return dir
+	}
+	for _, dir := range []string{filepath.Join(crawlDir, "conf"), "conf"} {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return dir
+		}
+	}
+	return ""
+}
+
+// CrawlOfStore returns the crawl folder that a CrawlDB or LinkDB lies in.
+func CrawlOfStore(dir string) string {
+	return filepath.Join(dir, "..")
+}
+
+// CrawlOfSegment returns the crawl folder that a segment lies in.
+func CrawlOfSegment(dir string) string {
+	return filepath.Join(dir, "..", "..")
+}
+
+// Print writes a command's result to stdout, as text or as JSON.
+func (a *App) Print(result fmt.Stringer) error {
+	a.Console.Clear()
+	if a.JSON {
+		encoder := json.NewEncoder(a.Stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(result)
+	}
+	_, err := fmt.Fprintln(a.Stdout, Printable(result.String()))
+	return err
+}
+
+// Finish prints the result of a command that succeeded, or returns its error.
+func (a *App) Finish(result fmt.Stringer, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.Print(result)
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/units"
+)
+
+var (
+	nutchFlag = regexp.MustCompile(`^-[a-z][A-Za-z-]+$`)
+	capital   = regexp.MustCompile(`[A-Z]`)
+)
+
+// respell turns Nutch's flags, such as -topN, into ours.
+func respell(args []string) []string {
+	renamed := map[string]string{"-numFetchers": "--partitions", "-adddays": "--add-days", "-noNorm": "--no-normalize"}
+	out := append([]string{}, args...)
+	for i, arg := range out {
+		if arg == "--" {
+			break
+		}
+		if name, ok := renamed[arg]; ok {
+			out[i] = name
+		} else if nutchFlag.MatchString(arg) {
+			out[i] = "-" + strings.ToLower(capital.ReplaceAllString(arg, "-$0"))
+		}
+	}
+	return out
+}
+
+func explainFlag(cmd *cobra.Command, err error) error {
+	if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown {
+		var known []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
+		if nearest, ok := suggest.Nearest(name, known); ok {
+			return fmt.Errorf("%w; did you mean --%s?", err, nearest)
+		}
+	}
+	return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
+}
+
+// Many stands for no upper bound in Args.
+const Many = math.MaxInt
+
+// Args checks the number of a command's arguments, and answers with its usage.
+func Args(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments; usage: %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("too many arguments; usage: %s", cmd.UseLine())
+		}
+		for i, arg := range args {
+			if arg == "" {
+				return fmt.Errorf("argument %d is empty; usage: %s", i+1, cmd.UseLine())
+			}
+		}
+		return nil
+	}
+}
+
+// value is a flag that a function parses.
+type value struct {
+	kind string
+	set  func(string) error
+}
+
+func (v value) String() string     { return "" }
+func (v value) Type() string       { return v.kind }
+func (v value) Set(s string) error { return v.set(s) }
+
+// Count defines a flag for a whole number from least to most. Left out, it
+// leaves *n as it is.
+func Count(cmd *cobra.Command, n *int, name string, least, most int, usage string) {
+	cmd.Flags().Var(value{"N", func(s string) error {
+		parsed, err := strconv.Atoi(s)
+		switch {
+		case err == nil && parsed >= least && parsed <= most:
+			*n = parsed
+			return nil
+		case most == Many:
+			return fmt.Errorf("give a whole number from %d up", least)
+		}
+		return fmt.Errorf("give a whole number from %d to %d", least, most)
+	}}, name, usage)
+}
+
+// Duration defines a flag such as 30m or 2d.
+func Duration(cmd *cobra.Command, d *time.Duration, name, usage string) {
+	cmd.Flags().Var(value{"DURATION", func(s string) (err error) {
+		*d, err = units.ParseDuration(s)
+		return err
+	}}, name, usage)
+}
+
+// AddDays defines --add-days.
+func AddDays(cmd *cobra.Command, d *time.Duration) {
+	const maxDays = 36500
+	cmd.Flags().Var(value{"D", func(s string) error {
+		days, err := strconv.ParseFloat(s, 64)
+		if err != nil || !(math.Abs(days) <= maxDays) {
+			return fmt.Errorf("give a number of days, up to %d", maxDays)
+		}
+		*d = time.Duration(days * float64(24*time.Hour))
+		return nil
+	}}, "add-days", "take what falls due within D days as due now")
+}
+
+// Time defines a flag that ParseTime reads.
+func Time(cmd *cobra.Command, t *time.Time, name, usage string) {
+	cmd.Flags().Var(value{"TIME", func(s string) (err error) {
+		*t, err = ParseTime(s)
+		return err
+	}}, name, usage)
+}
+
+// ParseTime reads RFC 3339 and its common shortenings, in UTC unless they name
+// a zone, and Unix time.
+func ParseTime(s string) (time.Time, error) {
+	for _, layout := range []string{
+		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05",
+		"2006-01-02T15:04", time.DateOnly, "20060102150405",
+	} {
+		if t, err := time.Parse(layout, strings.Replace(s, " ", "T", 1)); err == nil {
+			return t, nil
+		}
+	}
+	if seconds, err := strconv.ParseFloat(strings.TrimPrefix(s, "@"), 64); err == nil && seconds >= 1e8 && seconds < 1e11 {
+		return time.UnixMicro(int64(seconds * 1e6)), nil
+	}
+	return time.Time{}, errors.New("give a time such as 2026-01-31T22:00:00Z, which date -u +%FT%TZ prints")
+}
+
+// Rules defines --no-filter and --no-normalize.
+func Rules(cmd *cobra.Command, flags *stage.RuleFlags) {
+	cmd.Flags().BoolVar(&flags.NoFilter, "no-filter", false, "do not apply regex-urlfilter.txt")
+	cmd.Flags().BoolVar(&flags.NoNormalize, "no-normalize", false, "do not apply regex-normalize.xml")
+}
+
+// Segments defines --dir, for a command that takes segments by path or by folder.
+func Segments(cmd *cobra.Command, choice *segment.Choice) {
+	cmd.Flags().StringVar(&choice.Dir, "dir", "", "take every finished segment in `SEGMENTS_DIR` that is not merged yet")
+}

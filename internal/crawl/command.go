@@ -1,0 +1,56 @@
+package crawl
+
+import (
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+)
+
+// Command returns the crawl command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Stdin: app.Stdin, Progress: app.Console.Progress}
+	cmd := &cobra.Command{
+		Use:   "crawl [URL...]",
+		Short: "Crawl from some seeds, or go on with a crawl",
+		Long: `Inject the seeds, finish any unfinished segment, loop generate, fetch, parse and
+updatedb, and then invert the links.
+
+It goes on until nothing is left that was due when it started or that it has
+discovered since. Run it again to resume, and to recrawl what has fallen due.`,
+		Example: `  trawl crawl https://example.com/ --max-pages 500
+  trawl crawl --seeds seeds.txt --dir news --depth 3 -D fetch.delay=2s`,
+		Args: cli.Args(0, cli.Many),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.URLs = args
+			if opts.Env, err = app.Env(string(opts.Dir)); err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), opts))
+		},
+	}
+	cmd.Flags().StringArrayVar(&opts.Seeds, "seeds", nil, "inject the seeds in `PATH`: a file, a folder, or - for stdin; may be repeated")
+	cmd.Flags().StringVar((*string)(&opts.Dir), "dir", folder.Default, "keep the crawl in `DIR`")
+	cli.Count(cmd, &opts.Rounds, "depth", 1, cli.Many, "stop after N rounds")
+	cli.Count(cmd, &opts.TopN, "top-n", 1, cli.Many, "take at most N URLs a round")
+	cli.Count(cmd, &opts.MaxPages, "max-pages", 1, cli.Many, "stop after trying N URLs")
+	cli.Duration(cmd, &opts.TimeLimit, "time-limit", "start no request after this long")
+	cli.AddDays(cmd, &opts.Ahead)
+	return cmd
+}
+
+// ResumeCommand returns the resume command.
+func ResumeCommand(app *cli.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume DIR",
+		Short: "Finish and merge every unfinished segment",
+		Args:  cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts := Options{Dir: folder.Folder(args[0]), Progress: app.Console.Progress}
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			return app.Finish(Resume(cmd.Context(), opts))
+		},
+	}
+}

@@ -1,0 +1,203 @@
+// Package fetch is the stage that fetches a segment's lists, committing as it goes.
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/queues"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/web"
+	"example.com/trawl/segments"
+)
+
+// AllPartitions is the Partition that stands for the whole segment.
+const AllPartitions = -1
+
+// maxSideBySide bounds the partitions that one process fetches at once.
+const maxSideBySide = 16
+
+// Options says what to fetch.
+type Options struct {
+	stage.Env
+	Segment   string
+	Partition int
+	// Parse parses each page while its body is in memory.
+	Parse bool
+	// Deadline, if set, is a limit besides fetch.time_limit.
+	Deadline time.Time
+	// Progress, if set, is given a line on the work under way several times a second.
+	Progress func(line string)
+	// Session, if set, carries connections and cookies from one segment to the next.
+	Session *Session
+}
+
+// Session is what fetches within one process can share.
+type Session struct {
+	Client *web.Client
+	Tools  *parsing.Tools
+	noted  sync.Map
+	note   func(string)
+}
+
+// NewSession returns a Session, which the caller closes.
+func NewSession(env stage.Env) (*Session, error) {
+	tools, err := parsing.NewTools(env, stage.RuleFlags{})
+	if err != nil {
+		return nil, err
+	}
+	return &Session{Client: env.Client(), Tools: tools, note: env.Note}, nil
+}
+
+// Close drops the session's connections.
+func (s *Session) Close() {
+	s.Client.Close()
+	s.Tools.Close()
+}
+
+func (s *Session) noteOnce(message string) {
+	if _, said := s.noted.LoadOrStore(message, true); !said {
+		s.note(message)
+	}
+}
+
+// Run fetches what is not fetched yet. When ctx ends it commits what has arrived.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	s, err := segment.Open(opts.Store, opts.Segment)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Segment: s.Dir}
+	if opts.Partition >= s.Partitions {
+		return report, fmt.Errorf("%s has no partition %d; give one from 0 to %d", s.Dir, opts.Partition, s.Partitions-1)
+	}
+	if opts.Session == nil {
+		if opts.Session, err = NewSession(opts.Env); err != nil {
+			return report, err
+		}
+		defer opts.Session.Close()
+	}
+	at, err := s.Stage()
+	if err != nil {
+		return report, err
+	}
+	if report.AlreadyDone = at > segment.Generated; report.AlreadyDone {
+		report.Finished = true
+	} else if err := fetch(ctx, opts, s, &report); err != nil {
+		return report, err
+	}
+	if opts.Parse && report.Finished {
+		rest, _, err := opts.Session.Tools.Segment(ctx, s, false)
+		report.addParsed(rest)
+		return report, err
+	}
+	return report, nil
+}
+
+func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report) error {
+	if policy := opts.Settings.Queue.Policy; s.Partitions > 1 && grouped(policy) && policy != s.Policy {
+		return fmt.Errorf("%s was cut into partitions for queue.policy %s, which may split a group of %s; fetch it with -D queue.policy=%s",
+			s.Dir, s.Policy, policy, s.Policy)
+	}
+	unlock, err := lockFetching(ctx, s)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	tasks, err := plan(opts, s)
+	if err != nil {
+		return err
+	}
+
+	watch := newWatcher(opts.Progress, s.URLs)
+	defer watch.stop()
+	results, err := stage.RunAtMost(ctx, max(1, sideBySide(opts, len(tasks))), tasks, func(ctx context.Context, t task) (Report, error) {
+		return t.run(ctx, opts.Env, opts.Session, watch)
+	})
+	for _, r := range results {
+		report.add(r)
+	}
+	report.Seconds = time.Since(watch.start).Seconds()
+	if err != nil {
+		return err
+	}
+	report.Finished, err = finish(s)
+	return err
+}
+
+// grouped reports whether a policy paces several hosts as one.
+func grouped(policy string) bool {
+	return policy == queues.Domain || policy == queues.IP || policy == queues.Bucket
+}
+
+func sideBySide(opts Options, tasks int) int {
+	return min(tasks, maxSideBySide, opts.Settings.Fetch.Threads)
+}
+
+func plan(opts Options, s *segment.Segment) ([]task, error) {
+	pending, err := unfetched(s)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Partition != AllPartitions {
+		pending = slices.DeleteFunc(pending, func(p int) bool { return p != opts.Partition })
+	}
+	deadline := opts.Deadline
+	if limit := opts.Settings.Fetch.TimeLimit; limit > 0 && (deadline.IsZero() || opts.Now().Add(limit).Before(deadline)) {
+		deadline = opts.Now().Add(limit)
+	}
+	tasks := make([]task, len(pending))
+	for i, partition := range pending {
+		n := sideBySide(opts, len(pending))
+		tasks[i] = task{
+			Segment: s.Dir, Partition: partition, Parse: opts.Parse, Deadline: deadline,
+			Threads: opts.Settings.Fetch.Threads / n, Writers: max(1, stage.Workers()/n),
+		}
+	}
+	return tasks, nil
+}
+
+func startedMark(partition int) string { return fmt.Sprintf("_started-%05d", partition) }
+func doneMark(partition int) string    { return fmt.Sprintf("_done-%05d", partition) }
+
+// unfetched returns the partitions that are not done.
+func unfetched(s *segment.Segment) ([]int, error) {
+	infos, err := storage.ListIfAny(s.Store, s.Path(segment.Fetch))
+	var pending []int
+	for p := range s.Partitions {
+		if !slices.ContainsFunc(infos, func(i storage.Info) bool { return i.Name == doneMark(p) }) {
+			pending = append(pending, p)
+		}
+	}
+	return pending, err
+}
+
+// finish marks the segment as fetched if every partition is done.
+func finish(s *segment.Segment) (bool, error) {
+	if pending, err := unfetched(s); err != nil || len(pending) > 0 {
+		return false, err
+	}
+	unlock, err := s.Store.Lock(s.Path(".finish.lock"), storage.Exclusive)
+	if errors.Is(err, storage.ErrLocked) {
+		return false, nil // the process of another partition is doing it
+	} else if err != nil {
+		return false, err
+	}
+	defer unlock()
+	if err := table.Finish(s.Store, s.Path(segment.Content), table.Of[segments.Content]()); err != nil {
+		return false, err
+	}
+	if err := table.Finish(s.Store, s.Path(segment.LearntHosts), hosts.Schema()); err != nil {
+		return false, err
+	}
+	return true, table.Finish(s.Store, s.Path(segment.Fetch), table.Of[segments.Fetch]())
+}

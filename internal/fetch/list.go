@@ -1,0 +1,102 @@
+package fetch
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// list is what remains of a partition's fetch list. It sees to it that a URL
+// gets one row in a segment, however many redirects lead to it.
+type list struct {
+	store storage.Store
+	files []string
+	// listed is the whole list, and done the URLs that earlier runs gave a row.
+	listed, done urlkey.Set
+
+	mu      sync.Mutex
+	claimed map[uint64]bool
+}
+
+func ofPartition(files []string, partition int) []string {
+	return slices.DeleteFunc(files, func(file string) bool { return !segment.ChunkOf(file).In(partition) })
+}
+
+// openList finds what earlier runs committed, and removes what they did not.
+func openList(s *segment.Segment, partition int) (*list, error) {
+	files, err := s.Files(segment.Generate)
+	if err != nil {
+		return nil, err
+	}
+	l := &list{store: s.Store, files: ofPartition(files, partition), claimed: map[uint64]bool{}}
+	for entry, err := range table.Scan(s.Store, table.Of[segments.Entry]().Only("url"), l.files...) {
+		if err != nil {
+			return nil, err
+		}
+		l.listed.Add(entry.URL)
+	}
+	committed, err := s.FilesSoFar(segment.Fetch)
+	if err != nil {
+		return nil, err
+	}
+	committed = ofPartition(committed, partition)
+	for row, err := range table.Scan(s.Store, table.Of[segments.Fetch]().Only("url"), committed...) {
+		if err != nil {
+			return nil, err
+		}
+		l.done.Add(row.URL)
+	}
+	l.listed.Seal()
+	l.done.Seal()
+	return l, removeOrphans(s, partition, committed)
+}
+
+// removeOrphans deletes the files of chunks that never got their crawl_fetch file.
+func removeOrphans(s *segment.Segment, partition int, committed []string) (err error) {
+	whole := map[segment.Chunk]bool{}
+	for _, file := range committed {
+		whole[segment.ChunkOf(file)] = true
+	}
+	for _, folder := range []string{segment.ParseData, segment.ParseText, segment.Outlinks, segment.Content, segment.Fetch, segment.LearntHosts} {
+		err = errors.Join(err, storage.RemoveWhere(s.Store, s.Path(folder), func(name string) bool {
+			chunk := segment.ChunkOf(name)
+			if folder == segment.LearntHosts { // true whatever became of the pages
+				return chunk.In(partition) && storage.Target(name) != name
+			}
+			return chunk.In(partition) && !whole[chunk]
+		}))
+	}
+	return err
+}
+
+func (l *list) each(yield func(segments.Entry) bool) error {
+	for entry, err := range table.Scan(l.store, table.Of[segments.Entry](), l.files...) {
+		if err != nil {
+			return err
+		}
+		if !l.done.Has(entry.URL) && !yield(*entry) {
+			break
+		}
+	}
+	return nil
+}
+
+func (l *list) claim(url string) bool {
+	if l.listed.Has(url) || l.done.Has(url) {
+		return false
+	}
+	hash := xxh3.HashString(url)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	taken := l.claimed[hash]
+	l.claimed[hash] = true
+	return !taken
+}

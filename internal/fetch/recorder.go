@@ -1,0 +1,160 @@
+package fetch
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"example.com/trawl/internal/document"
+	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/web"
+	"example.com/trawl/segments"
+)
+
+// chunkBytes ends a chunk before its checkpoint, so that parse has tasks of a
+// bounded size to share out.
+const chunkBytes = 1 << 30
+
+// recorder writes visits into one chunk after another. A chunk's crawl_fetch
+// file is committed last: without it, the chunk's other files count for nothing.
+type recorder struct {
+	segment   *segment.Segment
+	partition int
+	codec     table.Codec
+	parser    *parsing.Writer // nil unless parsing
+	report    Report
+
+	chunk    segment.Chunk
+	outcomes *table.Writer[segments.Fetch]   // nil between chunks
+	content  *table.Writer[segments.Content] // nil until the chunk has a body
+	bytes    int
+}
+
+func newRecorder(s *segment.Segment, t task, tools *parsing.Tools) *recorder {
+	r := &recorder{segment: s, partition: t.Partition, codec: table.CodecNamed(tools.Settings.Storage.Compression)}
+	if t.Parse {
+		r.parser = tools.NewWriter(s)
+	}
+	return r
+}
+
+// run records visits until the channel is closed.
+func (r *recorder) run(ctx context.Context, visits <-chan fetcher.Visit, checkpoint time.Duration) error {
+	defer r.close()
+	var due <-chan time.Time
+	for {
+		select {
+		case <-due:
+		case v, open := <-visits:
+			if !open {
+				return r.commit()
+			}
+			if due == nil {
+				due = time.After(checkpoint * 9 / 10) // the rest is for the commit itself
+			}
+			err := r.add(ctx, v)
+			if release(v); err != nil {
+				return err
+			}
+			if r.bytes < chunkBytes {
+				continue
+			}
+		}
+		if err := r.commit(); err != nil {
+			return err
+		}
+		due = nil
+	}
+}
+
+func (r *recorder) add(ctx context.Context, v fetcher.Visit) (err error) {
+	if r.outcomes == nil {
+		r.chunk = segment.NewChunk(r.partition)
+		r.outcomes, err = table.Create(r.segment.Store, r.segment.Path(segment.Fetch, r.chunk.File()), table.Of[segments.Fetch](), table.Zstd)
+		if err != nil {
+			return err
+		}
+	}
+	for i := range v.Rows {
+		if row := &v.Rows[i]; row.Outcome == segments.Success {
+			if err := r.addBody(ctx, row, v.Body); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range v.Rows {
+		r.report.count(&v.Rows[i])
+		if err := r.outcomes.Add(&v.Rows[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *recorder) addBody(ctx context.Context, row *segments.Fetch, response *web.Response) (err error) {
+	if r.content == nil {
+		r.content, err = table.Create(r.segment.Store, r.segment.Path(segment.Content, r.chunk.File()), table.Of[segments.Content](), r.codec)
+		if err == nil && r.parser != nil {
+			err = r.parser.Begin(r.chunk)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	c := Content(row, response)
+	c.Segment = r.segment.Name
+	r.bytes += len(c.Body)
+	if err := r.content.Add(&c); err != nil || r.parser == nil {
+		return err
+	}
+	if err := r.parser.Add(ctx, &c); err == nil || ctx.Err() == nil {
+		return err
+	}
+	// Stopped in the middle of a page: keep the bodies, and leave them all to parse.
+	r.parser.Close()
+	r.parser = nil
+	return nil
+}
+
+// Content returns the row that stores a response's body.
+func Content(row *segments.Fetch, response *web.Response) segments.Content {
+	contentType := strings.TrimSpace(response.Header["content-type"])
+	if contentType == "" {
+		contentType = document.MediaType("", response.Body)
+	}
+	return segments.Content{
+		URL: row.URL, FetchedAt: row.FetchedAt, ContentType: contentType, Body: response.Body, Truncated: response.Truncated,
+		Hints: parsing.Hints(response.Header), Depth: row.Depth, Score: row.Score,
+	}
+}
+
+func (r *recorder) commit() error {
+	if r.outcomes == nil {
+		return nil
+	}
+	var err error
+	if r.content != nil {
+		if err = r.content.Commit(); err == nil && r.parser != nil {
+			err = r.parser.Commit()
+		}
+	}
+	if err == nil {
+		err = r.outcomes.Commit()
+	}
+	if err == nil {
+		r.outcomes, r.content, r.bytes = nil, nil, 0
+	}
+	return err
+}
+
+func (r *recorder) close() {
+	r.outcomes.Abort()
+	r.content.Abort()
+	if r.parser != nil {
+		r.report.addParsed(r.parser.Report)
+		r.parser.Close()
+	}
+}

@@ -1,0 +1,101 @@
+package fetch
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/segments"
+)
+
+// Report counts what this run fetched.
+type Report struct {
+	Segment string `json:"segment"`
+	// Finished says that every partition is fetched.
+	Finished    bool `json:"finished"`
+	AlreadyDone bool `json:"already_done"`
+
+	// Listed counts the URLs of the list that got an outcome. Outcomes counts
+	// redirect hops too.
+	Listed   int          `json:"listed"`
+	Outcomes stage.Counts `json:"outcomes,omitempty"`
+	// Reasons counts why URLs failed, were denied or were put off.
+	Reasons stage.Counts `json:"reasons,omitempty"`
+	// Left counts the URLs that a time limit left due.
+	Left int `json:"left"`
+
+	Requests     int64   `json:"requests"`
+	Bytes        int64   `json:"bytes"`
+	Seconds      float64 `json:"seconds"`
+	MeanActive   float64 `json:"mean_active"`
+	PeakActive   int     `json:"peak_active"`
+	LongestQueue int     `json:"longest_queue"`
+
+	Parsed *parsing.Report `json:"parsed,omitempty"`
+}
+
+func unwell(outcome segments.Outcome) bool {
+	return outcome == segments.Failed || outcome == segments.Denied || outcome == segments.Deferred
+}
+
+func (r *Report) count(row *segments.Fetch) {
+	r.Outcomes.Add(string(row.Outcome), 1)
+	if row.RedirectedFrom == "" {
+		r.Listed++
+	}
+	if unwell(row.Outcome) {
+		r.Reasons.Add(stage.Reason(row.Error), 1)
+	}
+}
+
+// add takes in the report of a task that ran beside the others.
+func (r *Report) add(other Report) {
+	r.Outcomes.Merge(other.Outcomes)
+	r.Reasons.Merge(other.Reasons)
+	r.Listed += other.Listed
+	r.Left, r.Requests, r.Bytes = r.Left+other.Left, r.Requests+other.Requests, r.Bytes+other.Bytes
+	r.MeanActive, r.PeakActive = r.MeanActive+other.MeanActive, r.PeakActive+other.PeakActive
+	r.LongestQueue = max(r.LongestQueue, other.LongestQueue)
+	if other.Parsed != nil {
+		r.addParsed(*other.Parsed)
+	}
+}
+
+func (r *Report) addParsed(parsed parsing.Report) {
+	if r.Parsed == nil {
+		r.Parsed = &parsing.Report{}
+	}
+	r.Parsed.Add(parsed)
+}
+
+// Brief says what came of the URLs.
+func (r Report) Brief() string {
+	text := "fetched " + stage.Plural(r.Outcomes.Total(), "URL")
+	if len(r.Outcomes) > 0 {
+		text += fmt.Sprintf(" (%s)", r.Outcomes)
+	}
+	text += fmt.Sprintf(", %s in %s%s", humanize.IBytes(uint64(r.Bytes)),
+		stage.Roughly(time.Duration(r.Seconds*float64(time.Second))), r.Reasons.Clause("reasons"))
+	if r.Left > 0 {
+		text += fmt.Sprintf("; the time limit left %s due", stage.Plural(r.Left, "URL"))
+	}
+	return text
+}
+
+func (r Report) String() string {
+	text := r.Segment + " is fetched already"
+	if !r.AlreadyDone {
+		text = fmt.Sprintf("%s; active workers: %.1f on average, %d at most; longest queue: %s",
+			r.Brief(), r.MeanActive, r.PeakActive, stage.Number(r.LongestQueue))
+	}
+	if !r.Finished {
+		text += "; other partitions remain"
+	}
+	if r.Parsed != nil && r.Parsed.Pages > 0 {
+		text += "\n" + r.Parsed.String()
+	}
+	return text
+}

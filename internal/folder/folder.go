@@ -1,0 +1,72 @@
+// Package folder knows the layout of a crawl folder, for the commands that take
+// one whole.
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"time"
+
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Default is where crawl data goes unless the user says otherwise.
+const Default = "crawl"
+
+// Folder is the path of a crawl folder.
+type Folder string
+
+// CrawlDB returns the path of the CrawlDB.
+func (f Folder) CrawlDB() string { return path.Join(string(f), "crawldb") }
+
+// LinkDB returns the path of the LinkDB.
+func (f Folder) LinkDB() string { return path.Join(string(f), "linkdb") }
+
+// Segments returns the folder of the segments.
+func (f Folder) Segments() string { return path.Join(string(f), "segments") }
+
+// Open returns the current version of the CrawlDB.
+func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
+	db, err := versioned.Open(store, f.CrawlDB(), versioned.CrawlDB)
+	if versioned.IsMissing(err) {
+		return nil, fmt.Errorf("%s holds no crawl; check the path, or start one with: trawl crawl URL --dir %s", f, f)
+	}
+	return db, err
+}
+
+// Lock keeps a second command from driving or reorganising the whole folder.
+func (f Folder) Lock(store storage.Store) (unlock func(), err error) {
+	unlock, err = store.Lock(path.Join(string(f), ".lock"), storage.Exclusive)
+	if errors.Is(err, storage.ErrLocked) {
+		err = fmt.Errorf("another command is writing to %s; run this one again when it has ended", f)
+	}
+	return unlock, err
+}
+
+// Run is what trawl crawl records of its latest run.
+type Run struct {
+	// Started is when it began, or when the run began that it went on with.
+	Started time.Time `json:"started"`
+	// Ended is zero while it runs, and if it was cut short.
+	Ended    time.Time         `json:"ended,omitzero"`
+	Settings map[string]string `json:"settings"`
+}
+
+func (f Folder) runFile() string { return path.Join(string(f), "_last_crawl.json") }
+
+// LastRun returns the record of the latest trawl crawl, which is zero if there was none.
+func (f Folder) LastRun(store storage.Store) (Run, error) {
+	run, err := storage.ReadJSON[Run](store, f.runFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return run, err
+}
+
+// SaveRun replaces the record of the latest trawl crawl.
+func (f Folder) SaveRun(store storage.Store, run Run) error {
+	return storage.WriteJSON(store, f.runFile(), run)
+}

@@ -1,0 +1,135 @@
+// Package generate picks the URLs that are due and writes them as a new segment.
+package generate
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/units"
+	"example.com/trawl/internal/versioned"
+)
+
+// MaxPartitions bounds the files that generate has open at once.
+const MaxPartitions = 256
+
+// Options says what to generate.
+type Options struct {
+	stage.Env
+	stage.RuleFlags
+	CrawlDB, Segments string
+	// TopN is 0 for no limit, and Partitions 0 for one.
+	TopN, Partitions int
+	// Ahead takes what falls due within this long as due.
+	Ahead time.Duration
+	// AsOf, if set, is when the caller's loop began. What is due is judged as of
+	// then, and URLs tried since are left out.
+	AsOf time.Time
+}
+
+// Report describes the new segment, or says why there is none.
+type Report struct {
+	Segment    string `json:"segment,omitempty"`
+	URLs       int    `json:"urls"`
+	Hosts      int    `json:"hosts"`
+	Partitions int    `json:"partitions"`
+	// Skipped counts due URLs that were looked at and left out.
+	Skipped stage.Counts `json:"skipped,omitempty"`
+	NextDue time.Time    `json:"next_due,omitzero"`
+}
+
+// String is the segment's path alone, for scripts.
+func (r Report) String() string {
+	return r.Segment
+}
+
+// Summary describes the segment to a person.
+func (r Report) Summary() string {
+	return fmt.Sprintf("generated %s on %s in %s%s", stage.Plural(r.URLs, "URL"), stage.Plural(r.Hosts, "host"),
+		stage.Plural(r.Partitions, "partition"), r.Skipped.Clause("skipped"))
+}
+
+// Run writes a segment. With nothing due, its error is a stage.NothingError.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	// The lock keeps two generates from picking the same URLs. Nothing is committed.
+	tx, err := versioned.Begin(opts.Store, opts.CrawlDB, db.CrawlDB())
+	if err != nil {
+		return Report{}, err
+	}
+	defer tx.Close()
+	others, err := survey(opts.Store, opts.Segments, tx.Base.Merged)
+	if err != nil {
+		return Report{}, err
+	}
+
+	now := opts.Now()
+	picked, err := pick(ctx, opts, tx, others.pending, now)
+	report := Report{Skipped: picked.Skipped}
+	if err != nil {
+		return report, err
+	}
+	if len(picked.Runs) == 0 {
+		report.NextDue = picked.NextDue
+		return report, whyNothing(opts, picked, others.pending, now)
+	}
+
+	name := segment.NextName(now, others.latest)
+	seg := &segment.Segment{Store: opts.Store, Dir: path.Join(opts.Segments, name), Name: name, Info: segment.Info{
+		Format: table.Format, Created: now.UTC(), Partitions: max(1, opts.Partitions),
+		Policy: opts.Settings.Queue.Policy, Revision: 1,
+	}}
+	for _, s := range others.pending {
+		seg.Pending = append(seg.Pending, s.Name)
+	}
+	l := &list{opts: opts, tx: tx, segment: seg}
+	if err := l.write(ctx, picked.Runs); err != nil {
+		_ = opts.Store.Remove(seg.Dir) // else the next generate does
+		return report, err
+	}
+	report.Skipped.Add(overHostLimit, l.overLimit)
+	report.Segment, report.URLs, report.Hosts, report.Partitions = seg.Dir, seg.URLs, len(l.hosts), seg.Partitions
+	return report, nil
+}
+
+func whyNothing(opts Options, picked picks, pending []*segment.Segment, now time.Time) error {
+	var unfinished string
+	if len(pending) > 0 {
+		var names []string
+		for _, s := range pending {
+			names = append(names, s.Dir)
+		}
+		command, err := finishCommand(opts, pending[0])
+		if err != nil {
+			return err
+		}
+		unfinished = fmt.Sprintf("%s (%s); run: %s", stage.Plural(len(pending), "unfinished segment"), strings.Join(names, ", "), command)
+	}
+	if picked.Skipped[inUnfinished] > 0 {
+		return fmt.Errorf("all that is due is in %s", unfinished)
+	}
+	why := "nothing is due" + picked.Skipped.Clause("skipped")
+	if wait := picked.NextDue.Sub(now); wait > 0 {
+		why += fmt.Sprintf("; the next URL falls due at %s, in %s", picked.NextDue.Format(time.RFC3339), units.FormatDuration(stage.Roughly(wait)))
+	} else if !picked.NextDue.IsZero() {
+		why += "; more has fallen due since --as-of"
+	}
+	if unfinished != "" {
+		why += "; that leaves " + unfinished
+	}
+	return &stage.NothingError{Why: why}
+}
+
+// finishCommand returns the command that takes a segment further.
+func finishCommand(opts Options, s *segment.Segment) (string, error) {
+	if dir := path.Dir(path.Clean(opts.CrawlDB)); path.Join(dir, "crawldb") == path.Clean(opts.CrawlDB) && path.Join(dir, "segments") == path.Clean(opts.Segments) {
+		return "trawl resume " + dir, nil
+	}
+	at, err := s.Stage()
+	return [...]string{"trawl fetch ", "trawl parse ", "trawl updatedb " + opts.CrawlDB + " "}[at] + s.Dir, err
+}

@@ -1,0 +1,64 @@
+package generate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+)
+
+func (l *list) sortedHosts() []*host {
+	return slices.SortedFunc(maps.Values(l.hosts), func(a, b *host) int { return urlkey.CompareHosts(a.name, b.name) })
+}
+
+// writeHosts copies what the CrawlDB knows of the list's hosts into the
+// segment, with the scope that binds their redirects.
+func (l *list) writeHosts() error {
+	out, err := createPartitioned(l.segment, segment.KnownHosts, hosts.Schema())
+	if err != nil {
+		return err
+	}
+	defer out.abort()
+	tables := l.tx.Base.Tables
+	index := versioned.NewIndex(l.opts.Store, hosts.Schema(), tables[db.Hosts().Folder])
+	checker, err := scope.NewChecker(l.opts.Store, tables[db.Scope().Folder])
+	if err != nil {
+		return err
+	}
+	for _, h := range l.sortedHosts() {
+		states, err := db.StatesOf(index, h.name)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(states, func(s hosts.State) bool { return s.Origin == h.origin }) {
+			states = append(states, hosts.State{Origin: h.origin})
+			slices.SortFunc(states, func(a, b hosts.State) int { return strings.Compare(a.Origin, b.Origin) })
+		}
+		folders, err := checker.Folders(h.name)
+		if err != nil {
+			return err
+		}
+		for i := range states {
+			states[i].Prefixes = prefixes(states[i].Origin, folders)
+			if err := out.files[h.partition].Add(&states[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return out.commit()
+}
+
+func prefixes(origin string, folders []string) []string {
+	_, authority, _ := strings.Cut(strings.TrimSuffix(origin, "/"), "://")
+	var all []string
+	for _, folder := range folders {
+		all = append(all, "http://"+authority+folder, "https://"+authority+folder)
+	}
+	return all
+}

@@ -1,0 +1,47 @@
+package generate
+
+import (
+	"path"
+
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+)
+
+// siblings is what a new segment must know of the others.
+type siblings struct {
+	// latest is the greatest name ever used, even if that segment is gone.
+	latest string
+	// pending are the segments that were never merged. They hold their URLs.
+	pending []*segment.Segment
+}
+
+// survey looks at the segments folder, and clears away what an interrupted
+// generate left in it.
+func survey(store storage.Store, dir string, merged map[string]int) (siblings, error) {
+	var s siblings
+	for name := range merged {
+		if segment.IsName(name) {
+			s.latest = max(s.latest, name)
+		}
+	}
+	names, err := segment.Names(store, dir)
+	if err != nil {
+		return s, err
+	}
+	for _, name := range names {
+		s.latest = max(s.latest, name)
+		if merged[name] > 0 {
+			continue
+		}
+		seg, err := segment.Open(store, path.Join(dir, name))
+		if segment.IsMissing(err) {
+			err = store.Remove(path.Join(dir, name))
+		} else {
+			s.pending = append(s.pending, seg)
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}

@@ -1,0 +1,124 @@
+// Package inject puts seed URLs into a CrawlDB.
+package inject
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says what to inject.
+type Options struct {
+	stage.Env
+	stage.RuleFlags
+	CrawlDB string
+	// Paths are seed files, folders or "-" for Stdin. URLs are seeds themselves.
+	Paths []string
+	URLs  []string
+	Stdin io.Reader
+	// Overwrite replaces a known URL's record. Update takes over its seed's
+	// metadata, score, interval and scope.
+	Overwrite, Update bool
+	// Retry makes a known seed that has never answered due at once.
+	Retry bool
+}
+
+// Report says what became of the seeds.
+type Report struct {
+	Added   int `json:"added"`
+	Updated int `json:"updated"`
+	Known   int `json:"known"`
+	// OtherScope counts the known seeds that keep a scope other than the settings'.
+	OtherScope int          `json:"other_scope"`
+	Dropped    stage.Counts `json:"dropped,omitempty"`
+	Total      int          `json:"total"`
+}
+
+func (r Report) String() string {
+	return fmt.Sprintf("injected %s (%s updated, %s already known)%s; the CrawlDB holds %s",
+		stage.Plural(r.Added, "new URL"), stage.Number(r.Updated), stage.Number(r.Known),
+		r.Dropped.Clause("dropped"), stage.Plural(r.Total, "URL"))
+}
+
+// Run injects the seeds, creating the CrawlDB if need be.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	var report Report
+	source, err := newSource(opts)
+	if err != nil {
+		return report, err
+	}
+	tx, err := versioned.BeginOrCreate(opts.Store, opts.CrawlDB, db.CrawlDB())
+	if err != nil {
+		return report, err
+	}
+	defer tx.Close()
+
+	now := opts.Now().UTC().Truncate(time.Microsecond)
+	tasks, err := plan(ctx, source, tx, now)
+	report.Dropped = source.dropped
+	if err != nil {
+		return report, err
+	}
+	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (result, error) { return t.run(ctx, opts.Store) })
+	if err != nil {
+		return report, err
+	}
+
+	var all result
+	for _, r := range results {
+		all.Parts = append(all.Parts, r.Parts...)
+		all.Rules, all.Hosts = slices.Concat(all.Rules, r.Rules), slices.Concat(all.Hosts, r.Hosts)
+		report.Added, report.Updated = report.Added+r.Added, report.Updated+r.Updated
+		report.Known, report.OtherScope = report.Known+r.Known, report.OtherScope+r.OtherScope
+		report.Dropped.Add("repeated", r.Repeated)
+	}
+	tx.Replace(versioned.Main, all.Parts)
+	if err := db.Scope().Fold(ctx, tx, all.Rules, scope.Combine); err != nil {
+		return report, err
+	}
+	if err := db.Hosts().Fold(ctx, tx, all.Hosts, db.CombineHosts); err != nil {
+		return report, err
+	}
+	report.Total = versioned.Rows(all.Parts)
+	if report.OtherScope > 0 {
+		opts.Note(fmt.Sprintf("the scope stored with %s differs from the settings, and stays; to change it run: trawl inject --update %s SEEDS -D scope.KEY=VALUE",
+			stage.Plural(report.OtherScope, "seed"), opts.CrawlDB))
+	}
+	return report, tx.Commit("inject", now, opts.Settings.Storage.KeepVersions)
+}
+
+// plan sorts the seeds and shares them out.
+func plan(ctx context.Context, source *source, tx *versioned.Tx, now time.Time) ([]task, error) {
+	opts := source.opts
+	names, err := source.sort(ctx, tx.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	if names, err = runs.Narrow(ctx, opts.Store, tx.Scratch, seedSchema(), names); err != nil {
+		return nil, err
+	}
+	samples, err := runs.Samples(opts.Store, seedSchema(), names)
+	if err != nil {
+		return nil, err
+	}
+	template := task{
+		Seeds: names, Scratch: tx.Scratch, Now: now, Scope: opts.Settings.Scope.Mode,
+		Overwrite: opts.Overwrite, Update: opts.Update, Retry: opts.Retry,
+	}
+	if depth := opts.Settings.Scope.MaxDepth; depth >= 0 {
+		template.MaxDepth = &depth
+	}
+	var tasks []task
+	for _, template.Task = range tx.Plan(versioned.Main, samples, stage.Workers()) {
+		tasks = append(tasks, template)
+	}
+	return tasks, nil
+}

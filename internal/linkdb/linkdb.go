@@ -1,0 +1,113 @@
+// Package linkdb inverts the links of segments into a LinkDB.
+//
+// It works in two passes. The first compares each page with the LinkDB's record
+// of it, and writes a tombstone for every link of a version that has been
+// superseded. The second merges the segments' sorted outlinks and the
+// tombstones into the table of links.
+package linkdb
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says what to invert.
+type Options struct {
+	stage.Env
+	LinkDB   string
+	Segments segment.Choice
+}
+
+// Report says what changed.
+type Report struct {
+	Segments []string `json:"segments"`
+	Added    int      `json:"added"`
+	Removed  int      `json:"removed"`
+	Total    int      `json:"total"`
+}
+
+func (r Report) String() string {
+	text := "no segment to invert"
+	if len(r.Segments) > 0 {
+		text = fmt.Sprintf("inverted %s: %s added, %s removed", stage.Plural(len(r.Segments), "segment"), stage.Plural(r.Added, "link"), stage.Number(r.Removed))
+	}
+	return text + "; the LinkDB holds " + stage.Plural(r.Total, "link")
+}
+
+// Run takes in the segments that the LinkDB has not seen, creating it if need be.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	// A mistake in the arguments should not leave a folder behind.
+	if _, err := versioned.Open(opts.Store, opts.LinkDB, versioned.LinkDB); versioned.IsMissing(err) {
+		picked, err := opts.Segments.Pick(opts.Store, nil)
+		if err != nil {
+			return Report{}, err
+		}
+		picked.Close()
+	}
+	tx, err := versioned.BeginOrCreate(opts.Store, opts.LinkDB, db.LinkDB())
+	if err != nil {
+		return Report{}, err
+	}
+	defer tx.Close()
+	picked, err := opts.Segments.Pick(opts.Store, tx.Base.Merged)
+	if err != nil {
+		return Report{}, err
+	}
+	defer picked.Close()
+	if len(picked.Unfinished) > 0 {
+		opts.Note("left out, as not fetched and parsed yet: " + strings.Join(picked.Unfinished, ", "))
+	}
+
+	report := Report{Segments: picked.Names()}
+	if len(picked.Segments) > 0 {
+		outlinks, tombstones, err := updateSources(ctx, opts.Store, tx, picked.Segments)
+		if err != nil {
+			return report, err
+		}
+		if err := updateLinks(ctx, opts.Store, tx, outlinks, tombstones, &report); err != nil {
+			return report, err
+		}
+	}
+	for _, s := range picked.Segments {
+		tx.Next.Merged[s.Name] = s.Revision
+	}
+	report.Total = versioned.Rows(tx.Next.Tables[versioned.Main])
+	return report, tx.Commit("linkdb", opts.Now(), opts.Settings.Storage.KeepVersions)
+}
+
+// Command returns the linkdb command.
+func Command(app *cli.App) *cobra.Command {
+	var opts Options
+	cmd := &cobra.Command{
+		Use:     "linkdb LINKDB SEGMENT...",
+		Aliases: []string{"invertlinks"},
+		Short:   "Invert the links of segments into a LinkDB",
+		Long: `Invert the links of parsed segments, with their anchors, into a LinkDB, creating
+it if need be. A link that has left its page leaves the LinkDB.`,
+		Args: cli.Args(1, cli.Many),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.LinkDB, opts.Segments.Paths = args[0], args[1:]
+			if len(args) == 1 && opts.Segments.Dir == "" {
+				return fmt.Errorf("no segment is named; usage: %s, or --dir SEGMENTS_DIR", cmd.UseLine())
+			}
+			if opts.Env, err = app.Env(cli.CrawlOfStore(opts.LinkDB)); err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), opts))
+		},
+	}
+	cli.Segments(cmd, &opts.Segments)
+	for _, name := range []string{"no-filter", "no-normalize"} {
+		cmd.Flags().Bool(name, false, "no effect, as parse has applied the rules; for scripts written for Nutch")
+	}
+	return cmd
+}

@@ -1,0 +1,165 @@
+// Package parsing turns stored pages into the tables of parse. fetch calls it
+// too, while a body is still in memory.
+package parsing
+
+import (
+	"context"
+	"slices"
+
+	"example.com/trawl/conf"
+	"example.com/trawl/internal/document"
+	"example.com/trawl/internal/rules"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// Hints returns the response headers, besides Content-Type, that bear on parsing.
+func Hints(headers map[string]string) map[string]string {
+	var hints map[string]string
+	for _, name := range [...]string{"x-robots-tag", "refresh", "content-language"} {
+		if value, ok := headers[name]; ok {
+			if hints == nil {
+				hints = map[string]string{}
+			}
+			hints[name] = value
+		}
+	}
+	return hints
+}
+
+// Tools is what all the parsers of a command share.
+type Tools struct {
+	Settings *conf.Settings
+	Rules    *rules.Rules
+	pdf      *document.PDFReader
+}
+
+// NewTools compiles the URL rules. The caller closes the result.
+func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
+	r, err := env.Rules(flags)
+	if err != nil {
+		return nil, err
+	}
+	return &Tools{Settings: env.Settings, Rules: r, pdf: document.NewPDFReader()}, nil
+}
+
+// Close stops the PDF reader, if a PDF started it.
+func (t *Tools) Close() {
+	t.pdf.Close()
+}
+
+// Parser parses one page at a time.
+type Parser struct {
+	tools    *Tools
+	document *document.Parser
+	links    []segments.Outlink
+}
+
+// NewParser returns a Parser for one goroutine, which closes it.
+func (t *Tools) NewParser() *Parser {
+	s := t.Settings
+	return &Parser{tools: t, document: document.NewParser(document.Options{
+		Agent: s.Agent.Name, MaxLinks: s.Parse.MaxLinks, MaxSitemapBytes: s.Sitemaps.MaxBytes, Assets: s.Filter.Assets, PDF: t.pdf,
+	})}
+}
+
+// Close releases the parser's buffers.
+func (p *Parser) Close() {
+	p.document.Close()
+}
+
+// Page is all that parsing makes of a page. Links is reused by the next Parse.
+type Page struct {
+	Data  segments.ParseData
+	Text  string
+	Links []segments.Outlink
+	// Unread counts the links past parse.max_links.
+	Unread int
+}
+
+// Parse parses a page and passes its links through the URL rules.
+func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
+	doc := p.document.Parse(ctx, document.Input{
+		URL: c.URL, ContentType: c.ContentType, Body: c.Body, Truncated: c.Truncated, FetchedAt: c.FetchedAt,
+		RobotsTag: c.Hints["x-robots-tag"], Refresh: c.Hints["refresh"], Language: c.Hints["content-language"],
+		Charset: p.tools.Settings.Host(urlkey.Host(c.URL)).Encoding,
+	})
+	p.judge(c, doc.Links)
+	passed := 0
+	for i := range p.links {
+		if p.links[i].Rejected == "" {
+			passed++
+		}
+	}
+	for i := range p.links {
+		if p.links[i].Rejected == "" {
+			p.links[i].Score = c.Score / float64(passed)
+		}
+	}
+	return Page{Text: doc.Text, Links: p.links, Unread: doc.DroppedLinks, Data: segments.ParseData{
+		URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
+		Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,
+		Canonical: doc.Canonical, Signature: doc.Signature, Error: doc.Error, NoIndex: doc.NoIndex,
+		Links: passed, Metadata: doc.Metadata,
+	}}
+}
+
+func (p *Parser) judge(c *segments.Content, links []document.Link) {
+	p.links = p.links[:0]
+	rewritten := false
+	for i := range links {
+		l := &links[i]
+		out := segments.Outlink{
+			From: c.URL, To: l.URL, Anchor: l.Anchor, Segment: c.Segment, Rejected: l.Rejected,
+			Kind: kindName(l.Kind), Depth: c.Depth + 1, Modified: l.Modified, ChangeFreq: l.ChangeFreq,
+		}
+		if l.Rejected == "" || l.Rejected == document.RejectedNofollow {
+			verdict := p.tools.Rules.Check(l.URL)
+			if verdict.URL != "" && verdict.URL != l.URL {
+				out.To, rewritten = verdict.URL, true
+			}
+			if out.Rejected == "" {
+				out.Rejected, out.Rule = verdict.Rejected, verdict.Why
+			}
+		}
+		p.links = append(p.links, out)
+	}
+	if rewritten {
+		p.links = distinct(p.links, c.URL)
+	}
+}
+
+// distinct removes the repeats that rewriting made, and links to the page itself.
+func distinct(links []segments.Outlink, page string) []segments.Outlink {
+	links = slices.DeleteFunc(links, func(l segments.Outlink) bool { return l.To == page })
+	first := make(map[string]int, len(links))
+	kept := links[:0]
+	for _, l := range links {
+		i, seen := first[l.To]
+		if !seen {
+			first[l.To] = len(kept)
+			kept = append(kept, l)
+			continue
+		}
+		if kept[i].Anchor == "" {
+			kept[i].Anchor = l.Anchor
+		}
+		if l.Rejected == "" {
+			kept[i].Rejected, kept[i].Rule = "", ""
+		}
+	}
+	return kept
+}
+
+func kindName(kind document.LinkKind) string {
+	switch kind {
+	case document.Sitemap:
+		return "sitemap"
+	case document.Feed:
+		return "feed"
+	case document.Asset:
+		return "asset"
+	}
+	return ""
+}

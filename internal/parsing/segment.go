@@ -1,0 +1,130 @@
+package parsing
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/segments"
+)
+
+// folders are the tables of parse, with the one that marks it done first.
+func folders() []string {
+	return []string{segment.ParseData, segment.ParseText, segment.Outlinks}
+}
+
+// Segment parses the chunks of a fetched segment that are not parsed yet, and
+// finishes its tables. With again, a parsed segment starts a new revision.
+// done reports that there was nothing to do.
+func (t *Tools) Segment(ctx context.Context, s *segment.Segment, again bool) (report Report, done bool, err error) {
+	if err := s.Require(segment.Fetched); err != nil {
+		return report, false, err
+	}
+	if at, err := s.Stage(); err != nil || at == segment.Parsed && !again {
+		return report, true, err
+	}
+	unlock, err := s.Lock(storage.Exclusive)
+	if err != nil {
+		return report, false, err
+	}
+	defer unlock()
+
+	content, err := s.Files(segment.Content)
+	if err != nil {
+		return report, false, err
+	}
+	if again {
+		if err := reopen(s, content); err != nil {
+			return report, false, err
+		}
+	}
+	parsed, err := tidy(s)
+	if err != nil {
+		return report, false, err
+	}
+	tasks := slices.DeleteFunc(content, func(file string) bool { return parsed[segment.ChunkOf(file)] })
+	results, err := stage.Run(ctx, tasks, func(ctx context.Context, file string) (Report, error) { return t.chunk(ctx, s, file) })
+	if err != nil {
+		return report, false, err
+	}
+	for _, r := range results {
+		report.Add(r)
+	}
+	return report, false, finish(s)
+}
+
+// reopen makes a segment unparsed, under a new revision. The revision changes
+// after the marks are gone, so that no merge takes old tables for new ones.
+func reopen(s *segment.Segment, content []string) error {
+	for _, file := range content {
+		// The old tables must not be given up for content that cannot be read.
+		r, err := table.Open(s.Store, file, table.Of[segments.Content]())
+		if err != nil {
+			return err
+		}
+		r.Close()
+	}
+	for _, folder := range folders() {
+		if err := s.Store.Remove(s.Path(folder, table.Success)); err != nil {
+			return err
+		}
+	}
+	s.Revision++
+	return s.Save()
+}
+
+// tidy returns the chunks that are parsed, and removes the files of the others
+// and of earlier revisions.
+func tidy(s *segment.Segment) (map[segment.Chunk]bool, error) {
+	files, err := s.FilesSoFar(segment.ParseData)
+	if err != nil {
+		return nil, err
+	}
+	parsed := map[segment.Chunk]bool{}
+	for _, file := range files {
+		if segment.HasRevision(file, s.Revision) {
+			parsed[segment.ChunkOf(file)] = true
+		}
+	}
+	for _, folder := range folders() {
+		err = errors.Join(err, storage.RemoveWhere(s.Store, s.Path(folder), func(name string) bool {
+			return !parsed[segment.ChunkOf(name)] || !segment.HasRevision(name, s.Revision) || storage.Target(name) != name
+		}))
+	}
+	return parsed, err
+}
+
+// chunk is the task of parse: one file of content.
+func (t *Tools) chunk(ctx context.Context, s *segment.Segment, file string) (Report, error) {
+	w := t.NewWriter(s)
+	defer w.Close()
+	if err := w.Begin(segment.ChunkOf(file)); err != nil {
+		return Report{}, err
+	}
+	for c, err := range table.Scan(s.Store, table.Of[segments.Content](), file) {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = w.Add(ctx, c)
+		}
+		if err != nil {
+			return Report{}, err
+		}
+	}
+	return w.Report, w.Commit()
+}
+
+func finish(s *segment.Segment) error {
+	if err := table.Finish(s.Store, s.Path(segment.Outlinks), table.Of[segments.Outlink]()); err != nil {
+		return err
+	}
+	if err := table.Finish(s.Store, s.Path(segment.ParseText), table.Of[segments.ParseText]()); err != nil {
+		return err
+	}
+	return table.Finish(s.Store, s.Path(segment.ParseData), table.Of[segments.ParseData]())
+}

@@ -1,0 +1,143 @@
+package parsing
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/trawl/internal/document"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/segments"
+)
+
+// A run of outlinks ends with the page that takes it past either limit, so a
+// page's links are all in one file.
+const (
+	runLinks = 1 << 17
+	runBytes = 24 << 20
+)
+
+// Report counts what was parsed.
+type Report struct {
+	Pages int `json:"pages"`
+	Links int `json:"links"`
+	// Errors counts the pages that could not be parsed in full, and Rejected
+	// the links that are not to be followed.
+	Errors   stage.Counts `json:"errors,omitempty"`
+	Rejected stage.Counts `json:"rejected,omitempty"`
+}
+
+// Add takes in another report.
+func (r *Report) Add(other Report) {
+	r.Pages, r.Links = r.Pages+other.Pages, r.Links+other.Links
+	r.Errors.Merge(other.Errors)
+	r.Rejected.Merge(other.Rejected)
+}
+
+func (r Report) String() string {
+	return fmt.Sprintf("parsed %s with %s%s%s", stage.Plural(r.Pages, "page"), stage.Plural(r.Links, "link"),
+		r.Rejected.Clause("links rejected"), r.Errors.Clause("parse errors"))
+}
+
+// Writer parses the pages of one chunk after another into a segment.
+type Writer struct {
+	// Report counts the pages added.
+	Report Report
+
+	parser  *Parser
+	segment *segment.Segment
+	chunk   segment.Chunk
+	data    *table.Writer[segments.ParseData]
+	text    *table.Writer[segments.ParseText]
+
+	links     []segments.Outlink
+	linkBytes int
+	runs      int
+}
+
+// NewWriter returns a Writer for one goroutine, which closes it.
+func (t *Tools) NewWriter(s *segment.Segment) *Writer {
+	return &Writer{parser: t.NewParser(), segment: s}
+}
+
+func (w *Writer) path(folder string, run int) string {
+	return w.segment.Path(folder, w.chunk.ParsedFile(w.segment.Revision, run))
+}
+
+// Begin starts a chunk.
+func (w *Writer) Begin(chunk segment.Chunk) (err error) {
+	w.chunk, w.runs = chunk, 0
+	store, codec := w.segment.Store, table.CodecNamed(w.parser.tools.Settings.Storage.Compression)
+	if w.data, err = table.Create(store, w.path(segment.ParseData, 0), table.Of[segments.ParseData](), table.Zstd); err != nil {
+		return err
+	}
+	w.text, err = table.Create(store, w.path(segment.ParseText, 0), table.Of[segments.ParseText](), codec)
+	return err
+}
+
+// Add parses a page. Its body may be reused afterwards.
+func (w *Writer) Add(ctx context.Context, c *segments.Content) error {
+	page := w.parser.Parse(ctx, c)
+	if page.Data.Error != "" && ctx.Err() != nil {
+		return ctx.Err() // the error may be ours and not the page's
+	}
+	w.count(page)
+	if err := w.data.Add(&page.Data); err != nil {
+		return err
+	}
+	if page.Data.Kind != document.KindOther {
+		if err := w.text.Add(&segments.ParseText{URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Text: page.Text}); err != nil {
+			return err
+		}
+	}
+	if w.links = append(w.links, page.Links...); len(w.links) < runLinks && w.linkBytes < runBytes {
+		return nil
+	}
+	return w.writeRun()
+}
+
+func (w *Writer) count(page Page) {
+	w.Report.Pages++
+	w.Report.Links += page.Data.Links
+	if page.Data.Error != "" {
+		w.Report.Errors.Add(stage.Reason(page.Data.Error), 1)
+	}
+	w.Report.Rejected.Add("past parse.max_links", page.Unread)
+	for i := range page.Links {
+		l := &page.Links[i]
+		if w.linkBytes += len(l.To) + len(l.Anchor); l.Rejected != "" {
+			w.Report.Rejected.Add(l.Rejected, 1)
+		}
+	}
+}
+
+func (w *Writer) writeRun() error {
+	if len(w.links) == 0 {
+		return nil
+	}
+	err := runs.Write(w.segment.Store, w.path(segment.Outlinks, w.runs), table.Of[segments.Outlink](), table.Zstd, w.links)
+	clear(w.links)
+	w.links, w.linkBytes, w.runs = w.links[:0], 0, w.runs+1
+	return err
+}
+
+// Commit ends the chunk. Its parse_data file comes last, and says that the
+// chunk is parsed.
+func (w *Writer) Commit() error {
+	if err := w.writeRun(); err != nil {
+		return err
+	}
+	if err := w.text.Commit(); err != nil {
+		return err
+	}
+	return w.data.Commit()
+}
+
+// Close discards a chunk that was not committed.
+func (w *Writer) Close() {
+	w.data.Abort()
+	w.text.Abort()
+	w.parser.Close()
+}

@@ -1,0 +1,162 @@
+package updatedb
+
+import (
+	"context"
+	"slices"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/robots"
+	"example.com/trawl/internal/rules"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/urls"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/segments"
+)
+
+// planner turns segments into two sets of sorted runs: visits, and links. The
+// links of pages are sorted already; it adds those that redirects and robots.txt
+// stand for.
+type planner struct {
+	opts    Options
+	tx      *versioned.Tx
+	rules   *rules.Rules
+	records *versioned.Index[crawldb.Record]
+
+	visits *runs.Sorter[visit]
+	links  *runs.Sorter[segments.Outlink]
+	// moves are the redirects at depth 0, keyed by the listed URL.
+	moves *runs.Sorter[move]
+
+	template task
+}
+
+// plan prepares the tasks, and updates the two small tables: hosts and scope.
+func plan(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.Segment) ([]task, error) {
+	r, err := opts.Rules(stage.RuleFlags{})
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{
+		opts: opts, tx: tx, rules: r,
+		records: versioned.NewIndex(opts.Store,
+			db.URLs().Schema.Only("url", "depth", "score", "last_fetch", "location", "scope", "max_depth"), tx.Base.Tables[versioned.Main]),
+		visits: runs.NewSorter(opts.Store, tx.Scratch, visitSchema()),
+		links:  runs.NewSorter(opts.Store, tx.Scratch, table.Of[segments.Outlink]()),
+		moves:  runs.NewSorter(opts.Store, tx.Scratch, moveSchema()),
+		template: task{
+			Now: opts.Now().UTC(), NoAdditions: opts.NoAdditions,
+			Reparsed: map[string]bool{}, Corrections: map[page]correction{},
+		},
+	}
+	var hostRuns []string
+	for _, s := range segs {
+		learnt, err := p.read(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		hostRuns = append(hostRuns, learnt...)
+	}
+	if err := db.Hosts().Fold(ctx, tx, hostRuns, db.CombineHosts); err != nil {
+		return nil, err
+	}
+	if err := p.followSeeds(ctx); err != nil {
+		return nil, err
+	}
+	return p.tasks(ctx)
+}
+
+// read takes in a segment, and returns its runs of host states.
+func (p *planner) read(ctx context.Context, s *segment.Segment) ([]string, error) {
+	outlinks, err := s.Files(segment.Outlinks)
+	if err != nil {
+		return nil, err
+	}
+	p.template.Links = append(p.template.Links, outlinks...)
+	if p.tx.Base.Merged[s.Name] > 0 {
+		p.template.Reparsed[s.Name] = true
+	}
+	if err := p.readVisits(ctx, s); err != nil {
+		return nil, err
+	}
+	learnt, err := s.Files(segment.LearntHosts)
+	if err != nil || !p.opts.Settings.Sitemaps.Follow {
+		return learnt, err
+	}
+	return learnt, p.readSitemaps(s.Name, learnt)
+}
+
+// readSitemaps makes a link of each sitemap that a robots.txt names.
+func (p *planner) readSitemaps(name string, learnt []string) error {
+	for state, err := range table.Scan(p.opts.Store, hosts.Schema().Only("origin", "robots"), learnt...) {
+		if err != nil {
+			return err
+		}
+		if state.Robots == "" {
+			continue
+		}
+		from := state.Origin + "robots.txt"
+		base, err := urls.NewBase(from, nil)
+		if err != nil {
+			continue
+		}
+		for _, href := range robots.Parse([]byte(state.Robots), p.opts.Settings.Agent.Name).Sitemaps() {
+			url, err := base.Resolve(href)
+			if err != nil {
+				continue
+			}
+			if err := p.addLink(segments.Outlink{From: from, To: url, Segment: name, Kind: kindSitemap, Depth: 1}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addLink passes a link that no page holds through the URL rules.
+func (p *planner) addLink(link segments.Outlink) error {
+	verdict := p.rules.Check(link.To)
+	if link.Rejected = verdict.Rejected; link.Rejected == "" {
+		link.To = verdict.URL
+	}
+	return p.links.Add(link, visitOverhead)
+}
+
+func (p *planner) tasks(ctx context.Context) ([]task, error) {
+	t, store := p.template, p.opts.Store
+	extra, err := p.links.Finish()
+	if err != nil {
+		return nil, err
+	}
+	if t.Links, err = runs.Narrow(ctx, store, p.tx.Scratch, linkSchema(), append(t.Links, extra...)); err != nil {
+		return nil, err
+	}
+	if t.Visits, err = p.visits.Finish(); err != nil {
+		return nil, err
+	}
+	if t.Visits, err = runs.Narrow(ctx, store, p.tx.Scratch, visitSchema(), t.Visits); err != nil {
+		return nil, err
+	}
+	samples, err := runs.Samples(store, linkSchema(), t.Links)
+	if err != nil {
+		return nil, err
+	}
+	more, err := runs.Samples(store, visitSchema(), t.Visits)
+	if err != nil {
+		return nil, err
+	}
+	samples = append(samples, more...)
+	slices.SortFunc(samples, urlkey.Key.Compare)
+
+	t.Scope = p.tx.Next.Tables[db.Scope().Folder]
+	var tasks []task
+	for _, t.Task = range p.tx.Plan(versioned.Main, samples, stage.Workers()) {
+		tasks = append(tasks, t)
+	}
+	return tasks, nil
+}

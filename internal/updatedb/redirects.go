@@ -1,0 +1,173 @@
+package updatedb
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// The kinds of link that updatedb treats apart. The last two are its own.
+const (
+	kindSitemap  = "sitemap"
+	kindRedirect = "redirect"
+	// kindSeed makes its target a seed. Rule holds the scope, as "mode" or "mode depth".
+	kindSeed = "seed"
+)
+
+// maxMoveNotes bounds the lines about seeds that moved.
+const maxMoveNotes = 10
+
+// noteRedirect makes a link of a redirect. It costs no depth, and passes on the
+// whole score.
+func (p *planner) noteRedirect(name string, row *segments.Fetch) error {
+	if row.Location == "" || row.Outcome != segments.RedirPerm && row.Outcome != segments.RedirTemp {
+		return nil
+	}
+	if row.Depth == 0 {
+		if err := p.moves.Add(move{Listed: cmp.Or(row.RedirectedFrom, row.URL), From: row.URL, To: row.Location, Segment: name}, visitOverhead); err != nil {
+			return err
+		}
+	}
+	return p.addLink(segments.Outlink{From: row.URL, To: row.Location, Segment: name, Kind: kindRedirect, Depth: row.Depth, Score: row.Score})
+}
+
+// move is a redirect on the way from a listed URL at depth 0.
+type move struct {
+	Listed, From, To, Segment string
+}
+
+func moveSchema() table.Schema[move] {
+	return table.Schema[move]{
+		Key: func(m *move) urlkey.Key { return urlkey.Key{URL: m.Listed} },
+		Columns: []table.Column[move]{
+			table.RequiredText("listed", table.Sorted, func(m *move) *string { return &m.Listed }),
+			table.RequiredText("from_url", table.Sorted, func(m *move) *string { return &m.From }),
+			table.RequiredText("to_url", table.Free, func(m *move) *string { return &m.To }),
+			table.RequiredText("segment", table.Few, func(m *move) *string { return &m.Segment }),
+		},
+	}
+}
+
+// followSeeds makes a seed's redirect target a seed, with the same scope. No
+// other page can widen a crawl.
+func (p *planner) followSeeds(ctx context.Context) error {
+	store := p.opts.Store
+	names, err := p.moves.Finish()
+	if err != nil || len(names) == 0 || p.opts.NoAdditions {
+		return err
+	}
+	if names, err = runs.Narrow(ctx, store, p.tx.Scratch, moveSchema(), names); err != nil {
+		return err
+	}
+	moves, err := runs.Open(store, moveSchema(), names, urlkey.Range{})
+	if err != nil {
+		return err
+	}
+	defer moves.Close()
+	f := follower{planner: p, updates: scope.NewUpdates(store, p.tx.Scratch)}
+	if f.checker, err = scope.NewChecker(store, p.tx.Base.Tables[db.Scope().Folder]); err != nil {
+		return err
+	}
+	for ; moves.Row() != nil; moves.Advance() {
+		if err := cmp.Or(f.follow(moves.Row()), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	if moves.Err() != nil {
+		return moves.Err()
+	}
+	if names, err = f.updates.Finish(); err != nil {
+		return err
+	}
+	return db.Scope().Fold(ctx, p.tx, names, scope.Combine)
+}
+
+type follower struct {
+	*planner
+	checker *scope.Checker
+	updates *scope.Updates
+	noted   int
+}
+
+func (f *follower) follow(m *move) error {
+	seed, err := f.records.Get(urlkey.Key{URL: m.Listed})
+	if err != nil || seed == nil || seed.Scope == "" || f.rules.Check(m.To).Rejected != "" {
+		return err
+	}
+	if from, err := f.records.Get(urlkey.Key{URL: m.From}); err != nil || from != nil && from.Scope != "" && from.Location == m.To {
+		return err // it was followed before
+	}
+	if f.noted < maxMoveNotes {
+		if verdict, err := f.checker.Check(m.To, 0); err != nil {
+			return err
+		} else if verdict == scope.Outside {
+			f.noted++
+			f.opts.Note(fmt.Sprintf("the seed %s redirects to %s, so the scope now takes that in too", m.Listed, m.To))
+		}
+	}
+	if err := f.updates.Add(seed.Scope, m.To, seed.MaxDepth, 1); err != nil {
+		return err
+	}
+	rule := seed.Scope
+	if seed.MaxDepth != nil {
+		rule += " " + strconv.Itoa(*seed.MaxDepth)
+	}
+	return f.links.Add(segments.Outlink{From: m.From, To: m.To, Segment: m.Segment, Kind: kindSeed, Rule: rule}, visitOverhead)
+}
+
+// scopeOf reads the Rule of a link of kindSeed.
+func scopeOf(rule string) (mode string, maxDepth *int) {
+	mode, limit, _ := strings.Cut(rule, " ")
+	if n, err := strconv.Atoi(limit); err == nil {
+		maxDepth = &n
+	}
+	return mode, maxDepth
+}
+
+// landing is a page that a redirect led to. parse gave its links the depth and
+// the score of the listed URL, not knowing whether the page has its own.
+type landing struct {
+	depth, links int
+	score        float64
+}
+
+// correction is what the links of a landing page that we knew really give.
+type correction struct {
+	Depth int
+	Share float64
+}
+
+// page is one fetch of a URL.
+type page struct {
+	Segment, URL string
+}
+
+func (p *planner) correct(name string, landed map[string]landing) error {
+	for _, url := range slices.SortedFunc(maps.Keys(landed), urlkey.Compare) {
+		l := landed[url]
+		record, err := p.records.Get(urlkey.Key{URL: url})
+		if err != nil {
+			return err
+		}
+		if record == nil || l.links == 0 {
+			continue
+		}
+		c := correction{Depth: min(l.depth, record.Depth) + 1}
+		if record.LastFetch.IsZero() {
+			c.Share = (l.score + record.Score) / float64(l.links)
+		}
+		p.template.Corrections[page{name, url}] = c
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package updatedb
+
+import (
+	"context"
+	"time"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/rules"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/versioned"
+)
+
+// revision applies the URL rules to the stored URLs of one key range.
+type revision struct {
+	versioned.Task
+	Scratch string
+	Filter  bool
+	Now     time.Time
+}
+
+// revised holds what is left, and runs of the records that have a new URL.
+type revised struct {
+	Parts, Log []versioned.Part
+	Moved      []string
+	Purged     stage.Counts
+	Renamed    int
+}
+
+// revise carries out --filter and --normalize.
+func revise(ctx context.Context, opts Options, tx *versioned.Tx, report *Report) error {
+	r, err := opts.Rules(stage.RuleFlags{NoFilter: !opts.Filter, NoNormalize: !opts.Normalize})
+	if err != nil {
+		return err
+	}
+	var tasks []revision
+	for _, t := range tx.Plan(versioned.Main, nil, stage.Workers()) {
+		t.Every = true
+		tasks = append(tasks, revision{Task: t, Scratch: tx.Scratch, Filter: opts.Filter, Now: opts.Now().UTC()})
+	}
+	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t revision) (revised, error) { return t.run(ctx, opts.Store, r) })
+	if err != nil {
+		return err
+	}
+	var parts []versioned.Part
+	var moved []string
+	for _, result := range results {
+		parts, moved = append(parts, result.Parts...), append(moved, result.Moved...)
+		tx.Append(db.Changes().Folder, result.Log...)
+		report.Purged.Merge(result.Purged)
+		report.Renamed += result.Renamed
+	}
+	tx.Replace(versioned.Main, parts)
+	return db.URLs().Fold(ctx, tx, moved, func(stored, arrival *crawldb.Record) versioned.Action {
+		if stored.URL == "" {
+			*stored = *arrival
+			return versioned.Put
+		}
+		stored.Depth, stored.Score = min(stored.Depth, arrival.Depth), max(stored.Score, arrival.Score)
+		if stored.Scope == "" {
+			stored.Scope, stored.MaxDepth = arrival.Scope, arrival.MaxDepth
+		}
+		return versioned.Put
+	})
+}
+
+func (t revision) run(ctx context.Context, store storage.Store, r *rules.Rules) (out revised, err error) {
+	moved := runs.NewSorter(store, t.Scratch, db.URLs().Schema)
+	log := db.Changes().NewWriter(store, t.Dir)
+	defer log.Abort()
+	out.Parts, err = db.URLs().Rewrite(ctx, store, t.Task, versioned.EachRow[crawldb.Record](func(record *crawldb.Record) (versioned.Action, error) {
+		switch verdict := r.Check(record.URL); {
+		case verdict.Rejected != "" && t.Filter:
+			out.Purged.Add(verdict.Rejected, 1)
+		case verdict.Rejected == "" && verdict.URL != record.URL:
+			out.Renamed++
+			if err := moved.Add(renamed(record, verdict.URL, t.Now), visitOverhead); err != nil {
+				return versioned.Keep, err
+			}
+		default:
+			return versioned.Keep, nil
+		}
+		if record.Signature == "" {
+			return versioned.Drop, nil
+		}
+		return versioned.Drop, log.Add(&db.Change{URL: record.URL, Change: db.Removed, At: t.Now, Previous: record.Segment, Kind: record.Kind})
+	}))
+	if err != nil {
+		return out, err
+	}
+	if out.Moved, err = moved.Finish(); err != nil {
+		return out, err
+	}
+	out.Log, err = log.Finish()
+	return out, err
+}
+
+// renamed returns a record under a new URL. Its content is stored under the old
+// one, so it is fetched afresh.
+func renamed(r *crawldb.Record, url string, now time.Time) crawldb.Record {
+	return crawldb.Record{
+		URL: url, Status: crawldb.Unfetched, Depth: r.Depth, Score: r.Score, NextFetch: now, Via: r.Via,
+		Interval: r.Interval, Fixed: r.Fixed, Metadata: r.Metadata, Scope: r.Scope, MaxDepth: r.MaxDepth,
+	}
+}

@@ -1,0 +1,196 @@
+package updatedb
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"example.com/trawl/conf"
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/segments"
+)
+
+// task merges the visits and links of one key range.
+type task struct {
+	versioned.Task
+	Visits, Links []string
+	Scope         []versioned.Part
+	// Reparsed marks the segments that were merged before, under an earlier
+	// parse. Their pages have given their scores already.
+	Reparsed    map[string]bool
+	Corrections map[page]correction
+	NoAdditions bool
+	Now         time.Time
+}
+
+// result holds a task's parts of the URLs and of the change log.
+type result struct {
+	Parts, Log []versioned.Part
+	Tally
+}
+
+func (t task) run(ctx context.Context, env stage.Env, schedule *crawldb.Schedule) (result, error) {
+	e := &editor{task: t, schedule: schedule, bounds: env.Settings.Schedule, log: db.Changes().NewWriter(env.Store, t.Dir)}
+	defer e.log.Abort()
+	var err error
+	if e.scope, err = scope.NewChecker(env.Store, t.Scope); err != nil {
+		return result{}, err
+	}
+	if e.visits, err = runs.Open(env.Store, visitSchema(), t.Visits, t.Keys); err != nil {
+		return result{}, err
+	}
+	defer e.visits.Close()
+	if e.links, err = runs.Open(env.Store, linkSchema(), t.Links, t.Keys); err != nil {
+		return result{}, err
+	}
+	defer e.links.Close()
+	e.settle()
+	if e.Parts, err = db.URLs().Rewrite(ctx, env.Store, t.Task, e); err != nil {
+		return result{}, err
+	}
+	e.Log, err = e.log.Finish()
+	return e.result, err
+}
+
+type editor struct {
+	task
+	result
+	schedule *crawldb.Schedule
+	bounds   conf.Schedule
+	scope    *scope.Checker
+	visits   *runs.Merge[visit]
+	links    *runs.Merge[segments.Outlink]
+	log      *versioned.Writer[db.Change]
+
+	next    string // the URL of the next update; empty at the end
+	inlinks inlinks
+	pending []crawldb.Visit
+}
+
+// settle finds the next URL that has a visit or a link that passed.
+func (e *editor) settle() {
+	for e.links.Row() != nil && e.links.Row().Rejected != "" {
+		e.links.Advance()
+	}
+	link, _ := e.links.Key()
+	visit, ok := e.visits.Key()
+	if e.next = link.URL; ok && (e.next == "" || urlkey.Compare(visit.URL, e.next) < 0) {
+		e.next = visit.URL
+	}
+}
+
+func (e *editor) Next() (urlkey.Key, bool) { return urlkey.Key{URL: e.next}, e.next != "" }
+func (e *editor) Err() error               { return cmp.Or(e.visits.Err(), e.links.Err()) }
+
+func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned.Action, error) {
+	defer e.settle()
+	in := e.gather(key.URL, exists)
+	e.pending = e.pending[:0]
+	for e.visits.At(key.URL) != nil {
+		e.pending = append(e.pending, nextVisit(e.visits))
+	}
+	if !exists {
+		if admitted, err := e.admit(key.URL, in); !admitted {
+			return versioned.Keep, err
+		}
+		*r = crawldb.Record{URL: key.URL, Status: crawldb.Unfetched, Depth: in.depth, Via: in.via, NextFetch: e.Now}
+		if in.changeFreq > 0 {
+			r.Interval = min(max(in.changeFreq, e.bounds.Min), e.bounds.Max)
+		}
+		e.Discovered++
+	}
+
+	changed := in.give(r) || !exists
+	// Segments may have been fetched in any order.
+	slices.SortStableFunc(e.pending, func(a, b crawldb.Visit) int { return a.FetchedAt.Compare(b.FetchedAt) })
+	for _, v := range e.pending {
+		visited, err := e.apply(r, v)
+		if err != nil {
+			return versioned.Keep, err
+		}
+		changed = changed || visited
+	}
+	if hasten(r, in.modified, e.bounds.Min) || changed {
+		return versioned.Put, nil
+	}
+	return versioned.Keep, nil
+}
+
+// admit decides on a URL that the CrawlDB does not have.
+func (e *editor) admit(url string, in *inlinks) (bool, error) {
+	for _, v := range e.pending {
+		in.depth = min(in.depth, v.Depth)
+	}
+	if len(e.pending) > 0 && !e.Reparsed[e.pending[0].Segment] && !e.NoAdditions {
+		return true, nil // it was fetched, so it was in scope
+	}
+	if in.count == 0 {
+		return false, nil
+	}
+	check := e.scope.Check
+	if in.sitemap {
+		check = e.scope.CheckSitemap
+	}
+	verdict, err := check(url, in.depth)
+	switch {
+	case err != nil:
+		return false, err
+	case verdict != scope.In:
+		e.Dropped.Add(string(verdict), 1)
+	case e.NoAdditions:
+		e.Dropped.Add("--no-additions", 1)
+	default:
+		return true, nil
+	}
+	return false, nil
+}
+
+// apply takes in a visit, and logs what it did to the page.
+func (e *editor) apply(r *crawldb.Record, v crawldb.Visit) (bool, error) {
+	if v.Outcome == "" {
+		return false, nil // a signature whose outcome is no longer kept
+	}
+	old := *r
+	if *r = e.schedule.After(old, v); r.LastTry.Equal(old.LastTry) {
+		return r.Signature != old.Signature, nil
+	}
+	e.Outcomes++
+	change := db.Change{URL: r.URL, At: v.FetchedAt, Segment: v.Segment, Previous: old.Segment, Status: r.Status, Kind: r.Kind}
+	switch {
+	case r.Signature == old.Signature:
+		return true, nil
+	case old.Signature == "":
+		change.Change, change.Previous = db.Added, ""
+	case r.Signature == "":
+		change.Change = db.Removed
+	default:
+		change.Change = db.Changed
+	}
+	if change.Kind == "" {
+		e.Changes.Add(change.Change, 1)
+	}
+	return true, e.log.Add(&change)
+}
+
+// hasten makes a page due when a sitemap or a feed says that it has changed
+// since it was fetched, though no sooner than the shortest interval allows.
+func hasten(r *crawldb.Record, modified time.Time, shortest time.Duration) bool {
+	if r.LastFetch.IsZero() || !modified.After(r.LastFetch) || !r.NotBefore.IsZero() {
+		return false
+	}
+	if earliest := r.LastFetch.Add(shortest); modified.Before(earliest) {
+		modified = earliest
+	}
+	if !modified.Before(r.NextFetch) {
+		return false
+	}
+	r.NextFetch = modified
+	return true
+}

@@ -1,0 +1,123 @@
+// Package updatedb merges the outcomes and links of segments into a CrawlDB.
+package updatedb
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says what to merge.
+type Options struct {
+	stage.Env
+	CrawlDB  string
+	Segments segment.Choice
+	// NoAdditions keeps new URLs out.
+	NoAdditions bool
+	// Filter and Normalize apply the present rules to every stored URL.
+	Filter, Normalize bool
+}
+
+// Tally counts what a merge did to the URLs.
+type Tally struct {
+	Outcomes   int `json:"outcomes"`
+	Discovered int `json:"discovered"`
+	// Changes counts the pages added, changed and removed.
+	Changes stage.Counts `json:"changes,omitempty"`
+	// Dropped counts the distinct new URLs that were kept out.
+	Dropped stage.Counts `json:"dropped,omitempty"`
+}
+
+// Add takes in another tally.
+func (t *Tally) Add(other Tally) {
+	t.Outcomes, t.Discovered = t.Outcomes+other.Outcomes, t.Discovered+other.Discovered
+	t.Changes.Merge(other.Changes)
+	t.Dropped.Merge(other.Dropped)
+}
+
+// Report says what was merged.
+type Report struct {
+	Segments []string `json:"segments"`
+	Tally
+	// Purged counts the stored URLs that --filter removed, and Renamed those
+	// that --normalize changed.
+	Purged  stage.Counts `json:"purged,omitempty"`
+	Renamed int          `json:"renamed,omitempty"`
+	Total   int          `json:"total"`
+}
+
+func (r Report) String() string {
+	text := "no segment to merge"
+	if len(r.Segments) > 0 {
+		text = fmt.Sprintf("merged %s: %s, %s%s%s", stage.Plural(len(r.Segments), "segment"), stage.Plural(r.Outcomes, "outcome"),
+			stage.Plural(r.Discovered, "new URL"), r.Changes.Clause("pages"), r.Dropped.Clause("URLs dropped"))
+	}
+	if r.Renamed > 0 {
+		text += "; renamed " + stage.Plural(r.Renamed, "URL")
+	}
+	return fmt.Sprintf("%s%s; the CrawlDB holds %s", text, r.Purged.Clause("stored URLs removed"), stage.Plural(r.Total, "URL"))
+}
+
+// Run merges the segments that are not merged yet, in one commit.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	tx, err := versioned.Begin(opts.Store, opts.CrawlDB, db.CrawlDB())
+	if err != nil {
+		return Report{}, err
+	}
+	defer tx.Close()
+	picked, err := opts.Segments.Pick(opts.Store, tx.Base.Merged)
+	if err != nil {
+		return Report{}, err
+	}
+	defer picked.Close()
+	if len(picked.Unfinished) > 0 {
+		opts.Note("left out, as not fetched and parsed yet: " + strings.Join(picked.Unfinished, ", "))
+	}
+
+	report := Report{Segments: picked.Names()}
+	if len(picked.Segments) > 0 {
+		if report.Tally, err = merge(ctx, opts, tx, picked.Segments); err != nil {
+			return report, err
+		}
+	}
+	if opts.Filter || opts.Normalize {
+		if err := revise(ctx, opts, tx, &report); err != nil {
+			return report, err
+		}
+	}
+	report.Total = versioned.Rows(tx.Next.Tables[versioned.Main])
+	return report, tx.Commit("updatedb", opts.Now(), opts.Settings.Storage.KeepVersions)
+}
+
+func merge(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.Segment) (Tally, error) {
+	var tally Tally
+	schedule, err := crawldb.NewSchedule(opts.Settings.Schedule)
+	if err != nil {
+		return tally, err
+	}
+	tasks, err := plan(ctx, opts, tx, segs)
+	if err != nil {
+		return tally, err
+	}
+	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (result, error) { return t.run(ctx, opts.Env, schedule) })
+	if err != nil {
+		return tally, err
+	}
+	var parts []versioned.Part
+	for _, r := range results {
+		parts = append(parts, r.Parts...)
+		tx.Append(db.Changes().Folder, r.Log...)
+		tally.Add(r.Tally)
+	}
+	tx.Replace(versioned.Main, parts)
+	for _, s := range segs {
+		tx.Next.Merged[s.Name] = s.Revision
+	}
+	return tally, nil
+}

@@ -1,0 +1,110 @@
+package updatedb
+
+import (
+	"context"
+	"time"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// visit is a row of crawl_fetch or, with no outcome, of parse_data. Sorting
+// brings a page's two rows together, the first one first.
+type visit struct {
+	crawldb.Visit
+	ETag, LastModified string
+}
+
+func visitSchema() table.Schema[visit] {
+	return table.Schema[visit]{
+		Key: func(v *visit) urlkey.Key { return urlkey.Key{URL: v.URL, Then: v.Segment} },
+		Columns: []table.Column[visit]{
+			table.RequiredText("url", table.Sorted, func(v *visit) *string { return &v.URL }),
+			table.RequiredText("segment", table.Few, func(v *visit) *string { return &v.Segment }),
+			table.Text("outcome", table.Few, func(v *visit) *segments.Outcome { return &v.Outcome }),
+			table.OptionalInt("http_status", func(v *visit) *int { return &v.HTTPStatus }),
+			table.Time("fetched_at", func(v *visit) *time.Time { return &v.FetchedAt }),
+			table.Text("location", table.Free, func(v *visit) *string { return &v.Location }),
+			table.Text("error", table.Free, func(v *visit) *string { return &v.Error }),
+			table.Time("not_before", func(v *visit) *time.Time { return &v.NotBefore }),
+			table.Text("redirected_from", table.Free, func(v *visit) *string { return &v.RedirectedFrom }),
+			table.Int("depth", func(v *visit) *int { return &v.Depth }),
+			table.Text("etag", table.Free, func(v *visit) *string { return &v.ETag }),
+			table.Text("last_modified", table.Free, func(v *visit) *string { return &v.LastModified }),
+			table.Text("signature", table.Free, func(v *visit) *string { return &v.Signature }),
+			table.Text("kind", table.Few, func(v *visit) *string { return &v.Kind }),
+		},
+	}
+}
+
+// maxValidator bounds what a server can make the CrawlDB keep for each URL.
+const maxValidator = 256
+
+func validator(value string) string {
+	if len(value) > maxValidator {
+		return ""
+	}
+	return value
+}
+
+// readVisits sorts a segment's outcomes and signatures, and takes note of its
+// redirects.
+func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
+	landed := map[string]landing{}
+	for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Without("elapsed_ms")) {
+		if err != nil {
+			return err
+		}
+		v := visit{crawldb.Visit{Fetch: *row, Segment: s.Name}, validator(row.Headers["etag"]), validator(row.Headers["last-modified"])}
+		v.Headers = nil
+		if err := p.visits.Add(v, visitOverhead); err != nil {
+			return err
+		}
+		if err := p.noteRedirect(s.Name, row); err != nil {
+			return err
+		}
+		if row.RedirectedFrom != "" && row.Outcome == segments.Success {
+			landed[row.URL] = landing{depth: row.Depth, score: row.Score}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	for row, err := range segment.Scan(s, segment.ParseData, table.Of[segments.ParseData]().Only("url", "signature", "kind", "links")) {
+		if err != nil {
+			return err
+		}
+		v := visit{Visit: crawldb.Visit{Fetch: segments.Fetch{URL: row.URL}, Segment: s.Name, Signature: row.Signature, Kind: row.Kind}}
+		if err := p.visits.Add(v, visitOverhead); err != nil {
+			return err
+		}
+		if l, ok := landed[row.URL]; ok {
+			l.links = row.Links
+			landed[row.URL] = l
+		}
+	}
+	return p.correct(s.Name, landed)
+}
+
+// visitOverhead is about what a visit holds in memory: itself, and its share of
+// the pages that its strings lie in.
+const visitOverhead = 600
+
+// nextVisit takes a page's rows of one segment from the stream.
+func nextVisit(visits *runs.Merge[visit]) crawldb.Visit {
+	first := *visits.Row()
+	v := first.Visit
+	if first.ETag != "" || first.LastModified != "" {
+		v.Headers = map[string]string{"etag": first.ETag, "last-modified": first.LastModified}
+	}
+	visits.Advance()
+	if parsed := visits.At(v.URL); parsed != nil && parsed.Segment == v.Segment && parsed.Outcome == "" {
+		v.Signature, v.Kind = parsed.Signature, parsed.Kind
+		visits.Advance()
+	}
+	return v
+}
