@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -39,6 +40,9 @@ func (e signalError) Error() string { return e.signal.String() }
 // signal stops it cleanly, and a second at once.
 func Main(w World, build Builder) int {
 	log.SetOutput(io.Discard) // net/http logs what it also returns, with the server's bytes unescaped
+	// Never touched, so it takes no memory. It keeps the collector from running
+	// every few megabytes while the heap is small.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)

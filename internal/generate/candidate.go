@@ -104,7 +104,7 @@ type best struct {
 
 // admits reports whether a URL at this place could be among the first n.
 func (b *best) admits(p place) bool {
-	return !b.full || p.compare(b.last) < 0
+	return !b.full || p.priority < b.last.priority || p.priority == b.last.priority && p.url < b.last.url
 }
 
 func (b *best) add(c candidate) {

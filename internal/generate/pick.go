@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/trawl/crawldb"
-	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/segment"
@@ -116,7 +114,7 @@ func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held
 	if t.TopN <= maxInMemory {
 		p.ofAll.n = t.TopN
 	}
-	schema := db.URLs().Schema.Only("url", "depth", "score", "next_fetch", "last_fetch", "last_try", "not_before", "etag", "last_modified", "segment")
+	schema := recordSchema()
 	for _, part := range t.Parts {
 		if part.Stats.Untried == 0 && part.Stats.NextFetch.After(t.Horizon) {
 			p.fallsDue(part.Stats.NextFetch)
@@ -125,12 +123,14 @@ func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held
 		if !p.ofAll.admits(t.Order.bound(part.Stats)) {
 			continue
 		}
-		for record, err := range table.Scan(store, schema, part.Path) {
-			if err == nil {
-				err = p.consider(record)
-			}
+		for r, err := range table.Scan(store, schema, part.Path) {
 			if err != nil {
 				return picks{}, err
+			}
+			if at := (place{t.Order.priority(r.Score, r.Depth), r.URL}); p.ofAll.admits(at) {
+				if err := p.consider(r, at); err != nil {
+					return picks{}, err
+				}
 			}
 		}
 		if err := ctx.Err(); err != nil {
@@ -141,18 +141,14 @@ func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held
 	return p.picks, err
 }
 
-func (t *task) due(r *crawldb.Record) bool {
+func (t *task) due(r *record) bool {
 	if r.LastTry.IsZero() {
 		return true // it may have been discovered since AsOf
 	}
 	return !r.NextFetch.After(t.Horizon) && !r.NotBefore.After(t.Now) && (t.AsOf.IsZero() || r.LastTry.Before(t.AsOf))
 }
 
-func (p *picker) consider(r *crawldb.Record) error {
-	at := place{p.Order.priority(r.Score, r.Depth), r.URL}
-	if !p.ofAll.admits(at) {
-		return nil
-	}
+func (p *picker) consider(r *record, at place) error {
 	if !p.due(r) {
 		p.fallsDue(r.NextFetch)
 		return nil
@@ -181,7 +177,7 @@ func (p *picker) consider(r *crawldb.Record) error {
 	return nil
 }
 
-func newCandidate(r *crawldb.Record, at place) candidate {
+func newCandidate(r *record, at place) candidate {
 	c := candidate{priority: at.priority, Content: r.Segment, Entry: segments.Entry{
 		URL: strings.Clone(r.URL), Depth: r.Depth, ETag: strings.Clone(r.ETag), LastModified: strings.Clone(r.LastModified),
 	}}

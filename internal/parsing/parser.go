@@ -33,6 +33,8 @@ type Tools struct {
 	Settings *conf.Settings
 	Rules    *rules.Rules
 	pdf      *document.PDFReader
+	// spareLinks hands the largest buffer of a closed Writer to the next.
+	spareLinks chan []segments.Outlink
 }
 
 // NewTools compiles the URL rules. The caller closes the result.
@@ -41,7 +43,7 @@ func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tools{Settings: env.Settings, Rules: r, pdf: document.NewPDFReader()}, nil
+	return &Tools{Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers())}, nil
 }
 
 // Close stops the PDF reader, if a PDF started it.

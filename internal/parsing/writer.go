@@ -3,6 +3,7 @@ package parsing
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"example.com/trawl/internal/document"
 	"example.com/trawl/internal/runs"
@@ -48,6 +49,7 @@ type Writer struct {
 
 	parser  *Parser
 	segment *segment.Segment
+	codec   table.Codec
 	chunk   segment.Chunk
 	data    *table.Writer[segments.ParseData]
 	text    *table.Writer[segments.ParseText]
@@ -59,7 +61,12 @@ type Writer struct {
 
 // NewWriter returns a Writer for one goroutine, which closes it.
 func (t *Tools) NewWriter(s *segment.Segment) *Writer {
-	return &Writer{parser: t.NewParser(), segment: s}
+	w := &Writer{parser: t.NewParser(), segment: s, codec: table.CodecNamed(t.Settings.Storage.Compression)}
+	select {
+	case w.links = <-t.spareLinks:
+	default:
+	}
+	return w
 }
 
 func (w *Writer) path(folder string, run int) string {
@@ -69,11 +76,11 @@ func (w *Writer) path(folder string, run int) string {
 // Begin starts a chunk.
 func (w *Writer) Begin(chunk segment.Chunk) (err error) {
 	w.chunk, w.runs = chunk, 0
-	store, codec := w.segment.Store, table.CodecNamed(w.parser.tools.Settings.Storage.Compression)
+	store := w.segment.Store
 	if w.data, err = table.Create(store, w.path(segment.ParseData, 0), table.Of[segments.ParseData](), table.Zstd); err != nil {
 		return err
 	}
-	w.text, err = table.Create(store, w.path(segment.ParseText, 0), table.Of[segments.ParseText](), codec)
+	w.text, err = table.Create(store, w.path(segment.ParseText, 0), table.Of[segments.ParseText](), w.codec)
 	return err
 }
 
@@ -91,6 +98,10 @@ func (w *Writer) Add(ctx context.Context, c *segments.Content) error {
 		if err := w.text.Add(&segments.ParseText{URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Text: page.Text}); err != nil {
 			return err
 		}
+	}
+	if need := len(w.links) + len(page.Links); need > cap(w.links) {
+		// append would grow a slice this large by a quarter at a time.
+		w.links = slices.Grow(w.links, max(need, min(4*need, runLinks+runLinks/16))-len(w.links))
 	}
 	if w.links = append(w.links, page.Links...); len(w.links) < runLinks && w.linkBytes < runBytes {
 		return nil
@@ -117,7 +128,7 @@ func (w *Writer) writeRun() error {
 	if len(w.links) == 0 {
 		return nil
 	}
-	err := runs.Write(w.segment.Store, w.path(segment.Outlinks, w.runs), table.Of[segments.Outlink](), table.Zstd, w.links)
+	err := runs.Write(w.segment.Store, w.path(segment.Outlinks, w.runs), table.Of[segments.Outlink](), w.codec, w.links)
 	clear(w.links)
 	w.links, w.linkBytes, w.runs = w.links[:0], 0, w.runs+1
 	return err
@@ -140,4 +151,10 @@ func (w *Writer) Close() {
 	w.data.Abort()
 	w.text.Abort()
 	w.parser.Close()
+	clear(w.links)
+	select {
+	case w.parser.tools.spareLinks <- w.links[:0]:
+	default:
+	}
+	w.links = nil
 }

@@ -68,15 +68,20 @@ func text[T any, S ~string](name string, layout Layout, optional bool, at func(*
 	if optional {
 		c.node, present = parquet.Optional(c.node), 1
 	}
+	box := func(s S) parquet.Value {
+		if s == "" && optional {
+			return parquet.Value{}
+		}
+		return textValue(string(s)).Level(0, present, 0)
+	}
 	c.encode = func(rows []T, _ int, out []parquet.Value) ([]parquet.Value, int) {
-		size := 0
+		var last S
+		value, size := box(last), 0
 		for i := range rows {
-			if s := string(*at(&rows[i])); s != "" || !optional {
-				out = append(out, textValue(s).Level(0, present, 0))
-				size += len(s)
-			} else {
-				out = append(out, parquet.Value{})
+			if s := *at(&rows[i]); s != last {
+				last, value = s, box(s)
 			}
+			out, size = append(out, value), size+len(last)
 		}
 		return out, size
 	}
@@ -130,107 +135,99 @@ func Blob[T any](name string, at func(*T) *[]byte) Column[T] {
 	return c
 }
 
-// scalar builds a column of fixed-size values. get returns the zero Value for NULL.
-func scalar[T any](name string, node parquet.Node, get func(*T) parquet.Value, set func(*T, *cursor, int)) Column[T] {
+// scalar builds a column of fixed-size values. box returns the zero Value for
+// NULL. It is slow beside a comparison, and neighbouring rows tend to agree.
+func scalar[T any, V comparable](name string, node parquet.Node, at func(*T) *V, box func(V) parquet.Value, unbox func(*cursor, int) V) Column[T] {
 	c := leafColumn[T](name, node)
 	c.bounded = true
 	kind := node.Type().Kind()
 	c.encode = func(rows []T, _ int, out []parquet.Value) ([]parquet.Value, int) {
+		var last V
+		value := box(last)
 		for i := range rows {
-			out = append(out, get(&rows[i]))
+			if v := at(&rows[i]); *v != last {
+				last, value = *v, box(*v)
+			}
+			out = append(out, value)
 		}
 		return out, 0
 	}
 	c.decode = func(rows []T, leaves []*cursor) error {
 		in := leaves[0]
-		return in.fill(len(rows), kind, func(row, value int) { set(&rows[row], in, value) })
+		return in.fill(len(rows), kind, func(row, value int) { *at(&rows[row]) = unbox(in, value) })
 	}
 	return c
+}
+
+// orNull boxes the values of an optional column, in which the zero V is NULL.
+func orNull[V comparable](box func(V) parquet.Value) func(V) parquet.Value {
+	return func(v V) parquet.Value {
+		if v == *new(V) {
+			return parquet.Value{}
+		}
+		return box(v).Level(0, 1, 0)
+	}
 }
 
 func packed(node parquet.Node) parquet.Node {
 	return parquet.Encoded(node, &parquet.DeltaBinaryPacked)
 }
 
+func boxInt(n int) parquet.Value     { return parquet.Int32Value(int32(n)) }
+func unboxInt(in *cursor, i int) int { return int(in.int32s[i]) }
+
 // Int is a 32-bit integer column.
 func Int[T any](name string, at func(*T) *int) Column[T] {
-	return scalar(name, packed(parquet.Int(32)),
-		func(r *T) parquet.Value { return parquet.Int32Value(int32(*at(r))) },
-		func(r *T, in *cursor, i int) { *at(r) = int(in.int32s[i]) })
+	return scalar(name, packed(parquet.Int(32)), at, boxInt, unboxInt)
 }
 
 // OptionalInt is a 32-bit integer column in which 0 is NULL.
 func OptionalInt[T any](name string, at func(*T) *int) Column[T] {
-	return scalar(name, parquet.Optional(packed(parquet.Int(32))),
-		func(r *T) parquet.Value {
-			if n := *at(r); n != 0 {
-				return parquet.Int32Value(int32(n)).Level(0, 1, 0)
-			}
-			return parquet.Value{}
-		},
-		func(r *T, in *cursor, i int) { *at(r) = int(in.int32s[i]) })
+	return scalar(name, parquet.Optional(packed(parquet.Int(32))), at, orNull(boxInt), unboxInt)
 }
 
 // Limit is a 32-bit integer column for a field that is nil when there is no limit.
 func Limit[T any](name string, at func(*T) **int) Column[T] {
-	return scalar(name, parquet.Optional(packed(parquet.Int(32))),
-		func(r *T) parquet.Value {
-			if n := *at(r); n != nil {
-				return parquet.Int32Value(int32(*n)).Level(0, 1, 0)
-			}
-			return parquet.Value{}
-		},
-		func(r *T, in *cursor, i int) { *at(r) = new(int(in.int32s[i])) })
+	return scalar(name, parquet.Optional(packed(parquet.Int(32))), at,
+		orNull(func(n *int) parquet.Value { return boxInt(*n) }),
+		func(in *cursor, i int) *int { return new(unboxInt(in, i)) })
 }
 
 // Duration is a 64-bit count of units, to the nearest, in which a zero duration is NULL.
 func Duration[T any](name string, unit time.Duration, at func(*T) *time.Duration) Column[T] {
-	return scalar(name, parquet.Optional(packed(parquet.Int(64))),
-		func(r *T) parquet.Value {
-			if d := *at(r); d != 0 {
-				return parquet.Int64Value(int64((d+unit/2)/unit)).Level(0, 1, 0)
-			}
-			return parquet.Value{}
-		},
-		func(r *T, in *cursor, i int) { *at(r) = time.Duration(in.int64s[i]) * unit })
+	return scalar(name, parquet.Optional(packed(parquet.Int(64))), at,
+		orNull(func(d time.Duration) parquet.Value { return parquet.Int64Value(int64((d + unit/2) / unit)) }),
+		func(in *cursor, i int) time.Duration { return time.Duration(in.int64s[i]) * unit })
 }
 
 // Time is a UTC timestamp column, in microseconds, in which the zero time is NULL.
 func Time[T any](name string, at func(*T) *time.Time) Column[T] {
-	return scalar(name, parquet.Optional(packed(parquet.Timestamp(parquet.Microsecond))),
-		func(r *T) parquet.Value {
-			if t := at(r); !t.IsZero() {
-				return parquet.Int64Value(t.UnixMicro()).Level(0, 1, 0)
+	return scalar(name, parquet.Optional(packed(parquet.Timestamp(parquet.Microsecond))), at,
+		func(t time.Time) parquet.Value {
+			if t.IsZero() { // in any zone
+				return parquet.Value{}
 			}
-			return parquet.Value{}
+			return parquet.Int64Value(t.UnixMicro()).Level(0, 1, 0)
 		},
-		func(r *T, in *cursor, i int) { *at(r) = time.UnixMicro(in.int64s[i]).UTC() })
+		func(in *cursor, i int) time.Time { return time.UnixMicro(in.int64s[i]).UTC() })
 }
 
 // Float is a column of doubles.
 func Float[T any](name string, at func(*T) *float64) Column[T] {
-	return scalar(name, parquet.Leaf(parquet.DoubleType),
-		func(r *T) parquet.Value { return parquet.DoubleValue(*at(r)) },
-		func(r *T, in *cursor, i int) { *at(r) = in.doubles[i] })
+	return scalar(name, parquet.Leaf(parquet.DoubleType), at, parquet.DoubleValue, func(in *cursor, i int) float64 { return in.doubles[i] })
 }
 
 // OptionalFloat is a column of doubles in which nil is NULL.
 func OptionalFloat[T any](name string, at func(*T) **float64) Column[T] {
-	return scalar(name, parquet.Optional(parquet.Leaf(parquet.DoubleType)),
-		func(r *T) parquet.Value {
-			if f := *at(r); f != nil {
-				return parquet.DoubleValue(*f).Level(0, 1, 0)
-			}
-			return parquet.Value{}
-		},
-		func(r *T, in *cursor, i int) { *at(r) = new(in.doubles[i]) })
+	return scalar(name, parquet.Optional(parquet.Leaf(parquet.DoubleType)), at,
+		orNull(func(f *float64) parquet.Value { return parquet.DoubleValue(*f) }),
+		func(in *cursor, i int) *float64 { return new(in.doubles[i]) })
 }
 
 // Bool is a boolean column.
 func Bool[T any](name string, at func(*T) *bool) Column[T] {
-	c := scalar(name, parquet.Leaf(parquet.BooleanType),
-		func(r *T) parquet.Value { return parquet.BooleanValue(*at(r)) },
-		func(r *T, in *cursor, i int) { *at(r) = in.bits[i/8]>>(i%8)&1 == 1 })
+	c := scalar(name, parquet.Leaf(parquet.BooleanType), at, parquet.BooleanValue,
+		func(in *cursor, i int) bool { return in.bits[i/8]>>(i%8)&1 == 1 })
 	c.bounded = false
 	return c
 }

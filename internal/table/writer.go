@@ -6,9 +6,6 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
-	"github.com/parquet-go/parquet-go/compress/snappy"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/urlkey"
@@ -23,23 +20,6 @@ const (
 	pageBytes      = 64 << 10
 	bulkyPageBytes = 512 << 10
 )
-
-// Codec is a compression method.
-type Codec = compress.Codec
-
-// The codecs pool their encoders, so all writers share them.
-var (
-	Zstd   Codec = &zstd.Codec{Level: zstd.SpeedFastest}
-	Snappy Codec = &snappy.Codec{}
-)
-
-// CodecNamed returns the codec for a value of storage.compression.
-func CodecNamed(name string) Codec {
-	if name == "snappy" {
-		return Snappy
-	}
-	return Zstd
-}
 
 // Writer writes one file. It is not safe for concurrent use.
 type Writer[T any] struct {
