@@ -1,8 +1,11 @@
 package app
 
-import "example.com/trawl/internal/cli"
+import (
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/export"
+)
 
 // outputCommands returns the commands that hand a crawl's data on.
 func outputCommands() []cli.Builder {
-	return nil
+	return []cli.Builder{export.Command}
 }

@@ -139,7 +139,7 @@ func (s *sorted[T]) load(ctx context.Context, j *joiner, folder string, keep fun
 		return urlkey.Key{URL: url}
 	}
 	sorter := scratch.NewSorter(j.dir, schema)
-	err = drain(ctx, segment.Scan(j.segment, folder, schema), func(row *T) error {
+	err = Drain(ctx, segment.Scan(j.segment, folder, schema), func(row *T) error {
 		if url, _ := s.of(row); !j.urls.Has(url) {
 			return nil
 		}

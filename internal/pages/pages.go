@@ -133,7 +133,7 @@ func bySegment(ctx context.Context, wanted iter.Seq2[*crawldb.Record, error], sc
 	// Keys are URLs. The sort is stable, so each segment's records stay in order.
 	schema.Key = func(r *crawldb.Record) urlkey.Key { return urlkey.Key{URL: "segment://all/" + r.Segment} }
 	sorter := scratch.NewSorter(dir, schema)
-	if err := drain(ctx, wanted, func(r *crawldb.Record) error { return sorter.Add(*r) }); err != nil {
+	if err := Drain(ctx, wanted, func(r *crawldb.Record) error { return sorter.Add(*r) }); err != nil {
 		return err
 	}
 	// One stream runs a segment ahead of the other, to collect its URLs.
@@ -172,7 +172,8 @@ func bySegment(ctx context.Context, wanted iter.Seq2[*crawldb.Record, error], sc
 	return nil
 }
 
-func drain[T any](ctx context.Context, rows iter.Seq2[*T, error], do func(*T) error) error {
+// Drain calls do with each row, until an error or the end of ctx.
+func Drain[T any](ctx context.Context, rows iter.Seq2[*T, error], do func(*T) error) error {
 	for row, err := range rows {
 		if err == nil {
 			err = ctx.Err()

@@ -1,0 +1,46 @@
+package export
+
+import (
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+)
+
+// Command returns the export command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Stdout: app.Stdout, Progress: app.Console.Progress}
+	cmd := &cobra.Command{
+		Use:   "export DIR TABLE",
+		Short: "Write urls, pages, links or changes in another format",
+		Long: `Write a table of a crawl to stdout, or to a path.
+
+TABLE is urls, pages (the latest version of each), links or changes. The formats
+warc and markdown are for pages. Markdown goes to a folder, a file for each page,
+unless the path ends in .md. A path that ends in .gz is compressed.
+
+With --json, stdout gets a summary, or without --to the rows as one array.`,
+		Example: `  trawl export crawl pages > pages.jsonl
+  trawl export crawl urls --to urls.csv
+  trawl export crawl pages --to site.warc.gz
+  trawl export crawl pages --format markdown --to notes`,
+		Args: cli.Args(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Dir, opts.Table, opts.JSON = folder.Folder(args[0]), args[1], app.JSON
+			if opts.To == "-" || opts.To == "/dev/stdout" {
+				opts.To = ""
+			}
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			report, err := Run(cmd.Context(), opts)
+			if opts.To == "" {
+				return err
+			}
+			return app.Finish(report, err)
+		},
+	}
+	cmd.Flags().StringVar(&opts.Format, "format", "", "write `FORMAT`: jsonl, csv, parquet, arrow, warc or markdown (else by the extension of --to, or jsonl)")
+	cmd.Flags().StringVar(&opts.To, "to", "", "write to `PATH` instead of stdout")
+	return cmd
+}

@@ -1,0 +1,133 @@
+// Package export writes a table of a crawl in a format that other programs read.
+package export
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"example.com/trawl/internal/export/batch"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says what to write, and where.
+type Options struct {
+	stage.Env
+	Dir   folder.Folder
+	Table string
+	// Format may be empty, for the one that To implies.
+	Format string
+	// To is a path, or empty for Stdout.
+	To     string
+	Stdout io.Writer
+	// JSON says that Stdout must get one JSON document.
+	JSON     bool
+	Progress func(line string)
+}
+
+// Report says what was written.
+type Report struct {
+	Table  string `json:"table"`
+	Format string `json:"format"`
+	To     string `json:"to"`
+	Rows   int    `json:"rows"`
+	// Missing counts the pages left out because their segment was deleted.
+	Missing int `json:"missing"`
+	// FullText counts the Markdown pages in which no main content was found.
+	FullText int `json:"full_text,omitempty"`
+}
+
+func (r Report) String() string {
+	text := fmt.Sprintf("wrote %s of %s to %s as %s", stage.Plural(r.Rows, "row"), r.Table, r.To, r.Format)
+	if r.FullText > 0 {
+		text += fmt.Sprintf("; %s in full, as no main content was found", stage.Plural(r.FullText, "page"))
+	}
+	return text
+}
+
+// job is an export under way.
+type job struct {
+	Options
+	crawlDB *versioned.Snapshot
+	// read is the version that the rows come from.
+	read   *versioned.Snapshot
+	report Report
+}
+
+// Run exports the current version of a table. It takes no lock.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	if opts.To != "" {
+		if err := checkPath(opts.To, opts.Dir); err != nil {
+			return Report{}, err
+		}
+	}
+	f, err := chooseFormat(opts.Format, opts.To)
+	if err != nil {
+		return Report{}, err
+	}
+	if opts.JSON && opts.To == "" && f.name != jsonLines {
+		return Report{}, fmt.Errorf("stdout cannot take both JSON and %s; add --to PATH, or leave out --json", f.name)
+	}
+	j := &job{Options: opts, report: Report{Table: opts.Table, Format: f.name, To: opts.To}}
+	if j.crawlDB, err = opts.Dir.Open(opts.Store); err != nil {
+		return Report{}, err
+	}
+	j.read = j.crawlDB
+	err = j.write(ctx, f)
+	return j.report, pages.Overtaken(j.Store, j.read, err)
+}
+
+func (j *job) write(ctx context.Context, f format) error {
+	source, err := j.source()
+	switch {
+	case err != nil:
+		return err
+	case f.sink == nil && j.Table != pagesTable:
+		return fmt.Errorf("%s holds only pages; export %s as jsonl, csv, parquet or arrow", f.name, j.Table)
+	case j.wantsFolder(f):
+		return j.markdownFolder(ctx)
+	}
+	out, err := j.open(f)
+	if err != nil {
+		return err
+	}
+	defer out.abort()
+	if err := j.stream(ctx, f, source, out); err != nil {
+		return err
+	}
+	return out.commit()
+}
+
+func (j *job) stream(ctx context.Context, f format, source batch.Source, out *output) error {
+	if f.sink == nil {
+		write, err := f.documents(j, out)
+		if err != nil {
+			return err
+		}
+		return j.eachDocument(ctx, write)
+	}
+	sink, err := f.sink(j, out, source.Schema)
+	if err == nil {
+		j.report.Rows, err = batch.Copy(ctx, sink, source, j.progress)
+	}
+	return err
+}
+
+func (j *job) eachDocument(ctx context.Context, write func(*pages.Page) error) error {
+	return j.eachPage(ctx, true, func(p *pages.Page) error {
+		if j.report.Rows++; j.report.Rows%32 == 0 {
+			j.progress(j.report.Rows)
+		}
+		return write(p)
+	})
+}
+
+// progress is silent while rows go to stdout, which may share its terminal.
+func (j *job) progress(rows int) {
+	if j.Progress != nil && j.To != "" {
+		j.Progress("exported " + stage.Plural(rows, "row"))
+	}
+}

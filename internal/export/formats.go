@@ -1,0 +1,129 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"example.com/trawl/internal/export/batch"
+	"example.com/trawl/internal/export/markdown"
+	"example.com/trawl/internal/export/warc"
+	"example.com/trawl/internal/pages"
+)
+
+// format is a way of writing. It has a sink, which takes any table, or it
+// writes whole documents, which only pages have.
+type format struct {
+	name       string
+	extensions []string
+	binary     bool
+	// zips says that the format sees to gzip itself.
+	zips      bool
+	sink      func(*job, *output, *arrow.Schema) (batch.Sink, error)
+	documents func(*job, *output) (func(*pages.Page) error, error)
+}
+
+const (
+	jsonLines      = "jsonl"
+	markdownFormat = "markdown"
+)
+
+func formats() []format {
+	return []format{
+		{name: jsonLines, extensions: []string{".jsonl", ".ndjson"}, sink: (*job).jsonSink},
+		{name: "csv", extensions: []string{".csv"}, sink: (*job).csvSink},
+		{name: "parquet", extensions: []string{".parquet"}, binary: true, sink: (*job).parquetSink},
+		{name: "arrow", extensions: []string{".arrow", ".arrows", ".feather"}, binary: true, sink: (*job).arrowSink},
+		{name: "warc", extensions: []string{".warc"}, binary: true, zips: true, documents: (*job).warcRecords},
+		{name: markdownFormat, extensions: []string{".md"}, documents: (*job).markdownStream},
+	}
+}
+
+// extension returns a path's extension, and whether .gz follows it.
+func extension(name string) (ext string, zipped bool) {
+	name, zipped = strings.CutSuffix(strings.ToLower(name), ".gz")
+	return path.Ext(name), zipped
+}
+
+// chooseFormat goes by name, or else by the extension of a path.
+func chooseFormat(name, to string) (format, error) {
+	if name == "" && to == "" {
+		name = jsonLines
+	}
+	ext, _ := extension(to)
+	var names []string
+	for _, f := range formats() {
+		if f.name == name || name == "" && slices.Contains(f.extensions, ext) {
+			return f, nil
+		}
+		names = append(names, f.name)
+	}
+	if name == "" {
+		return format{}, fmt.Errorf("the name %s implies no format; add --format with one of: %s", to, strings.Join(names, ", "))
+	}
+	return format{}, unknown("format", name, names)
+}
+
+func (j *job) jsonSink(out *output, schema *arrow.Schema) (batch.Sink, error) {
+	if j.JSON && j.To == "" {
+		return batch.NewJSONArray(out, schema), nil
+	}
+	return batch.NewJSONLines(out, schema), nil
+}
+
+// csvSink leaves the byte order mark out of a pipe, where it would be in the way.
+func (*job) csvSink(out *output, schema *arrow.Schema) (batch.Sink, error) {
+	return batch.NewCSV(out, schema, out.file), nil
+}
+
+func (*job) parquetSink(out *output, schema *arrow.Schema) (batch.Sink, error) {
+	return batch.NewParquet(out, schema)
+}
+
+// arrowSink follows Arrow's conventions for the names of its two formats.
+func (j *job) arrowSink(out *output, schema *arrow.Schema) (batch.Sink, error) {
+	if ext, _ := extension(j.To); j.To == "" || !out.file || ext == ".arrows" {
+		return batch.NewArrowStream(out, schema), nil
+	}
+	return batch.NewArrowFile(out, schema)
+}
+
+func (j *job) warcRecords(out *output) (func(*pages.Page) error, error) {
+	_, zipped := extension(j.To)
+	w, err := warc.NewWriter(out, j.Now(), zipped)
+	return w.Write, err
+}
+
+func (j *job) markdown(p *pages.Page) []byte {
+	document, main := markdown.Document(p)
+	if !main {
+		j.report.FullText++
+	}
+	return document
+}
+
+func (j *job) markdownStream(out *output) (func(*pages.Page) error, error) {
+	return func(p *pages.Page) error {
+		_, err := out.Write(append(j.markdown(p), '\n'))
+		return err
+	}, nil
+}
+
+// wantsFolder reports whether each page is to have a file of its own.
+func (j *job) wantsFolder(f format) bool {
+	ext, zipped := extension(j.To)
+	return f.name == markdownFormat && j.To != "" && ext != ".md" && !zipped && !isDevice(j.To)
+}
+
+func (j *job) markdownFolder(ctx context.Context) error {
+	if err := makeFolder(j.To); err != nil {
+		return err
+	}
+	return j.eachDocument(ctx, func(p *pages.Page) error {
+		return replaceFile(j.To, markdown.FileName(p.Record.URL), j.markdown(p))
+	})
+}

@@ -1,0 +1,100 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/export/batch"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/versioned"
+)
+
+const pagesTable = "pages"
+
+var tableNames = []string{"urls", pagesTable, "links", "changes"}
+
+// source returns the table that the options name.
+func (j *job) source() (batch.Source, error) {
+	switch j.Table {
+	case "urls":
+		return stored(j, j.crawlDB, db.URLs()), nil
+	case "changes":
+		return stored(j, j.crawlDB, db.Changes()), nil
+	case pagesTable:
+		return batch.FromRows(pageSchema(), func(ctx context.Context, do func(*pages.Page) error) error {
+			return j.eachPage(ctx, false, do)
+		}), nil
+	case "links":
+		linkDB, err := versioned.Open(j.Store, j.Dir.LinkDB(), versioned.LinkDB)
+		if versioned.IsMissing(err) {
+			err = fmt.Errorf("%s has no LinkDB yet; build it with: trawl linkdb %s --dir %s", j.Dir, j.Dir.LinkDB(), j.Dir.Segments())
+		}
+		if err != nil {
+			return batch.Source{}, err
+		}
+		j.read = linkDB
+		return stored(j, linkDB, db.Links()), nil
+	}
+	return batch.Source{}, unknown("table", j.Table, tableNames)
+}
+
+func unknown(what, name string, known []string) error {
+	if nearest, ok := suggest.Nearest(name, known); ok {
+		return fmt.Errorf("unknown %s %q; did you mean %s?", what, name, nearest)
+	}
+	return fmt.Errorf("unknown %s %q; give one of: %s", what, name, strings.Join(known, ", "))
+}
+
+func stored[T any](j *job, from *versioned.Snapshot, t versioned.Table[T]) batch.Source {
+	return batch.FromRows(t.Schema, func(ctx context.Context, do func(*T) error) error {
+		return pages.Drain(ctx, table.Scan(j.Store, t.Schema, versioned.Paths(from.Tables[t.Folder])...), do)
+	})
+}
+
+// eachPage leaves out sitemaps and feeds, which only lead to pages.
+func (j *job) eachPage(ctx context.Context, content bool, do func(*pages.Page) error) error {
+	wanted := func(yield func(*crawldb.Record, error) bool) {
+		for r, err := range pages.Records(j.Store, j.crawlDB) {
+			if (err != nil || r.Kind == "") && !yield(r, err) {
+				return
+			}
+		}
+	}
+	missing, err := pages.Reader{Store: j.Store, Segments: j.Dir.Segments(), Content: content}.EachOf(ctx, wanted, do)
+	if j.report.Missing = missing.Total(); err == nil && j.report.Missing > 0 {
+		j.Note(missing.String())
+	}
+	return err
+}
+
+// pageSchema has the columns of the pages view in views.sql.
+func pageSchema() table.Schema[pages.Page] {
+	type page = pages.Page
+	return table.Schema[page]{Columns: []table.Column[page]{
+		table.RequiredText("url", table.Free, func(p *page) *string { return &p.Record.URL }),
+		table.Text("title", table.Free, func(p *page) *string { return &p.Data.Title }),
+		table.Text("kind", table.Few, func(p *page) *string { return &p.Data.Kind }),
+		table.Text("lang", table.Few, func(p *page) *string { return &p.Data.Lang }),
+		table.Text("charset", table.Few, func(p *page) *string { return &p.Data.Charset }),
+		table.Time("published", func(p *page) *time.Time { return &p.Data.Published }),
+		table.Text("canonical", table.Free, func(p *page) *string { return &p.Data.Canonical }),
+		table.Bool("noindex", func(p *page) *bool { return &p.Data.NoIndex }),
+		table.OptionalFloat("relevance", func(p *page) **float64 { return &p.Data.Relevance }),
+		table.Map("metadata", func(p *page) *map[string]string { return &p.Data.Metadata }),
+		table.Text("error", table.Free, func(p *page) *string { return &p.Data.Error }),
+		table.RequiredText("status", table.Few, func(p *page) *crawldb.Status { return &p.Record.Status }),
+		table.Text("duplicate_of", table.Free, func(p *page) *string { return &p.Record.DuplicateOf }),
+		table.Int("depth", func(p *page) *int { return &p.Record.Depth }),
+		table.Time("fetched_at", func(p *page) *time.Time { return &p.Data.FetchedAt }),
+		table.Time("last_change", func(p *page) *time.Time { return &p.Record.LastChange }),
+		table.Text("signature", table.Free, func(p *page) *string { return &p.Record.Signature }),
+		table.Text("segment", table.Few, func(p *page) *string { return &p.Record.Segment }),
+		table.Text("text", table.Free, func(p *page) *string { return &p.Text }),
+	}}
+}
