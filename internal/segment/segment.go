@@ -92,7 +92,7 @@ func withoutInfo(store storage.Store, dir string) error {
 	if err != nil {
 		return err
 	} else if len(fetched) > 0 {
-		return &storage.DamagedError{Name: path.Join(dir, InfoName), Cause: errors.New("it is missing")}
+		return storage.Missing(path.Join(dir, InfoName))
 	}
 	return &MissingError{dir}
 }
@@ -160,7 +160,7 @@ func (s *Segment) Require(stage Stage) error {
 func (s *Segment) Files(folder string) ([]string, error) {
 	files, err := table.Finished(s.Store, s.Path(folder))
 	if errors.Is(err, fs.ErrNotExist) {
-		err = &storage.DamagedError{Name: s.Path(folder, table.Success), Cause: errors.New("it is missing")}
+		err = storage.Missing(s.Path(folder, table.Success))
 	}
 	return table.Paths(s.Path(folder), files), err
 }
@@ -183,10 +183,7 @@ func Scan[T any](s *Segment, folder string, schema table.Schema[T]) iter.Seq2[*T
 // Lock keeps others from changing the segment: exclusively to change it, or
 // shared to rely on it. Processes that fetch its partitions share it.
 func (s *Segment) Lock(mode storage.LockMode) (unlock func(), err error) {
-	unlock, err = s.Store.Lock(s.Path(".lock"), mode)
-	if errors.Is(err, storage.ErrLocked) {
-		return nil, fmt.Errorf("another command is working on %s; run this one again when it has ended", s.Dir)
-	} else if err != nil {
+	if unlock, err = LockDir(s.Store, s.Dir, mode); err != nil {
 		return nil, err
 	}
 	// The last holder may have changed the description.
@@ -196,3 +193,15 @@ func (s *Segment) Lock(mode storage.LockMode) (unlock func(), err error) {
 	}
 	return unlock, nil
 }
+
+// LockDir is Lock for a segment that may be too damaged to open.
+func LockDir(store storage.Store, dir string, mode storage.LockMode) (unlock func(), err error) {
+	unlock, err = store.Lock(path.Join(dir, ".lock"), mode)
+	if errors.Is(err, storage.ErrLocked) {
+		err = fmt.Errorf("another command is working on %s; run this one again when it has ended", dir)
+	}
+	return unlock, err
+}
+
+// FetchLock names the lock, in a folder of segments, that every fetch shares.
+const FetchLock = ".fetch.lock"
