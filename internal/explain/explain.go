@@ -1,0 +1,233 @@
+// Package explain tells the story of one URL, stored or not.
+//
+// A stored URL's record answers most questions, so its segments are searched
+// only within a budget. For any other URL the segments are the only evidence,
+// and all are searched.
+package explain
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/lookup"
+	"example.com/trawl/internal/robots"
+	"example.com/trawl/internal/rules"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/seeds"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/urls"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says what to explain.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+	URL string
+	// All searches every segment, and lists every fetch and link that was found.
+	All bool
+}
+
+// teller gathers a Story from one version of the CrawlDB.
+type teller struct {
+	Options
+	rules   *rules.Rules
+	crawlDB *versioned.Snapshot
+	scope   *scope.Checker
+	// segments are the latest first.
+	segments []string
+	budget   budget
+
+	story  Story
+	record *crawldb.Record
+	linked map[string]bool
+	// removed is when updatedb took the page out of the CrawlDB.
+	removed time.Time
+	// cutPages counts the pages with unread links whose content is gone.
+	cutPages int
+}
+
+// Tell returns the story of a URL. It takes no lock and asks no server.
+func Tell(ctx context.Context, opts Options) (Story, error) {
+	r, err := opts.Rules(stage.RuleFlags{})
+	if err != nil {
+		return Story{}, err
+	}
+	return lookup.Steady(ctx, func() (Story, error) {
+		t := &teller{Options: opts, rules: r, linked: map[string]bool{}, story: Story{
+			At: opts.Now().UTC(), Rewrites: []Rewrite{}, Fetches: []Fetch{}, Inlinks: Inlinks{Links: []Inlink{}}, all: opts.All,
+		}}
+		err := t.tell(ctx)
+		return t.story, err
+	})
+}
+
+func (t *teller) tell(ctx context.Context) (err error) {
+	// Listed first, a segment is never taken for unfinished after it was merged.
+	if t.segments, err = segment.Names(t.Store, t.Dir.Segments()); err != nil {
+		return err
+	}
+	slices.Reverse(t.segments)
+	if t.crawlDB, err = t.Dir.Open(t.Store); err != nil {
+		return err
+	}
+	if t.scope, err = scope.NewChecker(t.Store, t.crawlDB.Tables[db.Scope().Folder]); err != nil {
+		return err
+	}
+	if err := t.identify(); err != nil {
+		return err
+	}
+	t.budget = budget{left: quickSearch, unlimited: t.All || t.record == nil}
+	search := t.searchStored
+	if t.record == nil {
+		search = t.searchUnstored
+	}
+	if err := search(ctx); err != nil {
+		return err
+	}
+	s := &t.story
+	s.Known = t.record != nil || len(s.Fetches)+len(s.Inlinks.Links) > 0 || !t.removed.IsZero()
+	if t.record == nil {
+		s.Verdict, err = t.whyAbsent()
+		return err
+	}
+	s.Record, s.Interval = RecordOf(t.record), whyInterval(t.record, t.Settings.Schedule)
+	s.Verdict, err = t.whereItStands()
+	return err
+}
+
+// Normal returns the normal form of a URL as a person types it. An error is
+// urls.ErrScheme or urls.ErrInvalid.
+func Normal(text string) (string, error) {
+	if seed, err := seeds.FromArg(text); err == nil {
+		return seed.URL, nil
+	}
+	return urls.Parse(text)
+}
+
+// identify finds the URL's spelling, its record and what the rules make of it.
+func (t *teller) identify() error {
+	s := &t.story
+	normal, err := Normal(t.URL)
+	if err != nil {
+		s.URL, s.Checks = strings.TrimSpace(t.URL), Checks{Rejected: string(Invalid), Rule: err.Error()}
+		if errors.Is(err, urls.ErrScheme) {
+			s.Checks.Rejected = string(Scheme)
+		}
+		return nil
+	}
+	if normal != t.URL {
+		s.Rewrites = append(s.Rewrites, Rewrite{"normal form", normal})
+	}
+	verdict := t.rules.Check(normal)
+	s.URL, s.Checks = verdict.URL, Checks{Rejected: verdict.Rejected, Rule: verdict.Why}
+	if t.record, err = lookup.Get(t.Store, t.crawlDB, db.URLs(), s.URL); err != nil {
+		return err
+	}
+	if t.record == nil && s.URL != normal {
+		// It may have come in before the rule that now rewrites it.
+		if t.record, err = lookup.Get(t.Store, t.crawlDB, db.URLs(), normal); err != nil {
+			return err
+		} else if t.record != nil {
+			s.URL = normal
+		}
+	}
+	if s.URL != normal {
+		for _, step := range t.rules.Rewrites(normal) {
+			s.Rewrites = append(s.Rewrites, Rewrite(step))
+		}
+	}
+	inScope, err := t.scope.Check(s.URL, 0)
+	if err != nil {
+		return err
+	}
+	s.Checks.InScope = inScope == scope.In
+	return t.readRobots()
+}
+
+// readRobots checks the URL against its site's stored robots.txt, which may
+// also name it as a sitemap.
+func (t *teller) readRobots() error {
+	url := t.story.URL
+	state, err := lookup.Get(t.Store, t.crawlDB, db.Hosts(), urlkey.Origin(url))
+	if err != nil || state == nil || state.RobotsAt.IsZero() {
+		return err
+	}
+	file := robots.Parse([]byte(state.Robots), t.Settings.Agent.Name)
+	verdict := file.Check(urlkey.Path(url))
+	t.story.Checks.Robots = &RobotsCheck{state.RobotsAt, verdict.Allowed, verdict.Line, verdict.Rule}
+	from := state.Origin + "robots.txt"
+	base, err := urls.NewBase(from, nil)
+	if err != nil {
+		return err
+	}
+	for _, href := range file.Sitemaps() {
+		if target, err := base.Resolve(href); err == nil && target == url {
+			t.link(Inlink{From: from, Kind: kindSitemap, depth: 1})
+		}
+	}
+	return nil
+}
+
+// findSimilar looks for the spellings that a person is likely to have meant.
+func (t *teller) findSimilar() error {
+	scheme, rest, _ := strings.Cut(t.story.URL, "://")
+	other := map[string]string{"http": "https", "https": "http"}[scheme]
+	if other == "" || t.story.Checks.Rejected == string(Invalid) {
+		return nil
+	}
+	www, had := strings.CutPrefix(rest, "www.")
+	if !had {
+		www = "www." + rest
+	}
+	slash, had := strings.CutSuffix(rest, "/")
+	if !had {
+		slash += "/"
+	}
+	for _, url := range []string{other + "://" + rest, scheme + "://" + www, other + "://" + www, scheme + "://" + slash} {
+		if r, err := lookup.Get(t.Store, t.crawlDB, db.URLs(), url); err != nil {
+			return err
+		} else if r != nil {
+			t.story.Similar = append(t.story.Similar, url)
+		}
+	}
+	return nil
+}
+
+// Command returns the explain command.
+func Command(app *cli.App) *cobra.Command {
+	var opts Options
+	cmd := &cobra.Command{
+		Use:   "explain DIR URL",
+		Short: "Tell what became of a URL, and why",
+		Long: `Tell the story of a URL, stored or not: how it is normalised, what stopped it,
+who links to it, each fetch, and when it is next due. It asks no server.
+
+Exits with 1 when the crawl has never met the URL.`,
+		Args: cli.Args(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Dir, opts.URL = folder.Folder(args[0]), args[1]
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			story, err := Tell(cmd.Context(), opts)
+			if err := app.Finish(story, err); err != nil || story.Known {
+				return err
+			}
+			return &stage.NothingError{Why: "the crawl has no trace of this URL"}
+		},
+	}
+	cmd.Flags().BoolVar(&opts.All, "all", false, "search every segment, and list every fetch and up to 1,000 links")
+	return cmd
+}

@@ -1,0 +1,205 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/lookup"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/segments"
+)
+
+// The budget for a stored URL, in URLs scanned. Opening a file and seeking in
+// it costs about as much as scanning fileCost.
+const (
+	quickSearch = 600_000
+	fileCost    = 4_000
+)
+
+// budget bounds the reading of segments.
+type budget struct {
+	left      int
+	unlimited bool
+	// skipped names the segments that it did not reach.
+	skipped map[string]bool
+}
+
+// allows pays for some reading of a segment, if it can.
+func (b *budget) allows(segment string, cost int) bool {
+	if b.unlimited || cost <= b.left {
+		b.left -= cost
+		return true
+	}
+	if b.skipped == nil {
+		b.skipped = map[string]bool{}
+	}
+	b.skipped[segment] = true
+	return false
+}
+
+func (t *teller) dir(name string) string { return path.Join(t.Dir.Segments(), name) }
+
+// open returns a segment, or nil if it is not there, or not yet.
+func (t *teller) open(name string) (*segment.Segment, error) {
+	s, err := segment.Open(t.Store, t.dir(name))
+	if segment.IsMissing(err) {
+		return nil, nil
+	}
+	return s, err
+}
+
+func (t *teller) merged(name string) bool { return t.crawlDB.Merged[name] > 0 }
+
+func (t *teller) searchStored(ctx context.Context) error {
+	// A segment's name is the time of its making, so one that is named well
+	// after the record's latest try was not part of it. The slack is for names
+	// that ran ahead of a clock which was set back.
+	const slack = time.Minute
+	last := segment.NextName(t.record.LastTry.Add(slack), "")
+	names := slices.DeleteFunc(slices.Clone(t.segments), func(name string) bool {
+		return t.merged(name) && (t.record.LastTry.IsZero() || name > last && name != t.record.Segment && !t.All)
+	})
+	// The budget goes first to the segment that is known to hold the page.
+	if i := slices.Index(names, t.record.Segment); i > 0 {
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, t.record.Segment)
+	}
+	if err := t.findFetches(ctx, names); err != nil {
+		return err
+	}
+	inverted, err := t.readLinkDB()
+	if err != nil {
+		return err
+	}
+	err = t.findLinks(ctx, slices.DeleteFunc(slices.Clone(t.segments), func(name string) bool {
+		return inverted[name] > 0 && inverted[name] >= t.crawlDB.Merged[name]
+	}))
+	t.story.Unsearched = len(t.budget.skipped)
+	return err
+}
+
+func (t *teller) searchUnstored(ctx context.Context) error {
+	if err := t.findLinks(ctx, t.segments); err != nil {
+		return err
+	}
+	if _, err := Normal(t.story.URL); err != nil {
+		return nil //nolint:nilerr // only a link can hold what is no URL
+	}
+	if _, err := t.readLinkDB(); err != nil {
+		return err
+	}
+	if err := t.findFetches(ctx, t.segments); err != nil {
+		return err
+	}
+	if err := t.findRedirects(ctx); err != nil {
+		return err
+	}
+	if err := t.findRemoval(ctx); err != nil {
+		return err
+	}
+	if len(t.story.Inlinks.Links) == 0 {
+		if err := t.findUnread(ctx); err != nil {
+			return err
+		}
+	}
+	return t.findSimilar()
+}
+
+// findFetches collects the URL's outcomes. An unfinished segment is searched
+// whatever it costs, as the record knows nothing of it.
+func (t *teller) findFetches(ctx context.Context, names []string) error {
+	for _, name := range names {
+		if t.merged(name) && !t.budget.allows(name, fileCost) {
+			continue
+		}
+		if err := cmp.Or(ctx.Err(), t.searchSegment(name)); err != nil {
+			return err
+		}
+	}
+	slices.SortStableFunc(t.story.Fetches, func(a, b Fetch) int { return b.FetchedAt.Compare(a.FetchedAt) })
+	return nil
+}
+
+func (t *teller) searchSegment(name string) error {
+	s, err := t.openIfHostIn(name)
+	if s == nil {
+		return err
+	}
+	if !t.merged(name) {
+		if listed, err := t.isListed(s); err != nil {
+			return err
+		} else if listed {
+			t.story.Listed = name
+		}
+	} else if !t.budget.allows(name, s.URLs+fileCost) {
+		return nil
+	}
+	row, err := lookup.InSegment(t.Store, s.Dir, segment.Fetch, table.Of[segments.Fetch]().Without("headers"), t.story.URL)
+	if row == nil {
+		return err
+	}
+	t.story.Fetches = append(t.story.Fetches, FetchOf(name, row))
+	if !t.merged(name) {
+		t.story.Listed = name
+	}
+	if t.record == nil || name != t.record.Segment || t.record.Signature == "" || !t.budget.allows(name, s.URLs+fileCost) {
+		return nil
+	}
+	data, err := lookup.InSegment(t.Store, s.Dir, segment.ParseData, table.Of[segments.ParseData](), t.story.URL)
+	t.story.Page = PageOf(data)
+	return err
+}
+
+func (t *teller) isListed(s *segment.Segment) (bool, error) {
+	entry, err := lookup.InSegment(t.Store, s.Dir, segment.Generate, table.Of[segments.Entry]().Only("url"), t.story.URL)
+	return entry != nil, err
+}
+
+// openIfHostIn returns a segment unless its list of hosts rules the URL out:
+// fetch follows no redirect to another host.
+func (t *teller) openIfHostIn(name string) (*segment.Segment, error) {
+	files, err := lookup.Files(t.Store, t.dir(name), segment.KnownHosts)
+	if err != nil {
+		return nil, err
+	}
+	host, present := urlkey.Host(t.story.URL), len(files) == 0
+	for _, file := range files {
+		for state, err := range lookup.From(t.Store, hosts.Schema().Only("origin"), file, "http://"+host) {
+			if err != nil {
+				return nil, err
+			}
+			present = present || urlkey.Host(state.Origin) == host
+			break
+		}
+	}
+	if !present {
+		return nil, nil
+	}
+	return t.open(name)
+}
+
+// findRemoval looks in the change log, which outlives the segments.
+func (t *teller) findRemoval(ctx context.Context) error {
+	log := db.Changes()
+	for _, file := range versioned.Paths(t.crawlDB.Tables[log.Folder]) {
+		for c, err := range table.Scan(t.Store, log.Schema.Only("url", "status", "changed_at"), file) {
+			if err != nil {
+				return err
+			}
+			if c.Status == "" && c.URL == t.story.URL {
+				t.removed = c.At
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package explain
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"example.com/trawl/conf"
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/units"
+	"example.com/trawl/internal/web"
+	"example.com/trawl/segments"
+)
+
+// whereItStands gives the verdict on a URL that is in the CrawlDB.
+func (t *teller) whereItStands() (Verdict, error) {
+	r, s := t.record, &t.story
+	switch {
+	case s.Listed != "":
+		return t.unfinished("it is in segment " + s.Listed), nil
+	case s.Checks.Rejected != "":
+		v := rejection(s.Checks.Rejected, s.Checks.Rule)
+		v.Why = "it is stored, but generate skips it: " + v.Why
+		return v, nil
+	case r.LastTry.IsZero():
+		return t.whyWaiting()
+	}
+	v := t.latestOutcome()
+	if v.Reason == Fetched && !r.NextFetch.After(s.At) {
+		v.Why, v.Remedy = v.Why+"; it is due again", t.crawlOn()
+	}
+	return v, nil
+}
+
+func (t *teller) crawlOn() string { return sheet.Command("crawl", "--dir", string(t.Dir)) }
+
+// Refusal gives the verdict on a URL that was denied, from the error of its fetch.
+func Refusal(problem string) Verdict {
+	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
+		return Verdict{Reason: AddressGuard, Why: "the address guard refused it: " + detail}
+	}
+	return Verdict{Robots, "it is forbidden by " + problem, "if the site is your own, crawl with -D robots.obey=false"}
+}
+
+func (t *teller) latestOutcome() Verdict {
+	r := t.record
+	switch {
+	case t.wasDeferred():
+		return Verdict{Deferred, "it was put off: " + r.Error, "after " + sheet.Time(r.NextFetch) + ": " + t.crawlOn()}
+	case r.Retries > 0:
+		v := Verdict{Failed, fmt.Sprintf("it has failed in %s running: %s", stage.Plural(r.Retries, "round"), r.Error),
+			"see how it answers now: " + sheet.Command("try", r.URL, "--dir", string(t.Dir))}
+		if r.Signature != "" {
+			v.Why += "; the earlier copy is kept"
+		}
+		return v
+	}
+	switch r.Status {
+	case crawldb.Denied:
+		return Refusal(r.Error)
+	case crawldb.Gone:
+		return Verdict{Reason: Gone, Why: fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus)}
+	case crawldb.RedirPerm, crawldb.RedirTemp:
+		return Verdict{Redirect, fmt.Sprintf("it redirects (http %d) to %s%s", r.HTTPStatus, r.Location, sheet.If(r.Error != "", ", which is rejected by "+r.Error)),
+			sheet.Command("explain", string(t.Dir), r.Location)}
+	case crawldb.Duplicate:
+		return Verdict{Duplicate, "dedup marked it as a copy of " + r.DuplicateOf, sheet.Command("explain", string(t.Dir), r.DuplicateOf)}
+	}
+	return Verdict{Reason: Fetched, Why: "the page is stored in segment " + r.Segment}
+}
+
+// wasDeferred tells a deferral from a failure. Both set NotBefore, and a
+// deferral keeps the count of earlier failures.
+func (t *teller) wasDeferred() bool {
+	r := t.record
+	if fetches := t.story.Fetches; len(fetches) > 0 && fetches[0].FetchedAt.Equal(r.LastTry) {
+		return fetches[0].Outcome == segments.Deferred
+	}
+	return !r.NotBefore.IsZero() && r.Retries == 0
+}
+
+// whyWaiting asks the latest segment why it passed over a URL that was never tried.
+func (t *teller) whyWaiting() (Verdict, error) {
+	v := Verdict{Due, "it is waiting for the next round", t.crawlOn()}
+	if len(t.segments) == 0 {
+		return v, nil
+	}
+	s, err := t.open(t.segments[0])
+	if s == nil || s.Created.Before(t.record.NextFetch) {
+		return v, err
+	}
+	withHost, err := t.openIfHostIn(s.Name)
+	if err != nil {
+		return v, err
+	}
+	listed := false
+	if withHost != nil && t.merged(s.Name) {
+		if !t.budget.allows(s.Name, s.URLs) {
+			t.story.Unsearched = len(t.budget.skipped)
+		} else if listed, err = t.isListed(s); err != nil {
+			return v, err
+		}
+	}
+	perHost := fmt.Sprintf("generate.max_per_host (%d)", s.MaxPerHost)
+	capped := s.MaxPerHost > 0 && withHost != nil && s.URLs >= s.MaxPerHost
+	switch {
+	case listed:
+		v.Reason, v.Why = TimeLimit, "it was on the list of segment "+s.Name+", but --time-limit or fetch.time_limit ended the round first"
+	case s.TopN > 0 && s.URLs == s.TopN:
+		v.Reason, v.Why = TopN, fmt.Sprintf("it is waiting, as URLs ahead of it in generate.order filled segment %s to --top-n or --max-pages (%d)%s",
+			s.Name, s.TopN, sheet.If(capped, ", or its host to "+perHost))
+	case capped:
+		v.Reason, v.Why = MaxPerHost, fmt.Sprintf("it is waiting, as its host reached %s in segment %s", perHost, s.Name)
+	}
+	return v, nil
+}
+
+// whyInterval names a setting only where the interval agrees with it: the
+// settings may have changed since updatedb ran.
+func whyInterval(r *crawldb.Record, s conf.Schedule) string {
+	if r.Interval == 0 {
+		return ""
+	}
+	if r.Fixed {
+		return "fixed by its seed line"
+	}
+	for _, p := range s.Patterns {
+		if matched, _ := regexp.MatchString(p.Match, r.URL); matched { // conf has compiled it
+			if p.Interval == r.Interval && (p.Fixed || r.Fetches <= 1) {
+				return sheet.If(p.Fixed, "fixed ") + "by schedule.patterns " + p.Match
+			}
+			break
+		}
+	}
+	adapted := ""
+	if s.Kind != "fixed" && r.Status.Live() && r.Fetches > 1 {
+		adapted = fmt.Sprintf("it had changed at %s of %s (x%.3g each time, x%.3g otherwise)",
+			stage.Number(r.Changes), stage.Plural(r.Fetches-1, "later visit"), 1-s.DecRate, 1+s.IncRate)
+	}
+	switch {
+	case r.Interval == s.Max:
+		return sheet.Join("; ", adapted, "held at schedule.max")
+	case r.Interval == s.Min:
+		return sheet.Join("; ", adapted, "held at schedule.min")
+	case adapted != "":
+		return adapted
+	}
+	return firstInterval(r, s) + sheet.If(s.Kind == "fixed", "; schedule.kind is fixed")
+}
+
+func firstInterval(r *crawldb.Record, s conf.Schedule) string {
+	switch {
+	case r.Interval == s.SeedInitial && (r.Depth == 0 || r.Kind != ""):
+		return "schedule.seed_initial, as for all seeds, sitemaps and feeds"
+	case r.Interval == s.Initial:
+		return "schedule.initial"
+	case !r.Status.Live() && !r.LastTry.IsZero():
+		return fmt.Sprintf("it grows x%.3g each time that the answer is the same", 1+s.IncRate)
+	case r.Scope != "":
+		return "from its seed line, or the schedule that updatedb ran with"
+	}
+	return "from a sitemap's changefreq, or the schedule that updatedb ran with"
+}
+
+func formatSeconds(seconds int64) string {
+	return units.FormatDuration(stage.Roughly(time.Duration(seconds) * time.Second))
+}

@@ -1,0 +1,140 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/stage"
+)
+
+// shown is how many fetches and links are printed without --all.
+const shown = 5
+
+func (s Story) String() string {
+	var out sheet.Sheet
+	out.Line(s.URL)
+	out.Line(fmt.Sprintf("%s: %s", s.Verdict.Reason, s.Verdict.Why))
+	out.Line("")
+	WriteRewrites(&out, s.Rewrites)
+	out.Field("Checks", s.checks()...)
+	if s.Record != nil {
+		s.Record.Write(&out, s.At, s.Interval)
+	}
+	s.Page.Write(&out)
+
+	limit := shown
+	if s.all {
+		limit = len(s.Fetches) + len(s.Inlinks.Links)
+	}
+	var rows [][]string
+	for _, f := range s.Fetches[:min(limit, len(s.Fetches))] {
+		rows = append(rows, []string{sheet.Time(f.FetchedAt), f.Summary(), f.Segment, f.Detail()})
+	}
+	out.Table("Fetches", rows)
+	if n := len(s.Fetches) - limit; n > 0 {
+		out.Field("", fmt.Sprintf("and %s earlier", stage.Number(n)))
+	}
+	rows = nil
+	for _, l := range s.Inlinks.Links[:min(limit, len(s.Inlinks.Links))] {
+		rows = append(rows, []string{l.From, sheet.Join(" ", Quote(l.Anchor), sheet.If(l.Kind != "", "("+l.Kind+")")), l.Rejected})
+	}
+	out.Table("Linked from", rows)
+	if n := len(s.Inlinks.Links) - len(rows); n > 0 {
+		out.Field("", fmt.Sprintf("and %s%s more", sheet.If(s.Inlinks.More, "over "), stage.Number(n)))
+	} else if s.Inlinks.More {
+		out.Field("", "and more")
+	}
+	out.Field("Similar", s.Similar...)
+	if s.Unsearched > 0 {
+		out.Field("Left out", stage.Plural(s.Unsearched, "segment")+", to answer quickly; --all searches every one")
+	}
+	out.Field("Next", s.Verdict.Remedy)
+	return out.String()
+}
+
+func (s Story) checks() []string {
+	c := s.Checks
+	if c.Rejected == string(Invalid) || c.Rejected == string(Scheme) {
+		return nil
+	}
+	rules, scope, robots := "passes the URL rules", "in scope", "robots.txt not read yet"
+	if c.Rejected != "" {
+		rules = "fails the URL rules"
+	}
+	if !c.InScope {
+		scope = "out of scope"
+	}
+	if r := c.Robots; r != nil {
+		if robots = "robots.txt forbids it"; r.Allowed {
+			robots = "robots.txt allows it"
+		}
+		robots += sheet.If(r.Line > 0, fmt.Sprintf(" (line %d: %s)", r.Line, r.Rule))
+	}
+	return []string{sheet.Join("; ", rules, scope, robots)}
+}
+
+// Quote sets a site's words apart from ours.
+func Quote(text string) string {
+	return sheet.If(text != "", fmt.Sprintf("%.70q", text))
+}
+
+// WriteRewrites adds the steps of normalising to a report.
+func WriteRewrites(out *sheet.Sheet, steps []Rewrite) {
+	var lines []string
+	for _, step := range steps {
+		lines = append(lines, step.Rule+" gives "+step.URL)
+	}
+	out.Field("Normalised", lines...)
+}
+
+// Write adds the record to a report, with any reason for its interval.
+func (r *Record) Write(out *sheet.Sheet, now time.Time, whyInterval string) {
+	out.Field("Status", fmt.Sprintf("%s, depth %d, score %.3g", r.Status, r.Depth, r.Score))
+	if r.Scope != "" {
+		seed := "scope.mode " + r.Scope
+		if r.MaxDepth != nil {
+			seed += ", scope.max_depth " + strconv.Itoa(*r.MaxDepth)
+		}
+		out.Field("Seed", seed)
+	}
+	out.Field("Found via", r.Via)
+	out.Field("Last try", sheet.When(r.LastTry, now))
+	out.Field("Last change", sheet.If(!r.LastChange.Equal(r.LastTry), sheet.When(r.LastChange, now)))
+	out.Field("Interval", sheet.If(r.IntervalS > 0, sheet.Join(": ", formatSeconds(r.IntervalS), whyInterval)))
+	if r.LastTry.IsZero() {
+		out.Field("Due", "now")
+	} else {
+		out.Field("Due", sheet.When(r.NextFetch, now))
+	}
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
+		pairs = append(pairs, key+"="+r.Metadata[key])
+	}
+	out.Field("Metadata", pairs...)
+}
+
+// Write adds the page, if there is one, to a report.
+func (p *Page) Write(out *sheet.Sheet) {
+	if p == nil {
+		return
+	}
+	out.Field("Page", sheet.Join(", ", Quote(p.Title), p.Kind, p.Charset, p.Lang, sheet.If(p.NoIndex, "noindex"), stage.Plural(p.Links, "link"),
+		sheet.If(p.UnreadLinks > 0, stage.Number(p.UnreadLinks)+" more past parse.max_links")))
+	out.Field("Published", sheet.Time(p.Published))
+	out.Field("Canonical", p.Canonical)
+	out.Field("Parse error", p.Error)
+}
+
+// Summary reads "success 200, 12ms".
+func (f Fetch) Summary() string {
+	return string(f.Outcome) + sheet.If(f.HTTPStatus > 0, fmt.Sprintf(" %d, %dms", f.HTTPStatus, f.ElapsedMS))
+}
+
+// Detail says where the fetch came from and led, and what went wrong.
+func (f Fetch) Detail() string {
+	return sheet.Join("; ", sheet.If(f.RedirectedFrom != "", "by a redirect from "+f.RedirectedFrom), sheet.If(f.Location != "", "to "+f.Location), f.Error)
+}

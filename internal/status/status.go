@@ -1,0 +1,115 @@
+// Package status sums up a crawl folder.
+package status
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/lookup"
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/versioned"
+)
+
+// DefaultLimit is how many hosts and segments are shown unless more are asked for.
+const DefaultLimit = 10
+
+// Options says what to sum up.
+type Options struct {
+	Store storage.Store
+	Dir   folder.Folder
+	Now   time.Time
+	// Limit is how many of the largest hosts to name, and of the latest segments to print.
+	Limit int
+}
+
+// Status is the state of a crawl at one version of its CrawlDB.
+type Status struct {
+	Dir string    `json:"dir"`
+	At  time.Time `json:"at"`
+	Census
+	Links int `json:"links"`
+	// CrawlStarted and CrawlEnded are those of the latest trawl crawl.
+	CrawlStarted time.Time `json:"crawl_started,omitzero"`
+	CrawlEnded   time.Time `json:"crawl_ended,omitzero"`
+	Segments     []Segment `json:"segments"`
+	Next         Next      `json:"next"`
+
+	limit int
+}
+
+// Next is the command to run next.
+type Next struct {
+	Command string `json:"command"`
+	Why     string `json:"why"`
+}
+
+// Read sums up a crawl. It takes no lock.
+func Read(ctx context.Context, opts Options) (Status, error) {
+	counter := NewCounter(opts.Store, opts.Now, opts.Limit)
+	return lookup.Steady(ctx, func() (Status, error) {
+		s := Status{Dir: string(opts.Dir), At: opts.Now.UTC(), limit: opts.Limit}
+		crawlDB, err := opts.Dir.Open(opts.Store)
+		if err != nil {
+			return s, err
+		}
+		linkDB, err := versioned.Open(opts.Store, opts.Dir.LinkDB(), versioned.LinkDB)
+		if versioned.IsMissing(err) {
+			linkDB = &versioned.Snapshot{}
+		} else if err != nil {
+			return s, err
+		}
+		s.Links = versioned.Rows(linkDB.Tables[versioned.Main])
+		run, err := opts.Dir.LastRun(opts.Store)
+		if err != nil {
+			return s, err
+		}
+		s.CrawlStarted, s.CrawlEnded = run.Started, run.Ended
+		if s.Segments, err = ListSegments(ctx, opts.Store, opts.Dir.Segments(), crawlDB.Merged); err != nil {
+			return s, err
+		}
+		s.Census, err = counter.Count(ctx, crawlDB)
+		s.Next = s.next(opts.Dir, linkDB.Merged)
+		return s, err
+	})
+}
+
+func (s *Status) next(dir folder.Folder, inverted map[string]int) Next {
+	crawl := sheet.Command("crawl", "--dir", s.Dir)
+	switch {
+	case !s.CrawlStarted.IsZero() && s.CrawlEnded.IsZero():
+		return Next{crawl, "unless it is still running: the latest crawl has not ended"}
+	case slices.ContainsFunc(s.Segments, func(g Segment) bool { return g.Stage != Merged }):
+		return Next{sheet.Command("resume", s.Dir), "to finish the segments that are not merged"}
+	case s.URLs == 0:
+		return Next{sheet.Command("crawl", "URL", "--dir", s.Dir), "as the CrawlDB is empty"}
+	case s.Due.Now > 0:
+		return Next{crawl, "to fetch what is due"}
+	case slices.ContainsFunc(s.Segments, func(g Segment) bool { return inverted[g.Name] < g.Revision }):
+		return Next{sheet.Command("linkdb", dir.LinkDB(), "--dir", dir.Segments()), "to bring the LinkDB up to date"}
+	}
+	return Next{crawl, "once more falls due, at " + sheet.When(s.Due.Next, s.At)}
+}
+
+// Command returns the status command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Store: app.Store, Limit: DefaultLimit}
+	cmd := &cobra.Command{
+		Use:   "status DIR",
+		Short: "Sum up a crawl, and say what to run next",
+		Long: `Count a crawl's URLs by status, host, depth, failure reason and when they fall
+due, list its segments, and say what to run next. It is safe while a crawl runs.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Dir, opts.Now = folder.Folder(args[0]), app.Now()
+			return app.Finish(Read(cmd.Context(), opts))
+		},
+	}
+	cli.Count(cmd, &opts.Limit, "limit", 1, cli.Many, "show the N largest hosts and the N latest segments (default 10)")
+	return cmd
+}
