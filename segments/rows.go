@@ -94,6 +94,8 @@ type ParseData struct {
 	// Links counts the page's distinct links that passed the filters.
 	Links    int
 	Metadata map[string]string
+	// UnreadLinks counts the links past parse.max_links, which are in no table.
+	UnreadLinks int
 }
 
 // ParseText is a row of parse_text: a page's visible text.
@@ -111,7 +113,8 @@ type Outlink struct {
 	Anchor  string
 	Segment string
 	// Rejected is invalid, scheme, filter, trap or nofollow, or empty if the
-	// link passed. Rule is the filter line or trap guard that rejected it.
+	// link passed. Rule is the filter line, trap guard or form of nofollow
+	// that rejected it.
 	Rejected string
 	Rule     string
 	// Kind is sitemap, feed or asset, or empty for a page.

@@ -71,6 +71,7 @@ func (ParseData) Schema(table.Seal) table.Schema[ParseData] {
 		table.Bool("noindex", func(r *ParseData) *bool { return &r.NoIndex }),
 		table.Int("links", func(r *ParseData) *int { return &r.Links }),
 		table.Map("metadata", func(r *ParseData) *map[string]string { return &r.Metadata }),
+		table.Int("unread_links", func(r *ParseData) *int { return &r.UnreadLinks }),
 	}}
 }
 

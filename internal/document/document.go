@@ -55,6 +55,7 @@ type Document struct {
 	Canonical      string
 	Metadata       map[string]string // description, keywords, author, og:*; nil if none
 	NoIndex        bool
+	NoFollow       string // what makes every link nofollow, if anything does
 	Signature      string // 32 hex digits that change when the content does
 	Links          []Link
 	DroppedLinks   int    // links left out past Options.MaxLinks

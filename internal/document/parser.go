@@ -79,7 +79,9 @@ func (p *Parser) Parse(ctx context.Context, in Input) (doc Document) {
 	}()
 	j := job{Parser: p, in: in}
 	p.links.reset(p.opts.MaxLinks)
-	j.robots.addHeader(in.RobotsTag, p.opts.Agent)
+	if j.robots.addHeader(in.RobotsTag, p.opts.Agent); j.robots.nofollow {
+		j.doc.NoFollow = "X-Robots-Tag header"
+	}
 	j.parse(ctx)
 	j.finish()
 	if p.text.Cap()+p.scratch.Cap() > maxKeptBufferBytes {
@@ -147,6 +149,9 @@ func (j *job) finish() {
 	doc := &j.doc
 	doc.Links, doc.DroppedLinks = j.links.result(j.robots.nofollow), j.links.dropped
 	doc.NoIndex = j.robots.noindex
+	if j.robots.nofollow && doc.NoFollow == "" {
+		doc.NoFollow = "robots meta tag"
+	}
 	if doc.Lang == "" {
 		doc.Lang = languageTag(j.in.Language)
 	}

@@ -3,6 +3,7 @@
 package parsing
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -87,7 +88,7 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 		RobotsTag: c.Hints["x-robots-tag"], Refresh: c.Hints["refresh"], Language: c.Hints["content-language"],
 		Charset: p.tools.Settings.Host(urlkey.Host(c.URL)).Encoding,
 	})
-	p.judge(c, doc.Links)
+	p.judge(c, doc.Links, cmp.Or(doc.NoFollow, "rel=nofollow"))
 	passed := 0
 	for i := range p.links {
 		if p.links[i].Rejected == "" {
@@ -103,11 +104,11 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 		URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
 		Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,
 		Canonical: doc.Canonical, Signature: doc.Signature, Error: doc.Error, NoIndex: doc.NoIndex,
-		Links: passed, Metadata: doc.Metadata,
+		Links: passed, UnreadLinks: doc.DroppedLinks, Metadata: doc.Metadata,
 	}}
 }
 
-func (p *Parser) judge(c *segments.Content, links []document.Link) {
+func (p *Parser) judge(c *segments.Content, links []document.Link, nofollow string) {
 	p.links = p.links[:0]
 	rewritten := false
 	for i := range links {
@@ -123,6 +124,8 @@ func (p *Parser) judge(c *segments.Content, links []document.Link) {
 			}
 			if out.Rejected == "" {
 				out.Rejected, out.Rule = verdict.Rejected, verdict.Why
+			} else {
+				out.Rule = nofollow
 			}
 		}
 		p.links = append(p.links, out)
