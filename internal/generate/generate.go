@@ -82,7 +82,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	name := segment.NextName(now, others.latest)
 	seg := &segment.Segment{Store: opts.Store, Dir: path.Join(opts.Segments, name), Name: name, Info: segment.Info{
 		Format: table.Format, Created: now.UTC(), Partitions: max(1, opts.Partitions),
-		Policy: opts.Settings.Queue.Policy, Revision: 1,
+		Policy: opts.Settings.Queue.Policy, Revision: 1, TopN: opts.TopN, MaxPerHost: opts.Settings.Generate.MaxPerHost,
 	}}
 	for _, s := range others.pending {
 		seg.Pending = append(seg.Pending, s.Name)

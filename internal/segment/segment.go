@@ -39,6 +39,9 @@ type Info struct {
 	Partitions int       `json:"partitions"`
 	// Policy is the queue.policy that the partitions were cut for.
 	Policy string `json:"policy"`
+	// TopN and MaxPerHost are the limits that the list was picked under, or 0.
+	TopN       int `json:"top_n,omitempty"`
+	MaxPerHost int `json:"max_per_host,omitempty"`
 	// Pending names the segments that were not merged when this one was made:
 	// they may know more of a host than KnownHosts does.
 	Pending []string `json:"pending,omitempty"`
