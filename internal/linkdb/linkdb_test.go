@@ -1,0 +1,91 @@
+package linkdb_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/versioned"
+)
+
+func links(t *testing.T, dir string) []string {
+	t.Helper()
+	snapshot, err := versioned.Open(storage.Disk{}, dir, versioned.LinkDB)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []string
+	for l, err := range table.Scan(storage.Disk{}, db.Links().Schema, versioned.Paths(snapshot.Tables[versioned.Main])...) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, l.From+" "+l.To+" "+l.Anchor)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// Pages change, vanish, move and come back. In whatever order and batches the
+// segments are inverted, the LinkDB holds the links that the site has now.
+func TestTheLinkDBMirrorsTheSite(t *testing.T) {
+	const pages = 12
+	rng := rand.New(rand.NewPCG(1, 1))
+	site, c := trawltest.NewSite(t), trawltest.New(t)
+	path := func(i int) string { return fmt.Sprint("/", i) }
+	var seeds []string
+	for i := range pages {
+		seeds = append(seeds, site.URL+path(i))
+	}
+	var onSite [pages][]string
+	for round := range 6 {
+		for i := range pages {
+			if round > 0 && rng.IntN(2) == 0 {
+				continue
+			}
+			switch onSite[i] = nil; rng.IntN(6) {
+			case 0:
+				site.Status(path(i), http.StatusGone)
+			case 1:
+				site.Redirect(path(i), http.StatusFound, "http://elsewhere.invalid/")
+			default:
+				body := ""
+				for _, to := range rng.Perm(pages)[:rng.IntN(6)] {
+					if anchor := fmt.Sprint("a", rng.IntN(2)); to != i {
+						body += fmt.Sprintf(`<a href="%s">%s</a>`, path(to), anchor)
+						onSite[i] = append(onSite[i], seeds[i]+" "+seeds[to]+" "+anchor)
+					}
+				}
+				site.File(path(i), "text/html", body)
+			}
+		}
+		c.Write("crawl/conf/regex-urlfilter.txt", "-elsewhere\n+.\n")
+		c.Crawl(seeds...)
+		c.Advance(100 * 24 * time.Hour)
+		if got, want := links(t, c.LinkDB), slices.Sorted(slices.Values(slices.Concat(onSite[:]...))); !slices.Equal(got, want) {
+			t.Fatalf("round %d:\n got %q\nwant %q", round, got, want)
+		}
+	}
+
+	segments, err := filepath.Glob(c.Segments + "/2*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, batch := range []int{1, 2, len(segments)} {
+		dir := filepath.Join(t.TempDir(), "linkdb")
+		rng.Shuffle(len(segments), func(i, j int) { segments[i], segments[j] = segments[j], segments[i] })
+		for some := range slices.Chunk(segments, batch) {
+			c.Run(append([]string{"linkdb", dir}, some...)...)
+		}
+		if got, want := links(t, dir), links(t, c.LinkDB); !slices.Equal(got, want) {
+			t.Errorf("in batches of %d:\n got %q\nwant %q", batch, got, want)
+		}
+	}
+}
