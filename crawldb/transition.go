@@ -80,8 +80,8 @@ func (s *Schedule) seen(r *Record, v Visit) float64 {
 			r.Kind = v.Kind
 		}
 	}
-	if !known && !r.LastFetch.IsZero() && !r.Fixed {
-		r.Interval = 0 // it grew while the page was away
+	if !known && (!r.LastFetch.IsZero() || r.Status == Denied) && !r.Fixed {
+		r.Interval = 0 // it grew while the page was away or closed to us
 	}
 	r.LastFetch = v.FetchedAt
 	r.Fetches++
