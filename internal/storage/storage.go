@@ -174,3 +174,14 @@ type DamagedError struct {
 func (e *DamagedError) Error() string {
 	return fmt.Sprintf("%s is damaged (%v); restore it from a copy, or run trawl check on the crawl folder for other remedies", e.Name, e.Cause)
 }
+
+// Missing returns the error for a file that ought to be there.
+func Missing(name string) error {
+	return &DamagedError{Name: name, Cause: errors.New("it is missing")}
+}
+
+// IsDamaged reports whether err is a DamagedError.
+func IsDamaged(err error) bool {
+	_, ok := errors.AsType[*DamagedError](err)
+	return ok
+}
