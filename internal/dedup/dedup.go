@@ -1,0 +1,178 @@
+// Package dedup marks the pages of a crawl that repeat another, exactly or nearly.
+//
+// It works in three external sorts. Pages are sorted by title and gathered into
+// clusters by MinHash; the members of each cluster are sorted to pick the one to
+// keep; and the marks are sorted by URL to be merged into the CrawlDB. Marks
+// depend on the latest pages alone, never on earlier marks.
+package dedup
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says which crawl to look through.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+}
+
+// Report counts the duplicates that the crawl now has, and what this run changed.
+type Report struct {
+	// Pages counts those compared, and Groups those kept that have a duplicate.
+	Pages  int `json:"pages"`
+	Groups int `json:"groups"`
+	// Exact and Near count the duplicates, by their likeness to the page kept.
+	Exact    int `json:"exact"`
+	Near     int `json:"near"`
+	Marked   int `json:"marked"`
+	Unmarked int `json:"unmarked"`
+	// Skipped counts the pages that could not be compared.
+	Skipped stage.Counts `json:"skipped,omitempty"`
+}
+
+func (r Report) String() string {
+	return fmt.Sprintf("compared %s: %s (%s exact, %s near) in %s; %s newly marked, %s unmarked%s",
+		stage.Plural(r.Pages, "page"), stage.Plural(r.Exact+r.Near, "duplicate"), stage.Number(r.Exact), stage.Number(r.Near),
+		stage.Plural(r.Groups, "group"), stage.Number(r.Marked), stage.Number(r.Unmarked), r.Skipped.Clause("skipped"))
+}
+
+// Command returns the dedup command.
+func Command(app *cli.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "dedup DIR",
+		Short: "Mark pages that repeat another, exactly or nearly",
+		Long: `Give each page that repeats another the status duplicate, and name the page that
+is kept in duplicate_of: the canonical URL first, else the shortest. Near
+duplicates have the same title, and text that differs by little more than a date,
+a counter or an advert. A page that has stopped being a duplicate is unmarked.
+Nothing is deleted.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			env, err := app.Env(args[0])
+			if err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), Options{Env: env, Dir: folder.Folder(args[0])}))
+		},
+	}
+}
+
+// Run brings the marks up to date, in one commit.
+func Run(ctx context.Context, opts Options) (report Report, err error) {
+	if _, err := opts.Dir.Open(opts.Store); err != nil {
+		return report, err
+	}
+	// A crawl lets go of the CrawlDB between stages, and would fail if we took it then.
+	unlock, err := opts.Dir.Lock(opts.Store)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
+	tx, err := versioned.Begin(opts.Store, opts.Dir.CrawlDB(), db.CrawlDB())
+	if err != nil {
+		return report, err
+	}
+	defer tx.Close()
+
+	byTitle := newSorter(opts.Store, tx.Scratch, pageSchema())
+	if err := readPages(ctx, opts, tx.Base, byTitle, &report); err != nil {
+		return report, err
+	}
+	e := &election{newSorter(opts.Store, tx.Scratch, memberSchema()), newSorter(opts.Store, tx.Scratch, markSchema()), &report}
+	if err := byTitle.twice(ctx, (&clusterer{member: e.enter}).run); err != nil {
+		return report, err
+	}
+	if err := e.members.twice(ctx, e.run); err != nil {
+		return report, err
+	}
+	if err := applyMarks(ctx, tx, e.marks, &report); err != nil {
+		return report, err
+	}
+	return report, tx.Commit("dedup", opts.Now(), opts.Settings.Storage.KeepVersions)
+}
+
+func readPages(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, into *sorter[page], report *Report) error {
+	live := func(yield func(*crawldb.Record, error) bool) {
+		for r, err := range pages.Records(opts.Store, crawlDB) {
+			if (err != nil || r.Status.Live() && r.Kind == "") && !yield(r, err) {
+				return
+			}
+		}
+	}
+	missing, err := pages.Reader{Store: opts.Store, Segments: opts.Dir.Segments()}.EachOf(ctx, live, func(p *pages.Page) error {
+		row, ok := describe(p)
+		if !ok {
+			report.Skipped.Add("without text", 1)
+			return nil
+		}
+		report.Pages++
+		return into.add(row)
+	})
+	if err == nil && missing.Total() > 0 {
+		report.Skipped.Add("without stored content", missing.Total())
+		opts.Note(missing.String())
+	}
+	return err
+}
+
+func applyMarks(ctx context.Context, tx *versioned.Tx, marks *sorter[mark], report *Report) error {
+	names, err := marks.finish(ctx)
+	if err != nil {
+		return err
+	}
+	sorted, err := runs.Open(marks.store, marks.schema, names, urlkey.Range{})
+	if err != nil {
+		return err
+	}
+	defer sorted.Close()
+	task := tx.Plan(versioned.Main, nil, 1)[0]
+	task.Every = true
+	parts, err := db.URLs().Rewrite(ctx, marks.store, task, versioned.EachRow[crawldb.Record](func(r *crawldb.Record) (versioned.Action, error) {
+		var of string
+		if m := sorted.At(r.URL); m != nil {
+			of = m.Of
+			sorted.Advance()
+		}
+		return report.set(r, of), sorted.Err()
+	}))
+	if err == nil {
+		tx.Replace(versioned.Main, parts)
+	}
+	return err
+}
+
+// set makes a record the duplicate of a URL, or of none.
+func (r *Report) set(record *crawldb.Record, of string) versioned.Action {
+	was := record.DuplicateOf
+	record.DuplicateOf = of
+	switch {
+	case of == was:
+		return versioned.Keep
+	case was == "":
+		r.Marked++
+		record.Status = crawldb.Duplicate
+	case of == "":
+		r.Unmarked++
+		// A duplicate that has since failed or been denied keeps that status.
+		if record.Status == crawldb.Duplicate {
+			record.Status = crawldb.Fetched
+			if record.LastFetch.After(record.LastChange) {
+				record.Status = crawldb.NotModified
+			}
+		}
+	}
+	return versioned.Put
+}

@@ -1,0 +1,87 @@
+package dedup
+
+// What makes two pages of one title near duplicates. The figures were chosen on
+// the PostgreSQL manual; docs/cleaning.md has the results on others.
+const (
+	// alike is the similarity that is enough by itself.
+	alike = 0.85
+	// On a short page, a date, a counter and an advert outweigh that. It may be
+	// as little as loose alike, if no more than noise shingles differ.
+	loose = 0.5
+	noise = 80
+	// A title that crowd differently worded pages share says nothing about them,
+	// and a shingle that so many share is their template's.
+	crowd = 8
+	// In a crowd, pages must be this alike apart from the template.
+	ownAlike = 0.6
+	// templateSample bounds the pages that a template is learnt from.
+	templateSample = 1024
+)
+
+// template is what the pages of one title have in common.
+type template struct {
+	untitled bool
+	sample   map[uint64]*sketch // by wording
+	// shared holds each bin and value that a crowd has.
+	shared map[binValue]bool
+}
+
+type binValue struct {
+	bin, value uint16
+}
+
+func (t *template) reset(untitled bool) {
+	*t = template{untitled: untitled, sample: map[uint64]*sketch{}}
+}
+
+func (t *template) full() bool { return len(t.sample) >= templateSample }
+
+func (t *template) observe(s *sketch) {
+	if s != nil && t.sample[s.wording] == nil {
+		t.sample[s.wording] = s
+	}
+}
+
+func (t *template) crowded() bool { return t.untitled || len(t.sample) >= crowd }
+
+// learn ends the observing.
+func (t *template) learn() {
+	if len(t.sample) < crowd {
+		return
+	}
+	t.shared = map[binValue]bool{}
+	counts := map[uint16]int{}
+	for bin := range uint16(bins) {
+		clear(counts)
+		for _, s := range t.sample {
+			v := s.values[bin]
+			if counts[v]++; v != 0 && counts[v] == crowd {
+				t.shared[binValue{bin, v}] = true
+			}
+		}
+	}
+}
+
+// near reports whether two pages of the title are near duplicates.
+func (t *template) near(a, b *sketch) bool {
+	o := a.overlap(b)
+	if o.similarity() < alike && (t.untitled || o.similarity() < loose || o.differing() > noise) {
+		return false
+	}
+	if !t.crowded() || a.wording == b.wording && o.similarity() >= alike {
+		return true
+	}
+	var own overlap
+	for bin := range uint16(bins) {
+		own.add(t.own(a, bin), t.own(b, bin))
+	}
+	return own.similarity() >= ownAlike
+}
+
+// own returns a bin's value, or 0 if that is the template's.
+func (t *template) own(s *sketch, bin uint16) uint16 {
+	if v := s.values[bin]; !t.shared[binValue{bin, v}] {
+		return v
+	}
+	return 0
+}

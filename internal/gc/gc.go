@@ -1,0 +1,186 @@
+// Package gc frees the space that a crawl no longer needs.
+//
+// The order of its steps keeps the folder whole at every moment. Old versions
+// of the stores go first, so that no version is left without its content. Each
+// table of a segment is then replaced in one step. The manifests forget a
+// segment last, once it is gone and cannot be merged a second time.
+package gc
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/units"
+	"example.com/trawl/internal/versioned"
+)
+
+// defaultKeep leaves time to notice that a recrawl replaced good pages with bad.
+const defaultKeep = 7 * 24 * time.Hour
+
+// Options says what to clean.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+	// Keep spares what was fetched or replaced within this long.
+	Keep   time.Duration
+	DryRun bool
+}
+
+// Report says what was dropped or, in a dry run, what would be.
+type Report struct {
+	DryRun bool `json:"dry_run"`
+	// Pages counts superseded versions of pages, Segments whole segments, and
+	// Versions those of the CrawlDB and the LinkDB.
+	Pages    int `json:"pages"`
+	Segments int `json:"segments"`
+	Versions int `json:"versions"`
+	// Compacted counts the small files that were joined to another.
+	Compacted int `json:"compacted"`
+	// Bytes estimates the size of what was dropped.
+	Bytes int64 `json:"bytes"`
+	// Spared counts the segments that lost nothing, or were not removed, for
+	// another reason than that they hold a latest page or outcome.
+	Spared stage.Counts `json:"spared,omitempty"`
+}
+
+func (r Report) String() string {
+	dropped, joined := "dropped", "joined"
+	if r.DryRun {
+		dropped, joined = "would drop", "would join"
+	}
+	var done []string
+	if r.Pages+r.Segments+r.Versions > 0 {
+		done = append(done, fmt.Sprintf("%s about %s: %s, %s, %s of the CrawlDB and LinkDB", dropped, units.FormatSize(r.Bytes),
+			stage.Plural(r.Pages, "superseded page"), stage.Plural(r.Segments, "segment"), stage.Plural(r.Versions, "version")))
+	} else {
+		done = append(done, "nothing to drop")
+	}
+	if r.Compacted > 0 {
+		done = append(done, fmt.Sprintf("%s %s to others", joined, stage.Plural(r.Compacted, "small file")))
+	}
+	return strings.Join(done, "; ") + r.Spared.Clause("segments spared")
+}
+
+// Command returns the gc command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Keep: defaultKeep}
+	cmd := &cobra.Command{
+		Use:   "gc DIR",
+		Short: "Drop superseded content and versions, and compact small files",
+		Long: `Drop the stored pages that a later fetch has replaced, the segments that hold
+nothing else, and old versions of the CrawlDB and the LinkDB. Join small files.
+
+The latest content of every page, the change log and any segment that is not
+merged yet always stay. What --keep spares is what trawl changes --diff and
+trawl rollback need; --keep 0 frees the most, and leaves them nothing.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Dir = folder.Folder(args[0])
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), opts))
+		},
+	}
+	cli.Duration(cmd, &opts.Keep, "keep", "spare what was fetched or replaced within this long (default "+units.FormatDuration(defaultKeep)+")")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would go, and change nothing")
+	return cmd
+}
+
+// collector is a run of gc.
+type collector struct {
+	Options
+	report Report
+	// What happened after cutoff is spared.
+	cutoff time.Time
+	// stores holds the CrawlDB, then the LinkDB if there is one.
+	stores []*store
+	work   workFolder
+}
+
+// Run cleans a crawl folder.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	if _, err := opts.Dir.Open(opts.Store); err != nil {
+		return Report{}, err
+	}
+	if !opts.DryRun {
+		unlock, err := opts.Dir.Lock(opts.Store)
+		if err != nil {
+			return Report{}, err
+		}
+		defer unlock()
+	}
+	if undoing, err := storage.Exists(opts.Store, opts.Dir.RollbackFile()); err != nil {
+		return Report{}, err
+	} else if undoing {
+		return Report{}, fmt.Errorf("a rollback of %s was cut short; finish it first with: trawl rollback %[1]s", opts.Dir)
+	}
+	c := &collector{Options: opts, report: Report{DryRun: opts.DryRun}, cutoff: opts.Now().Add(-opts.Keep), work: workFolderOf(opts)}
+	defer func() {
+		for _, s := range c.stores {
+			s.close()
+		}
+	}()
+	if err := c.openStore(opts.Dir.CrawlDB(), db.CrawlDB()); err != nil {
+		return Report{}, err
+	}
+	if err := c.openStore(opts.Dir.LinkDB(), db.LinkDB()); err != nil && !versioned.IsMissing(err) {
+		return Report{}, err
+	}
+	err := c.collect(ctx)
+	return c.report, err
+}
+
+func (c *collector) collect(ctx context.Context) error {
+	// All that says what is needed is read before anything is dropped.
+	all, err := c.survey(ctx)
+	if err != nil {
+		return err
+	}
+	needs, err := c.gatherNeeds(ctx, all)
+	if err != nil {
+		return err
+	}
+	defer needs.close()
+	for _, s := range c.stores {
+		if err := c.dropVersions(s); err != nil {
+			return err
+		}
+	}
+	if !c.DryRun {
+		if err := c.work.recover(); err != nil {
+			return err
+		}
+	}
+	for _, s := range all {
+		urls, err := needs.of(s.Name)
+		if err == nil {
+			err = c.clean(ctx, s, urls)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	gone, err := c.work.removed()
+	if err != nil {
+		return err
+	}
+	for _, s := range c.stores {
+		if err := c.renew(ctx, s, gone); err != nil {
+			return err
+		}
+	}
+	if c.DryRun {
+		return nil
+	}
+	return c.Store.Remove(c.work.dir)
+}

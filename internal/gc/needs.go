@@ -1,0 +1,150 @@
+package gc
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/scratch"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+)
+
+// need says that a segment's version of a page must stay.
+type need struct {
+	// Segment is the segment's name after needPrefix, since sort keys are URLs.
+	Segment, URL string
+}
+
+const needPrefix = "segment://all/"
+
+func needSchema() table.Schema[need] {
+	return table.Schema[need]{
+		Key: func(n *need) urlkey.Key { return urlkey.Key{URL: n.Segment} },
+		Columns: []table.Column[need]{
+			table.RequiredText("segment", table.Few, func(n *need) *string { return &n.Segment }),
+			table.RequiredText("url", table.Sorted, func(n *need) *string { return &n.URL }),
+		},
+	}
+}
+
+// needs is the versions of pages that must stay, by segment.
+type needs struct {
+	dir  scratch.Dir
+	rows *runs.Merge[need]
+}
+
+// gatherNeeds finds all that a kept CrawlDB names, even for a page that is gone,
+// and what recent changes replaced. It also pins the segments that hold a URL's
+// latest outcome.
+func (c *collector) gatherNeeds(ctx context.Context, all []*candidate) (*needs, error) {
+	dir, err := scratch.New()
+	if err != nil {
+		return nil, err
+	}
+	sorter := scratch.NewSorter(dir, needSchema())
+	add := func(segment, url string) error {
+		if segment == "" {
+			return nil
+		}
+		return sorter.Add(need{needPrefix + segment, url})
+	}
+	n, spans := &needs{dir: dir}, newTimeline(all)
+	schema := db.URLs().Schema.Only("url", "segment", "last_fetch", "last_try")
+	err = pages.Drain(ctx, table.Scan(c.Store, schema, c.keptFiles(versioned.Main)...), func(r *crawldb.Record) error {
+		spans.pin(r.LastFetch)
+		spans.pin(r.LastTry)
+		return add(r.Segment, r.URL)
+	})
+	if err == nil {
+		log := db.Changes()
+		err = pages.Drain(ctx, table.Scan(c.Store, log.Schema, c.keptFiles(log.Folder)...), func(change *db.Change) error {
+			if !c.recent(change.At) {
+				return nil
+			}
+			return add(change.Previous, change.URL)
+		})
+	}
+	if err == nil {
+		n.rows, err = sorter.Sorted(ctx)
+	}
+	if err != nil {
+		dir.Remove()
+		return nil, err
+	}
+	return n, nil
+}
+
+// recent reports whether --keep covers a time. With 0 it covers none, whatever
+// the clock has done since.
+func (c *collector) recent(t time.Time) bool {
+	return c.Keep > 0 && t.After(c.cutoff)
+}
+
+// keptFiles returns a table's parts in all kept versions of the CrawlDB, each once.
+func (c *collector) keptFiles(folder string) (files []string) {
+	seen := map[string]bool{}
+	for _, v := range c.stores[0].kept {
+		for _, p := range v.Tables[folder] {
+			if !seen[p.Name] {
+				seen[p.Name], files = true, append(files, p.Path)
+			}
+		}
+	}
+	return files
+}
+
+// of returns the URLs that must stay in a segment. Segments are asked for in order.
+func (n *needs) of(segment string) (*urlkey.Set, error) {
+	urls := &urlkey.Set{}
+	for key := needPrefix + segment; n.rows.Row() != nil && n.rows.Row().Segment <= key; n.rows.Advance() {
+		if row := n.rows.Row(); row.Segment == key {
+			urls.Add(row.URL)
+		}
+	}
+	urls.Seal()
+	return urls, n.rows.Err()
+}
+
+func (n *needs) close() {
+	n.rows.Close()
+	n.dir.Remove()
+}
+
+// timeline finds the segment of an outcome by its time, since a record does not
+// name it. One segment is fetched at a time; where spans do overlap, both stay.
+type timeline struct {
+	byStart []*candidate
+	// reach is the latest end of a span, among those up to each.
+	reach []time.Time
+}
+
+func newTimeline(all []*candidate) timeline {
+	t := timeline{byStart: slices.SortedFunc(slices.Values(all), func(a, b *candidate) int { return a.first.Compare(b.first) })}
+	var reach time.Time
+	for _, s := range t.byStart {
+		if s.last.After(reach) {
+			reach = s.last
+		}
+		t.reach = append(t.reach, reach)
+	}
+	return t
+}
+
+func (t timeline) pin(at time.Time) {
+	if at.IsZero() {
+		return
+	}
+	i := sort.Search(len(t.byStart), func(i int) bool { return t.byStart[i].first.After(at) })
+	for i--; i >= 0 && !t.reach[i].Before(at); i-- {
+		if s := t.byStart[i]; !s.last.Before(at) {
+			s.pinned = true
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package gc
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// The reasons for sparing a segment.
+const (
+	notMerged   = "not merged yet"
+	withinKeep  = "within --keep"
+	holdsOthers = "with files that gc does not know"
+)
+
+// candidate is a segment that every store has merged.
+type candidate struct {
+	*segment.Segment
+	// first and last bound the times of its outcomes.
+	first, last time.Time
+	// pinned keeps the segment, though not its superseded pages. A new LinkDB
+	// learns from its outcomes which pages are gone, and explain why.
+	pinned bool
+}
+
+// survey returns the segments that gc may change, oldest first.
+func (c *collector) survey(ctx context.Context) ([]*candidate, error) {
+	all, err := segment.List(c.Store, c.Dir.Segments())
+	if err != nil {
+		return nil, err
+	}
+	var merged []*candidate
+	var unfetched []*segment.Segment
+	for _, s := range all {
+		at, err := s.Stage()
+		if err != nil {
+			return nil, err
+		}
+		if at == segment.Generated {
+			unfetched = append(unfetched, s)
+		}
+		if !c.merged(s, at) {
+			c.report.Spared.Add(notMerged, 1)
+			continue
+		}
+		m := &candidate{Segment: s}
+		if err := pages.Drain(ctx, segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Only("fetched_at")), m.span); err != nil {
+			return nil, err
+		}
+		merged = append(merged, m)
+	}
+	for i, m := range merged {
+		// generate names a segment after the newest, and fetch asks these of hosts.
+		m.pinned = i == len(merged)-1 || slices.ContainsFunc(unfetched, func(s *segment.Segment) bool {
+			return m.Name > s.Name || slices.Contains(s.Pending, m.Name)
+		})
+	}
+	return merged, nil
+}
+
+func (s *candidate) span(row *segments.Fetch) error {
+	if s.first.IsZero() || row.FetchedAt.Before(s.first) {
+		s.first = row.FetchedAt
+	}
+	if row.FetchedAt.After(s.last) {
+		s.last = row.FetchedAt
+	}
+	return nil
+}
+
+func (c *collector) merged(s *segment.Segment, at segment.Stage) bool {
+	return at == segment.Parsed && !slices.ContainsFunc(c.stores, func(st *store) bool { return st.current().Merged[s.Name] < s.Revision })
+}
+
+// clean removes a segment, or cuts its tables down to the pages that are needed.
+func (c *collector) clean(ctx context.Context, s *candidate, needed *urlkey.Set) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !c.DryRun {
+		unlock, err := s.Lock(storage.Exclusive)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		// A parse may have begun since the survey.
+		if at, err := s.Stage(); err != nil || !c.merged(s.Segment, at) {
+			c.report.Spared.Add(notMerged, 1)
+			return err
+		}
+	}
+	// A rollback may set it aside, to be merged again as it was.
+	oldest := c.stores[0].kept[len(c.stores[0].kept)-1]
+	if c.recent(s.last) || oldest.Merged[s.Name] < s.Revision {
+		c.report.Spared.Add(withinKeep, 1)
+		return c.rewrite(ctx, s.Segment, nil)
+	}
+	if needed.Len() > 0 || s.pinned {
+		return c.rewrite(ctx, s.Segment, needed)
+	}
+	if ours, err := allOurs(s.Segment); err != nil {
+		return err
+	} else if !ours {
+		c.report.Spared.Add(holdsOthers, 1)
+		return c.rewrite(ctx, s.Segment, needed)
+	}
+	return c.remove(ctx, s.Segment)
+}
+
+// allOurs reports whether a segment holds nothing but what the six stages write.
+func allOurs(s *segment.Segment) (bool, error) {
+	known := []string{
+		segment.InfoName, segment.Generate, segment.KnownHosts, segment.Fetch, segment.Content, segment.LearntHosts,
+		segment.ParseData, segment.ParseText, segment.Outlinks,
+	}
+	infos, err := s.Store.List(s.Dir)
+	return !slices.ContainsFunc(infos, func(i storage.Info) bool {
+		isLock := strings.HasPrefix(i.Name, ".") && strings.HasSuffix(i.Name, ".lock")
+		return !isLock && !slices.Contains(known, storage.Target(i.Name))
+	}), err
+}
+
+func (c *collector) remove(ctx context.Context, s *segment.Segment) error {
+	err := pages.Drain(ctx, segment.Scan(s, segment.Content, table.Of[segments.Content]().Only("url")), func(*segments.Content) error {
+		c.report.Pages++
+		return nil
+	})
+	if err == nil {
+		err = walk(c.Store, s.Dir, func(file storage.Info) { c.report.Bytes += file.Size })
+	}
+	if c.report.Segments++; err != nil || c.DryRun {
+		return err
+	}
+	return c.work.remove(s)
+}

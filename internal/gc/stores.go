@@ -1,0 +1,164 @@
+package gc
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"path"
+	"slices"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/versioned"
+)
+
+// joinedRows bounds a part of a store that is made of small ones. A change to
+// any of its rows rewrites it, so it is no larger than the usual part.
+const joinedRows = 48 << 10
+
+// store is the CrawlDB or the LinkDB.
+type store struct {
+	root string
+	// tx is nil in a dry run.
+	tx *versioned.Tx
+	// kept is the current version, and those that rollbacks would go through.
+	kept []*versioned.Snapshot
+}
+
+func (s *store) current() *versioned.Snapshot { return s.kept[0] }
+
+func (s *store) close() {
+	if s.tx != nil {
+		s.tx.Close()
+	}
+}
+
+func (c *collector) openStore(root string, layout versioned.Layout) error {
+	v, err := versioned.Open(c.Store, root, layout.Kind)
+	if err != nil {
+		return err
+	}
+	s := &store{root: root}
+	if !c.DryRun {
+		if s.tx, err = versioned.Begin(c.Store, root, layout); err != nil {
+			return err
+		}
+		v = s.tx.Base
+	}
+	c.stores, s.kept = append(c.stores, s), []*versioned.Snapshot{v}
+	for c.recent(v.Created) && v.Previous > 0 && len(s.kept) < c.Settings.Storage.KeepVersions {
+		if there, err := storage.Exists(c.Store, path.Join(versioned.VersionDir(root, v.Previous), versioned.ManifestName)); err != nil || !there {
+			return err
+		}
+		if v, err = versioned.OpenVersion(c.Store, root, layout.Kind, v.Previous); err != nil {
+			return err
+		}
+		s.kept = append(s.kept, v)
+	}
+	return nil
+}
+
+func (c *collector) dropVersions(s *store) error {
+	numbers, err := versioned.ListVersions(c.Store, s.root)
+	if err != nil {
+		return err
+	}
+	// Versions share parts, whose space is freed once, and only with the last.
+	counted := map[string]bool{}
+	for _, v := range s.kept {
+		for _, p := range slices.Concat(slices.Collect(maps.Values(v.Tables))...) {
+			counted[p.Name] = true
+		}
+	}
+	for _, n := range numbers {
+		if n > s.current().Version || slices.ContainsFunc(s.kept, func(v *versioned.Snapshot) bool { return v.Version == n }) {
+			continue
+		}
+		dir := versioned.VersionDir(s.root, n)
+		err := walk(c.Store, dir, func(file storage.Info) {
+			if !counted[file.Name] {
+				c.report.Bytes += file.Size
+				counted[file.Name] = isParquet(file.Name)
+			}
+		})
+		if c.report.Versions++; err == nil && !c.DryRun {
+			err = removeVersion(c.Store, dir)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeVersion starts with the manifest, so that half a version is none.
+func removeVersion(store storage.Store, dir string) error {
+	if err := store.Remove(path.Join(dir, versioned.ManifestName)); err != nil {
+		return err
+	}
+	return store.Remove(dir)
+}
+
+// renew joins a store's small parts and forgets the segments that are gone. The
+// new version has the same rows as the current one and takes its place: its
+// time, its command and the version that a rollback returns to.
+func (c *collector) renew(ctx context.Context, s *store, gone []string) error {
+	var err error
+	if s.current().Kind == versioned.CrawlDB {
+		err = cmp.Or(joinParts(ctx, c, s, db.URLs()), joinParts(ctx, c, s, db.Hosts()), joinParts(ctx, c, s, db.Changes()))
+	} else {
+		err = cmp.Or(joinParts(ctx, c, s, db.Links()), joinParts(ctx, c, s, db.Sources()))
+	}
+	if err != nil || c.DryRun {
+		return err
+	}
+	for _, name := range gone {
+		delete(s.tx.Next.Merged, name)
+	}
+	if !s.tx.Changed() {
+		return nil
+	}
+	base := s.current()
+	s.tx.Next.Previous = base.Previous
+	if err := s.tx.Commit(base.Command, base.Created, math.MaxInt); err != nil {
+		return err
+	}
+	return removeVersion(c.Store, base.Dir)
+}
+
+// joinParts joins neighbouring parts, which keeps a table's order.
+func joinParts[T any](ctx context.Context, c *collector, s *store, t versioned.Table[T]) error {
+	limit := min(cmp.Or(t.PartRows, joinedRows), joinedRows)
+	var result []versioned.Part
+	for parts := s.current().Tables[t.Folder]; len(parts) > 0; {
+		n, rows := 1, parts[0].Rows
+		for ; n < len(parts) && rows+parts[n].Rows <= limit; n++ {
+			rows += parts[n].Rows
+		}
+		group := parts[:n]
+		parts = parts[n:]
+		if c.report.Compacted += n - 1; n > 1 && !c.DryRun {
+			var err error
+			if group, err = concatenate(ctx, c.Store, s.tx.Dir, t, group); err != nil {
+				return err
+			}
+		}
+		result = append(result, group...)
+	}
+	if !c.DryRun {
+		s.tx.Replace(t.Folder, result)
+	}
+	return nil
+}
+
+func concatenate[T any](ctx context.Context, store storage.Store, dir string, t versioned.Table[T], parts []versioned.Part) ([]versioned.Part, error) {
+	w := t.NewWriter(store, dir)
+	defer w.Abort()
+	if err := pages.Drain(ctx, table.Scan(store, t.Schema, versioned.Paths(parts)...), w.Add); err != nil {
+		return nil, err
+	}
+	return w.Finish()
+}

@@ -1,0 +1,185 @@
+package gc
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+)
+
+// workFolder lies among the segments, on their file system, and holds its files
+// deeper than a glob over segments looks. It outlasts a gc only if that is cut short.
+//
+//	staged/S/TABLE  the next files of a table or, after the swap, its last
+//	removed/S       a segment that the manifests may still list
+type workFolder struct {
+	store    storage.Store
+	segments string
+	dir      string
+}
+
+func workFolderOf(opts Options) workFolder {
+	return workFolder{opts.Store, opts.Dir.Segments(), path.Join(opts.Dir.Segments(), ".gc")}
+}
+
+func (w workFolder) staged(elements ...string) string {
+	return path.Join(w.dir, "staged", path.Join(elements...))
+}
+
+// remove takes a segment away in one step, and leaves its name behind.
+func (w workFolder) remove(s *segment.Segment) error {
+	to := path.Join(w.dir, "removed", s.Name)
+	if err := w.store.Remove(to); err != nil {
+		return err
+	}
+	if err := w.store.Rename(s.Dir, to); err != nil {
+		return err
+	}
+	return storage.RemoveWhere(w.store, to, func(string) bool { return true })
+}
+
+// removed names the segments that this gc or an unfinished one has removed, and
+// that nobody has put back.
+func (w workFolder) removed() ([]string, error) {
+	names, err := segment.Names(w.store, path.Join(w.dir, "removed"))
+	if err != nil {
+		return nil, err
+	}
+	present, err := segment.Names(w.store, w.segments)
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, there := slices.BinarySearch(present, name)
+		return there
+	}), err
+}
+
+// publish makes the files in staged those of the table in dir.
+func (w workFolder) publish(staged, dir string, finish func(dir string) error) error {
+	old, err := table.Finished(w.store, dir)
+	if err != nil {
+		return err
+	}
+	if err := finish(staged); err != nil {
+		return err
+	}
+	// Marks of fetch, and whatever else is not the table's own, stay with it.
+	infos, err := w.store.List(dir)
+	if err != nil {
+		return err
+	}
+	carried := false
+	for _, info := range infos {
+		if info.Name != table.Success && storage.Target(info.Name) == info.Name && !lists(old, info.Name) {
+			if err := w.store.Share(path.Join(dir, info.Name), path.Join(staged, info.Name)); err != nil {
+				return err
+			}
+			carried = true
+		}
+	}
+	if carried {
+		if err := w.copyListing(staged, staged); err != nil { // which makes them durable
+			return err
+		}
+	}
+	err = storage.Swap(w.store, staged, dir)
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = w.overlap(staged, dir, old)
+	}
+	if err != nil {
+		return err
+	}
+	return w.store.Remove(staged)
+}
+
+// overlap is publish where folders cannot be swapped. Trawl goes by the listing,
+// which changes in one step; a glob meets rows twice until the old files are gone.
+func (w workFolder) overlap(staged, dir string, old []table.File) error {
+	files, err := table.Finished(w.store, staged)
+	if err != nil {
+		return err
+	}
+	if err := storage.WriteJSON(w.store, path.Join(staged, overlapName), slices.Concat(old, files)); err != nil {
+		return err
+	}
+	for _, f := range files {
+		if err := w.store.Share(path.Join(staged, f.Name), path.Join(dir, f.Name)); err != nil {
+			return err
+		}
+	}
+	if err := w.copyListing(staged, dir); err != nil {
+		return err
+	}
+	return w.endOverlap(staged, dir)
+}
+
+// overlapName is the file in a staged table that names its old and new files,
+// while both may be in the segment.
+const overlapName = "_overlap.json"
+
+// endOverlap removes whichever of the old and new files the table does not list.
+func (w workFolder) endOverlap(staged, dir string) error {
+	both, err := storage.ReadJSON[[]table.File](w.store, path.Join(staged, overlapName))
+	var listed []table.File
+	if err == nil {
+		listed, err = table.Finished(w.store, dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // there was none, or the table is deleted or being parsed again
+	} else if err != nil {
+		return err
+	}
+	return storage.RemoveWhere(w.store, dir, func(name string) bool { return lists(both, name) && !lists(listed, name) })
+}
+
+func (w workFolder) copyListing(from, to string) error {
+	listing, err := storage.ReadFile(w.store, path.Join(from, table.Success))
+	if err != nil {
+		return err
+	}
+	return storage.WriteFile(w.store, path.Join(to, table.Success), listing)
+}
+
+// recover clears away the tables that a gc which was cut short had staged.
+func (w workFolder) recover() error {
+	names, err := segment.Names(w.store, w.staged())
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		tables, err := w.store.List(w.staged(name))
+		if err != nil {
+			return err
+		}
+		for _, t := range tables {
+			if err := w.endOverlap(w.staged(name, t.Name), path.Join(w.segments, name, t.Name)); err != nil {
+				return err
+			}
+		}
+	}
+	return w.store.Remove(w.staged())
+}
+
+func lists(files []table.File, name string) bool {
+	return slices.ContainsFunc(files, func(f table.File) bool { return f.Name == name })
+}
+
+func isParquet(name string) bool {
+	return strings.HasSuffix(name, ".parquet")
+}
+
+// walk visits the files in a folder and below it.
+func walk(store storage.Store, dir string, visit func(storage.Info)) error {
+	infos, err := storage.ListIfAny(store, dir)
+	for _, info := range infos {
+		if !info.Dir {
+			visit(info)
+		} else if err := walk(store, path.Join(dir, info.Name), visit); err != nil {
+			return err
+		}
+	}
+	return err
+}
