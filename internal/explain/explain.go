@@ -116,6 +116,19 @@ func Normal(text string) (string, error) {
 	return urls.Parse(text)
 }
 
+// Rewrites lists the steps from a URL as it was typed, through its normal form,
+// to what the rules make of it.
+func Rewrites(r *rules.Rules, typed, normal string) []Rewrite {
+	steps := []Rewrite{}
+	if normal != typed {
+		steps = append(steps, Rewrite{"normal form", normal})
+	}
+	for _, step := range r.Rewrites(normal) {
+		steps = append(steps, Rewrite(step))
+	}
+	return steps
+}
+
 // identify finds the URL's spelling, its record and what the rules make of it.
 func (t *teller) identify() error {
 	s := &t.story
@@ -127,9 +140,7 @@ func (t *teller) identify() error {
 		}
 		return nil
 	}
-	if normal != t.URL {
-		s.Rewrites = append(s.Rewrites, Rewrite{"normal form", normal})
-	}
+	s.Rewrites = Rewrites(t.rules, t.URL, normal)
 	verdict := t.rules.Check(normal)
 	s.URL, s.Checks = verdict.URL, Checks{Rejected: verdict.Rejected, Rule: verdict.Why}
 	if t.record, err = lookup.Get(t.Store, t.crawlDB, db.URLs(), s.URL); err != nil {
@@ -141,11 +152,6 @@ func (t *teller) identify() error {
 			return err
 		} else if t.record != nil {
 			s.URL = normal
-		}
-	}
-	if s.URL != normal {
-		for _, step := range t.rules.Rewrites(normal) {
-			s.Rewrites = append(s.Rewrites, Rewrite(step))
 		}
 	}
 	inScope, err := t.scope.Check(s.URL, 0)

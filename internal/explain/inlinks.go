@@ -105,11 +105,7 @@ func (t *teller) readRun(name, file string) error {
 // eachRow visits a table of every segment, the latest first.
 func eachRow[T any](ctx context.Context, t *teller, folder string, schema table.Schema[T], visit func(segment string, row *T)) error {
 	for _, name := range t.segments {
-		files, err := lookup.Files(t.Store, t.dir(name), folder)
-		if err != nil {
-			return err
-		}
-		for row, err := range table.Scan(t.Store, schema, files...) {
+		for row, err := range lookup.Scan(t.Store, t.dir(name), folder, schema) {
 			if err != nil {
 				return err
 			}

@@ -37,8 +37,8 @@ func (t *teller) whereItStands() (Verdict, error) {
 
 func (t *teller) crawlOn() string { return sheet.Command("crawl", "--dir", string(t.Dir)) }
 
-// Refusal gives the verdict on a URL that was denied, from the error of its fetch.
-func Refusal(problem string) Verdict {
+// refusal gives the verdict on a URL that was denied, from the error of its fetch.
+func refusal(problem string) Verdict {
 	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
 		return Verdict{Reason: AddressGuard, Why: "the address guard refused it: " + detail}
 	}
@@ -60,7 +60,7 @@ func (t *teller) latestOutcome() Verdict {
 	}
 	switch r.Status {
 	case crawldb.Denied:
-		return Refusal(r.Error)
+		return refusal(r.Error)
 	case crawldb.Gone:
 		return Verdict{Reason: Gone, Why: fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus)}
 	case crawldb.RedirPerm, crawldb.RedirTemp:

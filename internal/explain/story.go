@@ -10,7 +10,7 @@ import (
 // Story is all that a crawl can say of a URL.
 type Story struct {
 	// URL is the spelling that the crawl uses, or the text given if that is no
-	// http or https URL. Rewrites are the steps that led to it.
+	// http or https URL. Rewrites are the steps of normalising that text.
 	URL      string    `json:"url"`
 	Rewrites []Rewrite `json:"rewrites"`
 	At       time.Time `json:"at"`

@@ -171,3 +171,12 @@ func InSegment[T any](store storage.Store, segmentDir, folder string, schema tab
 	}
 	return Find(store, schema, files, url)
 }
+
+// Scan yields the rows that one of a segment's tables has so far.
+func Scan[T any](store storage.Store, segmentDir, folder string, schema table.Schema[T]) iter.Seq2[*T, error] {
+	files, err := Files(store, segmentDir, folder)
+	if err != nil {
+		return func(yield func(*T, error) bool) { yield(nil, err) }
+	}
+	return table.Scan(store, schema, files...)
+}

@@ -36,6 +36,11 @@ func (s *Sheet) Field(label string, values ...string) {
 
 // Table adds a label with rows whose cells line up.
 func (s *Sheet) Table(label string, rows [][]string) {
+	s.Field(label, Align(rows)...)
+}
+
+// Align returns a line for each row, with the cells padded to line up.
+func Align(rows [][]string) []string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
@@ -49,7 +54,7 @@ func (s *Sheet) Table(label string, rows [][]string) {
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " ")
 	}
-	s.Field(label, lines...)
+	return lines
 }
 
 func (s *Sheet) String() string {

@@ -1,0 +1,143 @@
+package readers
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/lookup"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/units"
+	"example.com/trawl/segments"
+)
+
+// parts chooses among a segment's tables.
+type parts struct {
+	generate, fetch, content, data, text, links bool
+}
+
+// entry is what a segment holds of one URL. A table without a row is left out.
+type entry struct {
+	URL      string            `json:"url"`
+	Generate *listed           `json:"crawl_generate,omitempty"`
+	Fetch    *explain.Fetch    `json:"crawl_fetch,omitempty"`
+	Headers  map[string]string `json:"headers,omitempty"`
+	Content  *content          `json:"content,omitempty"`
+	Data     *explain.Page     `json:"parse_data,omitempty"`
+	Text     string            `json:"parse_text,omitempty"`
+	Outlinks []outlink         `json:"outlinks,omitempty"`
+}
+
+type listed struct {
+	Partition int `json:"partition"`
+	Depth     int `json:"depth"`
+}
+
+type content struct {
+	ContentType string `json:"content_type"`
+	Truncated   bool   `json:"truncated"`
+	Body        []byte `json:"body_base64"`
+}
+
+type outlink struct {
+	To       string `json:"to_url"`
+	Anchor   string `json:"anchor,omitempty"`
+	Rejected string `json:"rejected,omitempty"`
+}
+
+// take hands a URL's row in a table to use, if it is wanted and there.
+func take[T table.Row[T]](s *segment.Segment, folder, url string, skip bool, use func(*T)) error {
+	if skip {
+		return nil
+	}
+	row, err := lookup.InSegment(s.Store, s.Dir, folder, table.Of[T](), url)
+	if row != nil {
+		use(row)
+	}
+	return err
+}
+
+func get(store storage.Store, dir, text string, skip parts) (e entry, err error) {
+	if e.URL, err = normal(text); err != nil {
+		return e, err
+	}
+	s, err := segment.Open(store, dir)
+	if err != nil {
+		return e, err
+	}
+	for _, err := range []error{
+		take(s, segment.Generate, e.URL, false, func(r *segments.Entry) { e.Generate = &listed{r.Partition, r.Depth} }),
+		take(s, segment.Fetch, e.URL, false, func(r *segments.Fetch) { e.Fetch, e.Headers = new(explain.FetchOf(s.Name, r)), r.Headers }),
+		take(s, segment.Content, e.URL, skip.content, func(r *segments.Content) { e.Content = &content{r.ContentType, r.Truncated, r.Body} }),
+		take(s, segment.ParseData, e.URL, skip.data, func(r *segments.ParseData) { e.Data = explain.PageOf(r) }),
+		take(s, segment.ParseText, e.URL, skip.text, func(r *segments.ParseText) { e.Text = r.Text }),
+	} {
+		if err != nil {
+			return e, err
+		}
+	}
+	if e.Generate == nil && e.Fetch == nil && e.Content == nil && e.Data == nil {
+		return e, notFound(s.Dir+" does not hold this URL", cli.CrawlOfSegment(s.Dir), e.URL)
+	}
+	if skip.generate {
+		e.Generate = nil
+	}
+	if skip.fetch {
+		e.Fetch, e.Headers = nil, nil
+	}
+	if !skip.links {
+		err = e.readLinks(s)
+	}
+	return e, err
+}
+
+func (e *entry) readLinks(s *segment.Segment) error {
+	for l, err := range lookup.Scan(s.Store, s.Dir, segment.Outlinks, table.Of[segments.Outlink]().Only("from_url", "to_url", "anchor", "rejected")) {
+		if err != nil {
+			return err
+		}
+		if l.From == e.URL {
+			e.Outlinks = append(e.Outlinks, outlink{strings.Clone(l.To), strings.Clone(l.Anchor), l.Rejected})
+		}
+	}
+	return nil
+}
+
+func (e entry) String() string {
+	var out sheet.Sheet
+	out.Field("URL", e.URL)
+	if g := e.Generate; g != nil {
+		out.Field("Listed", fmt.Sprintf("partition %d, depth %d", g.Partition, g.Depth))
+	}
+	if f := e.Fetch; f != nil {
+		out.Field("Fetch", sheet.Join("  ", sheet.Time(f.FetchedAt), f.Summary(), f.Detail()))
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
+		lines = append(lines, name+": "+e.Headers[name])
+	}
+	out.Field("Headers", lines...)
+	e.Data.Write(&out)
+	lines = nil
+	for _, l := range e.Outlinks {
+		lines = append(lines, sheet.Join("  ", l.To, explain.Quote(l.Anchor), l.Rejected))
+	}
+	out.Field("Outlinks", lines...)
+	out.Field("Text", strings.Split(e.Text, "\n")...)
+	if c := e.Content; c != nil {
+		readable := utf8.Valid(c.Body)
+		out.Field("Content", sheet.Join(", ", c.ContentType, units.FormatSize(int64(len(c.Body))), sheet.If(c.Truncated, "truncated"),
+			sheet.If(!readable, "not UTF-8; --json gives the bytes")))
+		for line := range strings.Lines(sheet.If(readable, string(c.Body))) {
+			out.Line(strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,72 @@
+package readers
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/lookup"
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+)
+
+type inlinks struct {
+	URL   string           `json:"url"`
+	Total int              `json:"total"`
+	Links []explain.Inlink `json:"links"`
+}
+
+func (in inlinks) String() string {
+	var out sheet.Sheet
+	for _, l := range in.Links {
+		out.Line(l.From + "\t" + l.Anchor)
+	}
+	return out.String()
+}
+
+// ReadLinkDB returns the readlinkdb command.
+func ReadLinkDB(app *cli.App) *cobra.Command {
+	var text string
+	limit := 10_000
+	cmd := &cobra.Command{
+		Use:   "readlinkdb LINKDB --url URL",
+		Short: "List the links to a URL, as in Nutch",
+		Long:  "List the pages that link to a URL, one a line, each with a tab and its anchor.",
+		Args:  cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if text == "" {
+				return fmt.Errorf("no URL is named; usage: %s", cmd.UseLine())
+			}
+			url, err := normal(text)
+			if err != nil {
+				return err
+			}
+			return withStore(cmd.Context(), app, args[0], versioned.LinkDB, func(s *versioned.Snapshot) (inlinks, error) {
+				in := inlinks{URL: url}
+				for l, err := range lookup.At(app.Store, s, db.Links(), url) {
+					if err != nil {
+						return in, err
+					}
+					if in.Total++; in.Total <= limit {
+						in.Links = append(in.Links, explain.Inlink{From: l.From, Anchor: l.Anchor})
+					}
+				}
+				if in.Total == 0 {
+					return in, notFound(path.Clean(args[0])+" holds no link to this URL", cli.CrawlOfStore(args[0]), url)
+				} else if in.Total > limit {
+					app.Console.Note(fmt.Sprintf("listing %s of %s; --limit lists more", stage.Number(limit), stage.Plural(in.Total, "link")))
+				}
+				return in, nil
+			})
+		},
+	}
+	cmd.Flags().StringVar(&text, "url", "", "list the links to `URL`")
+	cli.Count(cmd, &limit, "limit", 1, cli.Many, "list at most N links (default 10000)")
+	refuseDump(cmd, "links")
+	return cmd
+}

@@ -1,0 +1,222 @@
+// Package trial fetches and parses one page as a crawl would, and stores nothing.
+package trial
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/seeds"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// Options says what to try.
+type Options struct {
+	stage.Env
+	URL string
+	// All prints every link and the whole text.
+	All bool
+}
+
+// Trial is what a crawl would make of a URL as its seed.
+type Trial struct {
+	URL      string            `json:"url"`
+	Rewrites []explain.Rewrite `json:"rewrites"`
+	// Rejected and Rule say why the URL rules keep it from being fetched.
+	Rejected string `json:"rejected,omitempty"`
+	Rule     string `json:"rule,omitempty"`
+	// Fetches has the URL's outcome, then that of each redirect hop.
+	Fetches []explain.Fetch `json:"fetches"`
+
+	// Page is nil unless the last fetch gave one.
+	Page        *explain.Page `json:"page,omitempty"`
+	ContentType string        `json:"content_type,omitempty"`
+	Bytes       int           `json:"bytes"`
+	Truncated   bool          `json:"truncated"`
+	Text        string        `json:"text"`
+	Links       []Link        `json:"links"`
+
+	all bool
+}
+
+// Link is a distinct link of the page.
+type Link struct {
+	URL    string `json:"url"`
+	Anchor string `json:"anchor,omitempty"`
+	// Dropped is empty for a link that a crawl would follow.
+	Dropped explain.Reason `json:"dropped,omitempty"`
+	Rule    string         `json:"rule,omitempty"`
+}
+
+// runner is a trial under way.
+type runner struct {
+	Options
+	session *fetch.Session
+	trial   Trial
+	hosts   map[string]hosts.State
+	asked   map[string]bool
+	content *segments.Content
+	mu      sync.Mutex
+}
+
+// Run tries a URL. It obeys robots.txt and the address guard as fetch does.
+func Run(ctx context.Context, opts Options) (Trial, error) {
+	seed, err := seeds.FromArg(opts.URL)
+	if err != nil {
+		return Trial{}, err
+	}
+	session, err := fetch.NewSession(opts.Env)
+	if err != nil {
+		return Trial{}, err
+	}
+	defer session.Close()
+	verdict := session.Tools.Rules.Check(seed.URL)
+	r := &runner{Options: opts, session: session, hosts: map[string]hosts.State{}, asked: map[string]bool{}, trial: Trial{
+		URL: verdict.URL, Rewrites: explain.Rewrites(session.Tools.Rules, opts.URL, seed.URL),
+		Rejected: verdict.Rejected, Rule: verdict.Why, Fetches: []explain.Fetch{}, Links: []Link{}, all: opts.All,
+	}}
+	if verdict.Rejected != "" {
+		return r.trial, nil
+	}
+	_, authority, _ := strings.Cut(urlkey.Origin(verdict.URL), "://")
+	for _, origin := range []string{"http://" + authority, "https://" + authority} {
+		r.hosts[origin] = hosts.State{Origin: origin, Seed: true}
+	}
+	// The fetcher leaves a redirect to another host for the next round.
+	for url := verdict.URL; url != "" && len(r.trial.Fetches) <= opts.Settings.Fetch.MaxRedirects && r.claim(url); url = r.onward() {
+		if err := r.round(ctx, url); err != nil {
+			return r.trial, err
+		}
+	}
+	if r.content != nil {
+		r.parse(ctx)
+	}
+	return r.trial, ctx.Err()
+}
+
+func (r *runner) claim(url string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	taken := r.asked[url]
+	r.asked[url] = true
+	return !taken
+}
+
+// onward returns the target of a redirect that is still to be followed, or "".
+func (r *runner) onward() string {
+	if n := len(r.trial.Fetches); n > 0 && r.trial.Fetches[n-1].Error == "" {
+		return r.trial.Fetches[n-1].Location
+	}
+	return ""
+}
+
+func (r *runner) round(ctx context.Context, url string) error {
+	job := fetcher.Job{
+		Settings: r.Settings, Client: r.session.Client, Rules: r.session.Tools.Rules, Now: r.Now, Claim: r.claim, Emit: r.take,
+		Note: func(message string) {
+			if url == r.trial.URL {
+				r.Note(message)
+			}
+		},
+		List: func(yield func(segments.Entry) bool) error {
+			yield(segments.Entry{URL: url, Score: 1})
+			return nil
+		},
+	}
+	for _, state := range r.hosts {
+		job.Hosts = append(job.Hosts, state)
+	}
+	result, err := fetcher.New(job).Run(ctx)
+	for _, state := range result.Hosts {
+		r.hosts[state.Origin] = state
+	}
+	return err
+}
+
+func (r *runner) take(v fetcher.Visit) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range v.Rows {
+		r.trial.Fetches = append(r.trial.Fetches, explain.FetchOf("", &v.Rows[i]))
+		if v.Rows[i].Outcome == segments.Success {
+			r.content = new(fetch.Content(&v.Rows[i], v.Body))
+			r.content.Body = append([]byte{}, v.Body.Body...)
+		}
+	}
+	if v.Body != nil {
+		v.Body.Release()
+	}
+}
+
+func (r *runner) parse(ctx context.Context) {
+	parser := r.session.Tools.NewParser()
+	defer parser.Close()
+	page, t := parser.Parse(ctx, r.content), &r.trial
+	t.Page, t.Text = explain.PageOf(&page.Data), page.Text
+	t.ContentType, t.Bytes, t.Truncated = r.content.ContentType, len(r.content.Body), r.content.Truncated
+	for _, l := range page.Links {
+		link := Link{URL: l.To, Anchor: l.Anchor, Dropped: explain.Reason(l.Rejected), Rule: l.Rule}
+		switch {
+		case l.Rejected != "":
+		case !r.inScope(l):
+			link.Dropped, link.Rule = explain.Scope, "scope.mode is "+r.Settings.Scope.Mode
+		case r.Settings.Scope.MaxDepth == 0:
+			link.Dropped, link.Rule = explain.MaxDepth, "scope.max_depth is 0"
+		}
+		t.Links = append(t.Links, link)
+	}
+}
+
+// inScope applies the scope that the seed and its redirects would bring.
+func (r *runner) inScope(l segments.Outlink) bool {
+	mode := r.Settings.Scope.Mode
+	if mode == scope.Prefix && l.Kind == "sitemap" {
+		mode = scope.Host // a sitemap speaks for its whole host
+	}
+	for _, f := range r.trial.Fetches {
+		if strings.HasPrefix(scope.Pattern(mode, l.To), scope.Pattern(mode, f.URL)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Command returns the try command.
+func Command(app *cli.App) *cobra.Command {
+	var opts Options
+	var dir string
+	cmd := &cobra.Command{
+		Use:   "try URL",
+		Short: "Fetch and parse one page, and store nothing",
+		Long: `Fetch and parse one page with the present settings, as if it were the seed of a
+crawl, and show what would be kept and dropped. It stores nothing.
+
+Exits with 1 when the URL gives no page.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.URL = args[0]
+			if opts.Env, err = app.Env(dir); err != nil {
+				return err
+			}
+			trial, err := Run(cmd.Context(), opts)
+			if err := app.Finish(trial, err); err != nil || trial.Page != nil {
+				return err
+			}
+			return &stage.NothingError{Why: "a crawl would get no page from this URL"}
+		},
+	}
+	cmd.Flags().StringVar(&dir, "dir", folder.Default, "use the settings of the crawl in `DIR`")
+	cmd.Flags().BoolVar(&opts.All, "all", false, "print every link and the whole text")
+	return cmd
+}
