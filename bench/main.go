@@ -1,0 +1,73 @@
+// Command bench runs Trawl and its peers in turn and prints what each took.
+// make bench builds what it needs; docs/performance.md explains each suite.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+)
+
+// bench is the surroundings of a run.
+type bench struct {
+	bin     string
+	work    string // removed at the end
+	openjdk string
+	runs    int
+	hosts   int // of the synthetic web
+	urls    int // of the larger CrawlDB
+}
+
+type suite struct {
+	name string
+	run  func(*bench) error
+}
+
+func main() {
+	log.SetFlags(0)
+	if err := run(); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run() (err error) {
+	var b bench
+	flag.StringVar(&b.bin, "bin", "bin", "folder of Trawl's programs, with those of this module in bench/")
+	flag.StringVar(&b.openjdk, "openjdk", "/usr/share/doc/openjdk-17-jre-headless/api", "root of the OpenJDK manual (Debian's openjdk-17-doc)")
+	flag.IntVar(&b.runs, "runs", 3, "runs to take the median of")
+	flag.IntVar(&b.hosts, "hosts", 1000, "hosts of the synthetic web, at 200 pages each")
+	flag.IntVar(&b.urls, "urls", 50_000_000, "URLs of the larger CrawlDB; the smaller has a tenth")
+	flag.Parse()
+	suites := []suite{{"openjdk", manual}, {"synth", synthetic}, {"latency", latency}, {"scale", scale}, {"hosts", manyHosts}}
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
+			return fmt.Errorf("no suite is called %q; choose from openjdk, synth, latency, scale and hosts", name)
+		}
+	}
+	if b.bin, err = filepath.Abs(b.bin); err != nil {
+		return err
+	}
+	if b.work, err = os.MkdirTemp("", "trawl-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.work)
+
+	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	for _, s := range suites {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), s.name) {
+			fmt.Printf("\n## %s\n\n", s.name)
+			if err := s.run(&b); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *bench) program(name string) string { return filepath.Join(b.bin, "bench", name) }
+func (b *bench) trawlPath() string          { return filepath.Join(b.bin, "trawl") }
+func (b *bench) path(name string) string    { return filepath.Join(b.work, name) }
