@@ -167,14 +167,13 @@ func plan(opts Options, s *segment.Segment) ([]task, error) {
 }
 
 func startedMark(partition int) string { return fmt.Sprintf("_started-%05d", partition) }
-func doneMark(partition int) string    { return fmt.Sprintf("_done-%05d", partition) }
 
 // unfetched returns the partitions that are not done.
 func unfetched(s *segment.Segment) ([]int, error) {
 	infos, err := storage.ListIfAny(s.Store, s.Path(segment.Fetch))
 	var pending []int
 	for p := range s.Partitions {
-		if !slices.ContainsFunc(infos, func(i storage.Info) bool { return i.Name == doneMark(p) }) {
+		if !slices.ContainsFunc(infos, func(i storage.Info) bool { return i.Name == segment.DoneMark(p) }) {
 			pending = append(pending, p)
 		}
 	}
@@ -193,6 +192,9 @@ func finish(s *segment.Segment) (bool, error) {
 		return false, err
 	}
 	defer unlock()
+	if err := s.CheckChunks(); err != nil {
+		return false, err
+	}
 	if err := table.Finish(s.Store, s.Path(segment.Content), table.Of[segments.Content]()); err != nil {
 		return false, err
 	}

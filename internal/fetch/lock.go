@@ -23,7 +23,7 @@ const (
 // of processes. They share a lock; the name of their segment is in a file that
 // changes only when nobody else holds it.
 func lockFetching(ctx context.Context, s *segment.Segment) (unlock func(), err error) {
-	lock, owner := path.Join(s.Parent(), ".fetch.lock"), path.Join(s.Parent(), ".fetching")
+	lock, owner := path.Join(s.Parent(), segment.FetchLock), path.Join(s.Parent(), ".fetching")
 	var name []byte
 	for range lockTries {
 		if unlock, err = s.Store.Lock(lock, storage.Exclusive); err == nil {

@@ -39,7 +39,7 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 		return Report{}, err
 	}
 	defer unlock()
-	if done, err := storage.Exists(s.Store, s.Path(segment.Fetch, doneMark(t.Partition))); done || err != nil {
+	if done, err := storage.Exists(s.Store, s.Path(segment.Fetch, segment.DoneMark(t.Partition))); done || err != nil {
 		return Report{}, err
 	}
 
@@ -66,7 +66,7 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 	if err != nil {
 		return report, err
 	}
-	return report, storage.WriteFile(s.Store, s.Path(segment.Fetch, doneMark(t.Partition)), nil)
+	return report, storage.WriteFile(s.Store, s.Path(segment.Fetch, segment.DoneMark(t.Partition)), nil)
 }
 
 // fetch runs the job and stores what it emits. A failure to store stops the

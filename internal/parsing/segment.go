@@ -62,11 +62,9 @@ func (t *Tools) Segment(ctx context.Context, s *segment.Segment, again bool) (re
 func reopen(s *segment.Segment, content []string) error {
 	for _, file := range content {
 		// The old tables must not be given up for content that cannot be read.
-		r, err := table.Open(s.Store, file, table.Of[segments.Content]())
-		if err != nil {
+		if _, err := rowsOf[segments.Content](s, file); err != nil {
 			return err
 		}
-		r.Close()
 	}
 	for _, folder := range folders() {
 		if err := s.Store.Remove(s.Path(folder, table.Success)); err != nil {
@@ -84,11 +82,20 @@ func tidy(s *segment.Segment) (map[segment.Chunk]bool, error) {
 	if err != nil {
 		return nil, err
 	}
+	outlinks, err := s.FilesSoFar(segment.Outlinks)
+	if err != nil {
+		return nil, err
+	}
 	parsed := map[segment.Chunk]bool{}
 	for _, file := range files {
-		if segment.HasRevision(file, s.Revision) {
-			parsed[segment.ChunkOf(file)] = true
+		if !segment.HasRevision(file, s.Revision) {
+			continue
 		}
+		err := readable(s, file, outlinks)
+		if err != nil && !storage.IsDamaged(err) {
+			return nil, err
+		}
+		parsed[segment.ChunkOf(file)] = err == nil
 	}
 	for _, folder := range folders() {
 		err = errors.Join(err, storage.RemoveWhere(s.Store, s.Path(folder), func(name string) bool {
@@ -96,6 +103,41 @@ func tidy(s *segment.Segment) (map[segment.Chunk]bool, error) {
 		}))
 	}
 	return parsed, err
+}
+
+// readable finds damage to the files of a parsed chunk, which no listing names
+// yet. The chunk can then be parsed again.
+func readable(s *segment.Segment, data string, outlinks []string) error {
+	chunk, links := segment.ChunkOf(data), 0
+	for row, err := range table.Scan(s.Store, table.Of[segments.ParseData]().Only("url", "links"), data) {
+		if err != nil {
+			return err
+		}
+		links += row.Links
+	}
+	if _, err := rowsOf[segments.ParseText](s, s.Path(segment.ParseText, chunk.ParsedFile(s.Revision, 0))); err != nil {
+		return err
+	}
+	for run := 0; ; run++ {
+		file := s.Path(segment.Outlinks, chunk.ParsedFile(s.Revision, run))
+		if links <= 0 && !slices.Contains(outlinks, file) {
+			return nil
+		}
+		rows, err := rowsOf[segments.Outlink](s, file)
+		if err != nil {
+			return err
+		}
+		links -= rows
+	}
+}
+
+func rowsOf[T table.Row[T]](s *segment.Segment, file string) (int, error) {
+	r, err := table.Open(s.Store, file, table.Of[T]())
+	if err != nil {
+		return 0, err
+	}
+	defer r.Close()
+	return r.Rows(), nil
 }
 
 // chunk is the task of parse: one file of content.

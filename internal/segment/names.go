@@ -81,7 +81,11 @@ func NewChunk(partition int) Chunk {
 
 // PartitionPrefix is how the names of a partition's files start.
 func PartitionPrefix(partition int) string {
-	return fmt.Sprintf("part-%05d-", partition)
+	return "part-" + partitionNumber(partition) + "-"
+}
+
+func partitionNumber(partition int) string {
+	return fmt.Sprintf("%05d", partition)
 }
 
 // ChunkOf returns the chunk that a file, even a half-written one, belongs to.
@@ -93,6 +97,11 @@ func ChunkOf(file string) Chunk {
 // In reports whether the chunk is of a partition.
 func (c Chunk) In(partition int) bool {
 	return strings.HasPrefix(string(c), PartitionPrefix(partition))
+}
+
+func (c Chunk) partition() (partition int, ok bool) {
+	_, err := fmt.Sscanf(string(c), "part-%d-", &partition)
+	return partition, err == nil
 }
 
 // File returns the name of the chunk's file in a table of fetch.

@@ -1,11 +1,14 @@
 package versioned
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"time"
 
 	"example.com/trawl/internal/storage"
@@ -51,6 +54,38 @@ func Begin(store storage.Store, root string, layout Layout) (*Tx, error) {
 
 // BeginOrCreate locks a store that need not exist yet.
 func BeginOrCreate(store storage.Store, root string, layout Layout) (*Tx, error) {
+	return begin(store, root, layout, Open)
+}
+
+// BeginRestore locks a store whose next version is to come from Restore.
+func BeginRestore(store storage.Store, root string, layout Layout) (*Tx, error) {
+	return begin(store, root, layout, OpenEvenIfDamaged)
+}
+
+// OpenEvenIfDamaged is Open, except that a version whose manifest is damaged
+// comes with its number and no tables.
+func OpenEvenIfDamaged(store storage.Store, root string, kind Kind) (*Snapshot, error) {
+	current, err := Open(store, root, kind)
+	if !storage.IsDamaged(err) {
+		return current, err
+	}
+	target, linkErr := store.Resolve(path.Join(root, Current))
+	version, nameErr := strconv.Atoi(path.Base(target))
+	if linkErr != nil || nameErr != nil {
+		return nil, err
+	}
+	current = empty(kind)
+	current.Version, current.Dir = version, versionDir(root, version)
+	return current, nil
+}
+
+func empty(kind Kind) *Snapshot {
+	return &Snapshot{Manifest: Manifest{Kind: kind, Merged: map[string]int{}, Tables: map[string][]Part{}}}
+}
+
+type opener func(storage.Store, string, Kind) (*Snapshot, error)
+
+func begin(store storage.Store, root string, layout Layout, open opener) (*Tx, error) {
 	unlock, err := store.Lock(path.Join(root, ".lock"), storage.Exclusive)
 	if errors.Is(err, storage.ErrLocked) {
 		return nil, fmt.Errorf("another command is writing to %s; run this one again when it has ended", root)
@@ -58,17 +93,17 @@ func BeginOrCreate(store storage.Store, root string, layout Layout) (*Tx, error)
 		return nil, err
 	}
 	tx := &Tx{store: store, root: root, layout: layout, unlock: unlock, Scratch: path.Join(root, storage.Scratch)}
-	if err := tx.start(); err != nil {
+	if err := tx.start(open); err != nil {
 		unlock()
 		return nil, err
 	}
 	return tx, nil
 }
 
-func (tx *Tx) start() error {
-	base, err := Open(tx.store, tx.root, tx.layout.Kind)
+func (tx *Tx) start(open opener) error {
+	base, err := open(tx.store, tx.root, tx.layout.Kind)
 	if IsMissing(err) {
-		base = &Snapshot{Manifest: Manifest{Kind: tx.layout.Kind, Merged: map[string]int{}, Tables: map[string][]Part{}}}
+		base = empty(tx.layout.Kind)
 	} else if err != nil {
 		return err
 	}
@@ -79,7 +114,16 @@ func (tx *Tx) start() error {
 	}
 	tx.Dir = versionDir(tx.root, tx.Next.Version)
 	// Whatever is there was left by a writer that died.
-	return errors.Join(tx.store.Remove(tx.Dir), tx.store.Remove(tx.Scratch))
+	return cmp.Or(tx.store.Remove(tx.Dir), tx.store.Remove(tx.Scratch))
+}
+
+// Restore makes Next a copy of an earlier version, or empty for nil. It keeps
+// its own number, so that a version's folder never comes to hold another.
+func (tx *Tx) Restore(earlier *Snapshot) {
+	if earlier == nil {
+		earlier = empty(tx.layout.Kind)
+	}
+	tx.Next.Previous, tx.Next.Merged, tx.Next.Tables = earlier.Previous, maps.Clone(earlier.Merged), maps.Clone(earlier.Tables)
 }
 
 // Changed reports whether Next differs from Base.
@@ -140,7 +184,9 @@ func (tx *Tx) gather(dir string, parts []Part) ([]Part, error) {
 	wanted := map[string]bool{}
 	for i, p := range parts {
 		if to := path.Join(dir, p.Name); p.Path != to {
-			if err := tx.store.Share(p.Path, to); err != nil {
+			if err := tx.store.Share(p.Path, to); errors.Is(err, fs.ErrNotExist) {
+				return nil, storage.Missing(p.Path)
+			} else if err != nil {
 				return nil, err
 			}
 		}

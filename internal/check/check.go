@@ -1,0 +1,157 @@
+// Package check verifies a crawl folder, and says what to do about each thing
+// that it finds. It changes nothing and takes no lock.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Finding is something that needs attention.
+type Finding struct {
+	Path    string `json:"path"`
+	Problem string `json:"problem"`
+	Remedy  string `json:"remedy"`
+}
+
+// Report says what was read and what was found.
+type Report struct {
+	Dir   string `json:"dir"`
+	Files int    `json:"files"`
+	Bytes int64  `json:"bytes"`
+	// Damage is what no command leaves, however it ends. Notes are work that
+	// is left to do.
+	Damage []Finding `json:"damage"`
+	Notes  []Finding `json:"notes"`
+}
+
+func (r Report) String() string {
+	var b strings.Builder
+	list := func(label string, findings []Finding) {
+		for _, f := range findings {
+			fmt.Fprintf(&b, "%s: %s: %s\n  remedy: %s\n", label, cli.Line(f.Path), cli.Line(f.Problem), cli.Line(f.Remedy))
+		}
+	}
+	list("damaged", r.Damage)
+	list("note", r.Notes)
+	verdict := "no damage"
+	if len(r.Damage) > 0 {
+		verdict = stage.Number(len(r.Damage)) + " damaged"
+	}
+	fmt.Fprintf(&b, "read %s (%s) in %s: %s", stage.Plural(r.Files, "file"), humanize.IBytes(uint64(r.Bytes)), r.Dir, verdict)
+	return b.String()
+}
+
+// Command returns the check command.
+func Command(app *cli.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check DIR",
+		Short: "Verify a crawl folder, and say how to mend it",
+		Long: `Read every table of the CrawlDB, the LinkDB and the segments, and name each file
+that is damaged or missing, with the remedy. It changes nothing.
+
+Exits with 2 if there is damage. Unfinished work is a note, not damage.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report, err := Run(cmd.Context(), app.Store, folder.Folder(args[0]))
+			if err := app.Finish(report, err); err != nil || len(report.Damage) == 0 {
+				return err
+			}
+			return fmt.Errorf("%s has %s; follow the remedies, then run this again", report.Dir, stage.Plural(len(report.Damage), "damaged file"))
+		},
+	}
+}
+
+// checker is a check under way.
+type checker struct {
+	Report
+	store storage.Store
+	dir   folder.Folder
+}
+
+// Run checks a crawl folder. Damage is in the report, and is no error.
+func Run(ctx context.Context, store storage.Store, dir folder.Folder) (Report, error) {
+	c := &checker{Report: Report{Dir: string(dir), Damage: []Finding{}, Notes: []Finding{}}, store: store, dir: dir}
+	before := c.versions()
+	crawlDB, err := c.crawlDB(ctx)
+	if err != nil {
+		return c.Report, err
+	}
+	if err := c.linkDB(ctx); err != nil {
+		return c.Report, err
+	}
+	if err := c.segments(ctx, crawlDB); err != nil {
+		return c.Report, err
+	}
+	if err := c.records(); err != nil {
+		return c.Report, err
+	}
+	if len(c.Damage) > 0 && before != c.versions() {
+		return c.Report, fmt.Errorf("another command changed %s while it was being checked; run this one again when that has ended", dir)
+	}
+	return c.Report, ctx.Err()
+}
+
+// versions returns what the two stores point to, or nothing for one that cannot say.
+func (c *checker) versions() (targets [2]string) {
+	for i, root := range []string{c.dir.CrawlDB(), c.dir.LinkDB()} {
+		targets[i], _ = c.store.Resolve(path.Join(root, versioned.Current))
+	}
+	return targets
+}
+
+// records checks the small files at the top of the folder.
+func (c *checker) records() error {
+	if _, err := c.dir.LastRun(c.store); err != nil {
+		f, ok := findingOf(err)
+		if !ok {
+			return err
+		}
+		c.damage("delete it; the next trawl crawl writes a new one", f)
+	}
+	unfinished, err := storage.Exists(c.store, c.dir.RollbackFile())
+	if unfinished {
+		c.note(c.dir.RollbackFile(), "a rollback was cut short", "run: trawl rollback "+c.Dir)
+	}
+	return err
+}
+
+func (c *checker) damage(remedy string, findings ...Finding) {
+	for _, f := range findings {
+		if f.Remedy == "" {
+			f.Remedy = remedy
+		}
+		if !slices.Contains(c.Damage, f) {
+			c.Damage = append(c.Damage, f)
+		}
+	}
+}
+
+func (c *checker) note(name, problem, remedy string) {
+	c.Notes = append(c.Notes, Finding{name, problem, remedy})
+}
+
+// findingOf returns what an error says of a file, if it is about one.
+func findingOf(err error) (Finding, bool) {
+	if damaged, ok := errors.AsType[*storage.DamagedError](err); ok {
+		return Finding{Path: damaged.Name, Problem: damaged.Cause.Error()}, true
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return Finding{failed.Path, "it cannot be read: " + failed.Err.Error(), "check the disk and the file's permissions"}, true
+	}
+	return Finding{}, false
+}

@@ -1,0 +1,176 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/segments"
+)
+
+// segmentTable is a table of a segment, and the stage that finishes it.
+type segmentTable struct {
+	folder string
+	stage  segment.Stage
+	read   reader
+}
+
+func segmentTables() []segmentTable {
+	return []segmentTable{
+		{segment.Generate, segment.Generated, readerOf(table.Of[segments.Entry]())},
+		{segment.KnownHosts, segment.Generated, readerOf(hosts.Schema())},
+		{segment.Fetch, segment.Fetched, readerOf(table.Of[segments.Fetch]())},
+		{segment.Content, segment.Fetched, readerOf(table.Of[segments.Content]())},
+		{segment.LearntHosts, segment.Fetched, readerOf(hosts.Schema())},
+		{segment.ParseData, segment.Parsed, readerOf(table.Of[segments.ParseData]())},
+		{segment.ParseText, segment.Parsed, readerOf(table.Of[segments.ParseText]())},
+		{segment.Outlinks, segment.Parsed, readerOf(table.Of[segments.Outlink]())},
+	}
+}
+
+// segments checks every segment. crawlDB is nil if it cannot be relied on.
+func (c *checker) segments(ctx context.Context, crawlDB *versioned.Snapshot) error {
+	names, err := segment.Names(c.store, c.dir.Segments())
+	if err != nil {
+		return err
+	}
+	before := len(c.Damage)
+	for _, name := range names {
+		if err := c.segment(ctx, name, crawlDB); err != nil {
+			return err
+		}
+	}
+	if crawlDB == nil || len(c.Damage) > before {
+		return nil
+	}
+	lost, err := LostPages(ctx, c.store, c.dir.Segments(), crawlDB)
+	for _, name := range slices.Sorted(maps.Keys(lost)) {
+		c.note(path.Join(c.dir.Segments(), name), "the latest content of "+stage.Plural(lost[name], "page")+" was deleted", "restore it from a copy, or "+c.refetch())
+	}
+	return err
+}
+
+func (c *checker) refetch() string {
+	return fmt.Sprintf("run: trawl refetch %s --missing && trawl crawl --dir %[1]s", c.Dir)
+}
+
+func (c *checker) segment(ctx context.Context, name string, crawlDB *versioned.Snapshot) error {
+	dir := path.Join(c.dir.Segments(), name)
+	merged := crawlDB == nil || crawlDB.Merged[name] > 0
+	remedy := fmt.Sprintf("delete %s, and its URLs are fetched again", dir)
+	if merged {
+		remedy = fmt.Sprintf("restore it from a copy; or delete %s, then %s", dir, c.refetch())
+	}
+	s, err := segment.Open(c.store, dir)
+	if segment.IsMissing(err) {
+		return nil // what a generate that was cut short left, for the next to remove
+	} else if f, ok := findingOf(err); ok {
+		c.damage(remedy, f)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	at, err := s.Stage()
+	if err != nil {
+		return err
+	}
+	fetched, parsed := &inspection{store: c.store}, &inspection{store: c.store}
+	for _, t := range segmentTables() {
+		in := fetched
+		if t.stage == segment.Parsed {
+			in = parsed
+		}
+		if err := in.addTable(s, t, at); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(fetched.read(ctx), parsed.read(ctx)); err != nil {
+		return err
+	}
+	if at == segment.Generated && len(fetched.findings) == 0 {
+		if err := fetched.take(s.CheckChunks()); err != nil {
+			return err
+		}
+	}
+	c.count(fetched)
+	c.count(parsed)
+	if c.damage(remedy, fetched.findings...); len(fetched.findings) == 0 {
+		remedy = fmt.Sprintf("run: trawl parse --force %s && trawl resume %s", dir, c.Dir)
+	}
+	c.damage(remedy, parsed.findings...)
+
+	if len(fetched.findings)+len(parsed.findings) == 0 && (at < segment.Parsed || crawlDB != nil && crawlDB.Merged[name] < s.Revision) {
+		c.note(dir, fmt.Sprintf("it is %s, and not %s yet", at, [...]string{"fetched", "parsed", "merged"}[at]), "run: trawl resume "+c.Dir)
+	}
+	return nil
+}
+
+// addTable takes the files of a table of a segment that has come as far as at.
+func (in *inspection) addTable(s *segment.Segment, t segmentTable, at segment.Stage) error {
+	dir := s.Path(t.folder)
+	if t.stage == segment.Parsed && at < segment.Parsed {
+		return nil // parse replaces any of these that it cannot read
+	}
+	list := table.Finished
+	if at < t.stage {
+		list = table.Present
+	}
+	listed, err := list(in.store, dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = storage.Missing(path.Join(dir, table.Success))
+	}
+	if err != nil {
+		return in.take(err)
+	}
+	var files []file
+	for _, f := range listed {
+		files = append(files, file{name: path.Join(dir, f.Name), bytes: f.Bytes, read: t.read})
+	}
+	if at < t.stage { // a fetch may be adding to it
+		in.files = append(in.files, files...)
+		return nil
+	}
+	return in.add(dir, files)
+}
+
+// LostPages counts, by segment, the pages of a CrawlDB whose body is not stored.
+func LostPages(ctx context.Context, store storage.Store, segmentsDir string, crawlDB *versioned.Snapshot) (stage.Counts, error) {
+	var lost stage.Counts
+	err := pages.EachLive(ctx, store, crawlDB, func(name string, urls *urlkey.Set) error {
+		found, err := countStored(store, path.Join(segmentsDir, name), urls)
+		lost.Add(name, max(0, urls.Len()-found))
+		if segment.IsMissing(err) || storage.IsDamaged(err) {
+			return nil
+		}
+		return err
+	})
+	return lost, err
+}
+
+func countStored(store storage.Store, dir string, urls *urlkey.Set) (n int, _ error) {
+	s, err := segment.Open(store, dir)
+	if err != nil {
+		return 0, err
+	}
+	for row, err := range segment.Scan(s, segment.Content, table.Of[segments.Content]().Only("url")) {
+		if err != nil {
+			return n, err
+		}
+		if urls.Has(row.URL) {
+			n++
+		}
+	}
+	return n, nil
+}

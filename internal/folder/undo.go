@@ -1,0 +1,9 @@
+package folder
+
+import "path"
+
+// Undone returns the folder of the segments that rollbacks have set aside.
+func (f Folder) Undone() string { return path.Join(string(f), "undone") }
+
+// RollbackFile returns the file that is there while a rollback is unfinished.
+func (f Folder) RollbackFile() string { return path.Join(string(f), "_rollback.json") }

@@ -1,0 +1,193 @@
+// Package refetch makes URLs of a CrawlDB due now.
+package refetch
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says which URLs to make due.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+	// Pattern is a stored URL, or a regular expression that matches anywhere in one.
+	Pattern string
+	// Missing narrows that to the pages whose stored content was deleted.
+	Missing bool
+}
+
+// Report counts the URLs that matched.
+type Report struct {
+	Dir        string `json:"dir"`
+	MadeDue    int    `json:"made_due"`
+	AlreadyDue int    `json:"already_due"`
+}
+
+func (r Report) String() string {
+	return fmt.Sprintf("made %s due (%s due already); fetch them with: trawl crawl --dir %s",
+		stage.Plural(r.MadeDue, "URL"), stage.Number(r.AlreadyDue), r.Dir)
+}
+
+// Command returns the refetch command.
+func Command(app *cli.App) *cobra.Command {
+	var opts Options
+	cmd := &cobra.Command{
+		Use:   "refetch DIR PATTERN",
+		Short: "Make the URLs that match a pattern due now",
+		Long: `Make stored URLs due now, so that the next crawl or generate takes them.
+
+PATTERN is a regular expression that matches anywhere in a URL. A stored URL, given
+whole, stands for itself alone. Exits with 1 when nothing matches.`,
+		Example: `  trawl refetch crawl /news/
+  trawl refetch crawl --missing`,
+		Args: cli.Args(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) == 2 {
+				opts.Pattern = args[1]
+			} else if !opts.Missing {
+				return fmt.Errorf("no pattern is given; usage: %s, with . for every URL", cmd.UseLine())
+			}
+			opts.Dir = folder.Folder(args[0])
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			report, err := Run(cmd.Context(), opts)
+			if stage.IsNothing(err) && app.JSON {
+				if err := app.Print(report); err != nil {
+					return err
+				}
+			}
+			return app.Finish(report, err)
+		},
+	}
+	cmd.Flags().BoolVar(&opts.Missing, "missing", false, "take only the pages whose segment was deleted; PATTERN may be left out")
+	return cmd
+}
+
+// Run makes the URLs due, in one commit. When none matches, its error is a
+// stage.NothingError.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	report := Report{Dir: string(opts.Dir)}
+	if _, err := opts.Dir.Open(opts.Store); err != nil {
+		return report, err
+	}
+	unlock, err := opts.Dir.Lock(opts.Store)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
+	tx, err := versioned.Begin(opts.Store, opts.Dir.CrawlDB(), db.CrawlDB())
+	if err != nil {
+		return report, err
+	}
+	defer tx.Close()
+	matches, err := matcher(opts, tx.Base)
+	if err != nil {
+		return report, err
+	}
+
+	now := opts.Now().UTC().Truncate(time.Microsecond)
+	results, err := stage.Run(ctx, tx.Plan(versioned.Main, nil, stage.Workers()), func(ctx context.Context, t versioned.Task) (result, error) {
+		e := editor{opts: opts, matches: matches, now: now, stored: map[string]bool{}}
+		t.Every = true
+		parts, err := db.URLs().Rewrite(ctx, opts.Store, t, versioned.EachRow[crawldb.Record](e.edit))
+		return result{parts, e.Report}, err
+	})
+	if err != nil {
+		return report, err
+	}
+	var parts []versioned.Part
+	for _, r := range results {
+		parts = append(parts, r.parts...)
+		report.MadeDue, report.AlreadyDue = report.MadeDue+r.MadeDue, report.AlreadyDue+r.AlreadyDue
+	}
+	if report.MadeDue+report.AlreadyDue == 0 {
+		return report, nothing(opts)
+	}
+	tx.Replace(versioned.Main, parts)
+	return report, tx.Commit("refetch", now, opts.Settings.Storage.KeepVersions)
+}
+
+func nothing(opts Options) error {
+	if opts.Missing {
+		return &stage.NothingError{Why: "no such page has lost its content"}
+	}
+	return &stage.NothingError{Why: fmt.Sprintf("no stored URL matches %s; to add a new one, run: trawl crawl URL --dir %s", opts.Pattern, opts.Dir)}
+}
+
+// matcher takes a stored URL literally: as a regular expression, one with a
+// query would not match itself, and a front page would match its whole site.
+func matcher(opts Options, crawlDB *versioned.Snapshot) (func(url string) bool, error) {
+	if strings.Contains(opts.Pattern, "://") {
+		index := versioned.NewIndex(opts.Store, db.URLs().Schema.Only("url"), crawlDB.Tables[versioned.Main])
+		if record, err := index.Get(urlkey.Key{URL: opts.Pattern}); record != nil || err != nil {
+			return func(url string) bool { return url == opts.Pattern }, err
+		}
+	}
+	re, err := regexp.Compile(opts.Pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s is neither a stored URL nor a regular expression (%w); write .* for any text", opts.Pattern, err)
+	}
+	return re.MatchString, nil
+}
+
+type result struct {
+	parts []versioned.Part
+	Report
+}
+
+type editor struct {
+	Report
+	opts    Options
+	matches func(url string) bool
+	now     time.Time
+	stored  map[string]bool // by segment
+}
+
+func (e *editor) edit(r *crawldb.Record) (versioned.Action, error) {
+	if !e.matches(r.URL) {
+		return versioned.Keep, nil
+	}
+	if e.opts.Missing {
+		if lost, err := e.lost(r); !lost || err != nil {
+			return versioned.Keep, err
+		}
+	}
+	if !r.NextFetch.After(e.now) && !r.NotBefore.After(e.now) {
+		e.AlreadyDue++
+		return versioned.Keep, nil
+	}
+	// A host's own back-off is kept with the host, and still holds.
+	r.NextFetch, r.NotBefore = e.now, time.Time{}
+	e.MadeDue++
+	return versioned.Put, nil
+}
+
+func (e *editor) lost(r *crawldb.Record) (_ bool, err error) {
+	if r.Signature == "" {
+		return false, nil
+	}
+	there, known := e.stored[r.Segment]
+	if !known {
+		there, err = storage.Exists(e.opts.Store, path.Join(e.opts.Dir.Segments(), r.Segment, segment.Content, table.Success))
+		e.stored[r.Segment] = there
+	}
+	return !there, err
+}

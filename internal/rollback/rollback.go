@@ -1,0 +1,264 @@
+// Package rollback returns a crawl to its previous CrawlDB.
+//
+// It takes the LinkDB back, then the CrawlDB, then moves the segments, and last
+// brings the LinkDB up to date. A store that lags behind its segments is an
+// ordinary state, so any command can work on the folder between two steps.
+package rollback
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/check"
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/linkdb"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/versioned"
+)
+
+// command is what the manifests of a rollback say made them.
+const command = "rollback"
+
+// Options says which crawl to take back.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+}
+
+// Report says what was undone.
+type Report struct {
+	Dir string `json:"dir"`
+	// From is the version that was undone, and Command what made it, if that is
+	// known. To is the version whose contents are current again.
+	From    int    `json:"from"`
+	To      int    `json:"to"`
+	Command string `json:"command,omitempty"`
+	// SetAside holds the new paths of the undone segments.
+	SetAside []string `json:"set_aside"`
+	URLs     int      `json:"urls"`
+}
+
+func (r Report) String() string {
+	text := fmt.Sprintf("undid version %d", r.From)
+	if r.Command != "" {
+		text += " (" + r.Command + ")"
+	}
+	text += fmt.Sprintf("; the CrawlDB is as in version %d, with %s", r.To, stage.Plural(r.URLs, "URL"))
+	if len(r.SetAside) > 0 {
+		text += fmt.Sprintf("\nset aside %s; to merge one again, move it to %s and run: trawl resume %s\n  %s",
+			stage.Plural(len(r.SetAside), "segment"), folder.Folder(r.Dir).Segments(), r.Dir, strings.Join(r.SetAside, "\n  "))
+	}
+	return text
+}
+
+// Command returns the rollback command.
+func Command(app *cli.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "rollback DIR",
+		Short: "Return to the previous CrawlDB, and set the undone segments aside",
+		Long: `Undo the latest change to the CrawlDB: one round of a crawl, or one inject, refetch
+or dedup. The change log and the LinkDB go back with it, and the undone segments
+move to DIR/undone. Run it again to go further back.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			env, err := app.Env(args[0])
+			if err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), Options{env, folder.Folder(args[0])}))
+		},
+	}
+}
+
+// Run goes back one version, or finishes a rollback that was cut short.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	if _, err := opts.Dir.Open(opts.Store); err != nil && !storage.IsDamaged(err) {
+		return Report{}, err
+	}
+	unlock, err := lock(opts)
+	if err != nil {
+		return Report{}, err
+	}
+	defer unlock()
+	tx, err := versioned.BeginRestore(opts.Store, opts.Dir.CrawlDB(), db.CrawlDB())
+	if err != nil {
+		return Report{}, err
+	}
+	defer tx.Close()
+
+	p, err := unfinished(opts, tx.Base)
+	if err == nil && p == nil {
+		p, err = goBack(ctx, opts, tx)
+	} else if err == nil {
+		err = rewindLinks(ctx, opts, p) // linkdb may have run since
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Dir: string(opts.Dir), From: p.From, To: p.To, Command: p.Command, URLs: versioned.Rows(tx.Next.Tables[versioned.Main])}
+	if report.SetAside, err = setAside(opts, p); err != nil {
+		return report, err
+	}
+	if p.Relink {
+		if _, err := linkdb.Run(ctx, linkdb.Options{Env: opts.Env, LinkDB: opts.Dir.LinkDB(), Segments: segment.Choice{Dir: opts.Dir.Segments()}}); err != nil {
+			return report, err
+		}
+	}
+	return report, end(opts)
+}
+
+// end removes the plan. An error asks for another run, which without the plan
+// would go further back.
+func end(opts Options) error {
+	err := opts.Store.Remove(opts.Dir.RollbackFile())
+	if err != nil {
+		if there, checkErr := storage.Exists(opts.Store, opts.Dir.RollbackFile()); !there && checkErr == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+// lock keeps out whole crawls, and fetches run on their own.
+func lock(opts Options) (func(), error) {
+	unlockFolder, err := opts.Dir.Lock(opts.Store)
+	if err != nil {
+		return nil, err
+	}
+	unlockFetch, err := opts.Store.Lock(path.Join(opts.Dir.Segments(), segment.FetchLock), storage.Exclusive)
+	if err != nil {
+		if unlockFolder(); errors.Is(err, storage.ErrLocked) {
+			err = fmt.Errorf("another command is fetching in %s; run this one again when it has ended", opts.Dir)
+		}
+		return nil, err
+	}
+	return func() {
+		unlockFetch()
+		unlockFolder()
+	}, nil
+}
+
+// goBack makes a plan, and takes both stores back.
+func goBack(ctx context.Context, opts Options, tx *versioned.Tx) (*plan, error) {
+	p, target, err := newPlan(ctx, opts, tx.Base)
+	if err != nil {
+		return nil, err
+	}
+	tx.Restore(target)
+	if err := keepManners(ctx, opts, tx, p); err != nil {
+		return nil, err
+	}
+	if err := storage.WriteJSON(opts.Store, opts.Dir.RollbackFile(), p); err != nil {
+		return nil, err
+	}
+	if err := rewindLinks(ctx, opts, p); err != nil {
+		return nil, err
+	}
+	return p, tx.Commit(command, opts.Now(), opts.Settings.Storage.KeepVersions)
+}
+
+// keepManners carries over what is known of hosts. The requests were made, so
+// a back-off that they met still holds. Which hosts are seeds does go back.
+func keepManners(ctx context.Context, opts Options, tx *versioned.Tx, p *plan) error {
+	files := versioned.Paths(tx.Base.Tables[db.Hosts().Folder])
+	for _, name := range p.Undone {
+		dir := path.Join(opts.Dir.Segments(), name, segment.LearntHosts)
+		learnt, err := table.Present(opts.Store, dir)
+		if err != nil {
+			return err
+		}
+		files = append(files, table.Paths(dir, learnt)...)
+	}
+	sorter := runs.NewSorter(opts.Store, tx.Scratch, hosts.Schema())
+	for _, file := range files {
+		for state, err := range table.Scan(opts.Store, hosts.Schema().Without("seed"), file) {
+			if err == nil && !state.LastRequest.IsZero() {
+				err = sorter.Add(*state, len(state.Robots))
+			}
+			if err != nil && !storage.IsDamaged(err) { // damage may be the reason for going back
+				return err
+			}
+		}
+	}
+	sorted, err := sorter.Finish()
+	if err != nil {
+		return err
+	}
+	return db.Hosts().Fold(ctx, tx, sorted, db.CombineHosts)
+}
+
+// rewindLinks returns the LinkDB to its newest version that has no undone
+// segment, or empties it if none is kept.
+func rewindLinks(ctx context.Context, opts Options, p *plan) error {
+	root := opts.Dir.LinkDB()
+	current, err := versioned.Open(opts.Store, root, versioned.LinkDB)
+	if versioned.IsMissing(err) || err == nil && !p.touches(current) {
+		return nil
+	}
+	tx, err := versioned.Begin(opts.Store, root, db.LinkDB())
+	if err != nil {
+		return err
+	}
+	defer tx.Close()
+	earlier, err := check.Earlier(ctx, opts.Store, root, tx.Base, func(v *versioned.Snapshot) bool { return !p.touches(v) })
+	if err != nil {
+		return err
+	}
+	tx.Restore(earlier)
+	p.Relink = true
+	return tx.Commit(command, opts.Now(), opts.Settings.Storage.KeepVersions)
+}
+
+// setAside moves the undone segments, and returns where they are now.
+func setAside(opts Options, p *plan) ([]string, error) {
+	present, err := segment.Names(opts.Store, opts.Dir.Segments())
+	if err != nil {
+		return nil, err
+	}
+	taken, err := storage.ListIfAny(opts.Store, opts.Dir.Undone())
+	if err != nil {
+		return nil, err
+	}
+	isTaken := func(name string) bool {
+		return slices.ContainsFunc(taken, func(i storage.Info) bool { return i.Name == name })
+	}
+	moved := []string{}
+	for _, name := range p.Undone {
+		to := name
+		if slices.Contains(present, name) {
+			// A name comes round again within one second, or when the clock is set back.
+			for n := 2; isTaken(to); n++ {
+				to = fmt.Sprintf("%s.%d", name, n)
+			}
+			if err := move(opts.Store, path.Join(opts.Dir.Segments(), name), path.Join(opts.Dir.Undone(), to)); err != nil {
+				return nil, err
+			}
+		} else if !isTaken(name) {
+			continue
+		}
+		moved = append(moved, path.Join(opts.Dir.Undone(), to))
+	}
+	return moved, nil
+}
+
+func move(store storage.Store, from, to string) error {
+	unlock, err := segment.LockDir(store, from, storage.Exclusive)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return store.Rename(from, to)
+}
