@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/updatedb"
+	"example.com/trawl/internal/views"
 )
 
 // Options says what to crawl and when to stop. A limit of 0 is no limit.
@@ -253,5 +254,5 @@ func (d *driver) finish(ctx context.Context) error {
 	}
 	d.report.total(db)
 	d.report.Seconds = d.Now().Sub(d.start).Seconds()
-	return nil
+	return views.Renew(d.Store, d.Dir) // the folder may have been moved
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/scope"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // Options says what to inject.
@@ -92,7 +93,10 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		opts.Note(fmt.Sprintf("the scope stored with %s differs from the settings, and stays; to change it run: trawl inject --update %s SEEDS -D scope.KEY=VALUE",
 			stage.Plural(report.OtherScope, "seed"), opts.CrawlDB))
 	}
-	return report, tx.Commit("inject", now, opts.Settings.Storage.KeepVersions)
+	if err := tx.Commit("inject", now, opts.Settings.Storage.KeepVersions); err != nil {
+		return report, err
+	}
+	return report, views.Write(opts.Store, opts.CrawlDB)
 }
 
 // plan sorts the seeds and shares them out.

@@ -11,6 +11,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // Options says what to merge.
@@ -92,7 +93,10 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		}
 	}
 	report.Total = versioned.Rows(tx.Next.Tables[versioned.Main])
-	return report, tx.Commit("updatedb", opts.Now(), opts.Settings.Storage.KeepVersions)
+	if err := tx.Commit("updatedb", opts.Now(), opts.Settings.Storage.KeepVersions); err != nil {
+		return report, err
+	}
+	return report, views.Write(opts.Store, opts.CrawlDB)
 }
 
 func merge(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.Segment) (Tally, error) {

@@ -1,0 +1,156 @@
+// Package changes says which pages a period added, changed and removed.
+package changes
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/scratch"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says which changes to list.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+	// Since is nil for the default period.
+	Since *Period
+	Diff  bool
+	// Each is called for every page, in the CrawlDB's order.
+	Each func(Change) error
+}
+
+// Change is all that a period did to a page, taken together.
+type Change struct {
+	URL    string    `json:"url"`
+	Change string    `json:"change"`
+	At     time.Time `json:"changed_at"`
+	// Segment is where the last change was seen, and Previous holds the
+	// content from before the first.
+	Segment  string         `json:"segment,omitempty"`
+	Previous string         `json:"previous_segment,omitempty"`
+	Status   crawldb.Status `json:"status,omitempty"`
+	// Diff holds unified hunks. Where one was asked for and there is none, Note says why.
+	Diff string `json:"diff,omitempty"`
+	Note string `json:"note,omitempty"`
+}
+
+// Report counts the changes.
+type Report struct {
+	Period                  Period
+	Added, Changed, Removed int
+}
+
+func (r Report) String() string {
+	return stage.Plural(r.Added, "page") + " added, " + stage.Number(r.Changed) + " changed, " + stage.Number(r.Removed) + " removed " + r.Period.String()
+}
+
+// Run lists the changes of a period. It takes no lock.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	var report Report
+	crawlDB, err := opts.Dir.Open(opts.Store)
+	if err != nil {
+		return report, err
+	}
+	if opts.Since != nil {
+		report.Period = *opts.Since
+	} else if report.Period, err = defaultPeriod(opts.Store, opts.Dir, crawlDB, opts.Now()); err != nil {
+		return report, err
+	}
+	err = list(ctx, opts, crawlDB, &report)
+	return report, pages.Overtaken(opts.Store, crawlDB, err)
+}
+
+func list(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, report *Report) error {
+	dir, err := scratch.New()
+	if err != nil {
+		return err
+	}
+	defer dir.Remove()
+	log := db.Changes()
+	schema := log.Schema
+	schema.Key = func(c *db.Change) urlkey.Key { return urlkey.Key{URL: c.URL} }
+	entries := scratch.NewSorter(dir, schema)
+	err = pages.Drain(ctx, table.Scan(opts.Store, log.Schema, versioned.Paths(crawlDB.Tables[log.Folder])...), func(c *db.Change) error {
+		if c.Kind != "" || !report.Period.holds(c) { // sitemaps and feeds are not pages
+			return nil
+		}
+		return entries.Add(*c)
+	})
+	if err != nil {
+		return err
+	}
+
+	all := summed(ctx, entries)
+	var texts *versions
+	if opts.Diff {
+		if texts, err = loadVersions(ctx, pages.Reader{Store: opts.Store, Segments: opts.Dir.Segments()}, dir, all); err != nil {
+			return err
+		}
+		defer texts.close()
+	}
+	return pages.Drain(ctx, all, func(c *Change) error {
+		switch c.Change {
+		case db.Added:
+			report.Added++
+		case db.Removed:
+			report.Removed++
+		default:
+			report.Changed++
+			if texts != nil {
+				if err := texts.compare(c); err != nil {
+					return err
+				}
+			}
+		}
+		return opts.Each(*c)
+	})
+}
+
+// summed yields one Change for each page's entries in the log, which the sort
+// has left in their order. It can be ranged over more than once.
+func summed(ctx context.Context, entries *scratch.Sorter[db.Change]) iter.Seq2[*Change, error] {
+	return func(yield func(*Change, error) bool) {
+		rows, err := entries.Sorted(ctx)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Row() != nil {
+			first := *rows.Row()
+			last := first
+			for ; rows.At(first.URL) != nil; rows.Advance() {
+				last = *rows.Row()
+			}
+			if c := sum(first, last); rows.Err() == nil && c != nil && !yield(c, nil) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// sum returns nil for a page that came and went.
+func sum(first, last db.Change) *Change {
+	c := &Change{URL: last.URL, Change: db.Changed, At: last.At, Segment: last.Segment, Previous: first.Previous, Status: last.Status}
+	switch was, is := first.Change != db.Added, last.Change != db.Removed; {
+	case !was && !is:
+		return nil
+	case !was:
+		c.Change = db.Added
+	case !is:
+		c.Change = db.Removed
+	}
+	return c
+}

@@ -1,0 +1,88 @@
+package changes
+
+import (
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Period runs from a time, or from a segment, until now.
+type Period struct {
+	Start time.Time
+	// Segment, if set, is the first that counts.
+	Segment string
+	// origin says why a period was chosen for the user.
+	origin string
+}
+
+// ParsePeriod reads a segment's name or path, or a time.
+func ParsePeriod(text string) (Period, error) {
+	if name := path.Base(text); segment.IsName(name) {
+		if start, err := nameTime(name); err == nil {
+			return Period{Start: start, Segment: name}, nil
+		}
+	}
+	start, err := cli.ParseTime(text)
+	if err != nil {
+		return Period{}, errors.New("give a segment, or a time such as 2026-01-31 or 2026-01-31T22:00:00Z")
+	}
+	return Period{Start: start}, nil
+}
+
+func nameTime(name string) (time.Time, error) {
+	return cli.ParseTime(name[:len("yyyyMMddHHmmss")])
+}
+
+func (p Period) String() string {
+	if p.Segment != "" {
+		return "from segment " + p.Segment + " on"
+	}
+	return "since " + p.Start.UTC().Format(time.RFC3339) + p.origin
+}
+
+func (p Period) holds(c *db.Change) bool {
+	// Segments can share a second, so their names order them better than times.
+	if p.Segment != "" && c.Segment != "" {
+		return c.Segment >= p.Segment
+	}
+	return !c.At.Before(p.Start)
+}
+
+// defaultPeriod is that of the latest trawl crawl, unless there was none or
+// stages have been run by hand since.
+func defaultPeriod(store storage.Store, dir folder.Folder, crawlDB *versioned.Snapshot, now time.Time) (Period, error) {
+	lastDay := Period{Start: now.Add(-24 * time.Hour), origin: " (the last day)"}
+	run, err := dir.LastRun(store)
+	if err != nil || run.Started.IsZero() {
+		return lastDay, err
+	}
+	if !run.Ended.IsZero() && len(crawlDB.Merged) > 0 {
+		made, err := created(store, dir, slices.Max(slices.Collect(maps.Keys(crawlDB.Merged))))
+		if err != nil || made.After(run.Ended) {
+			return lastDay, err
+		}
+	}
+	return Period{Start: run.Started, origin: " (the latest trawl crawl)"}, nil
+}
+
+func created(store storage.Store, dir folder.Folder, name string) (time.Time, error) {
+	s, err := segment.Open(store, path.Join(dir.Segments(), name))
+	switch {
+	case err == nil:
+		return s.Created, nil
+	case !segment.IsMissing(err):
+		return time.Time{}, err
+	case segment.IsName(name):
+		return nameTime(name)
+	}
+	return time.Time{}, nil
+}

@@ -1,0 +1,111 @@
+// Package views keeps a crawl folder's views.sql, which gives DuckDB its tables by name.
+package views
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/segments"
+)
+
+// header marks the file as ours: any other views.sql is left alone.
+const header = "-- Trawl writes this file, and will overwrite any change to it.\n"
+
+//go:embed views.sql
+var script string
+
+// Write brings up to date the views.sql beside a CrawlDB, whose lock the caller
+// holds. A CrawlDB of an unusual name is in no crawl folder, and gets none.
+func Write(store storage.Store, crawlDB string) error {
+	abs, err := filepath.Abs(crawlDB)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(abs)
+	if folder.Folder(dir).CrawlDB() != abs {
+		return nil
+	}
+	current, err := versioned.Open(store, crawlDB, versioned.CrawlDB)
+	if err != nil {
+		return err
+	}
+	name, text := path.Join(crawlDB, "..", "views.sql"), render(dir, current)
+	old, err := storage.ReadFile(store, name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && bytes.HasPrefix(old, []byte(header)) && string(old) != text {
+		err = storage.WriteFile(store, name, []byte(text))
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // a stage needs only the folders that it was given
+	}
+	return err
+}
+
+// Renew is Write for a caller that does not hold the lock.
+func Renew(store storage.Store, dir folder.Folder) error {
+	tx, err := versioned.Begin(store, dir.CrawlDB(), db.CrawlDB())
+	if err != nil {
+		return err
+	}
+	defer tx.Close()
+	return Write(store, dir.CrawlDB())
+}
+
+func render(dir string, current *versioned.Snapshot) string {
+	// Folders with the same stamp hold the same CrawlDB, so a copy that has
+	// fallen behind is never answered for by its original.
+	stamp := fmt.Sprintf("stamp:%d:%d:", current.Version, current.Created.UnixNano())
+	inSegments := func(name string) string { return "/segments/[0-9]*[0-9]/" + name }
+	return header + strings.NewReplacer(
+		"$DIR", quote(dir), "$NAME", quote(filepath.Base(dir)), "$STAMP", quote(stamp),
+		"$TABLES", optional("links", "/linkdb/current", db.Links().Schema)+
+			optional(segment.Fetch, inSegments(segment.Fetch), table.Of[segments.Fetch]())+
+			optional(segment.ParseData, inSegments(segment.ParseData), table.Of[segments.ParseData]())+
+			optional(segment.ParseText, inSegments(segment.ParseText), table.Of[segments.ParseText]()),
+	).Replace(script)
+}
+
+func quote(text string) string {
+	return "'" + strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "'", "''") + "'"
+}
+
+// optional sets a variable to the query for a table that may have no file yet.
+func optional[T any](name, dir string, schema table.Schema[T]) string {
+	var nulls strings.Builder
+	for _, c := range schema.Columns {
+		fmt.Fprintf(&nulls, "NULL::%s AS %s, ", sqlType(c.Node()), c.Name())
+	}
+	return fmt.Sprintf(`SET VARIABLE trawl_%s = (
+  SELECT if(count(*) > 0, 'FROM trawl_files(''%s/*.parquet'')',
+            'SELECT %sNULL::VARCHAR AS filename LIMIT 0')
+  FROM glob(getvariable('trawl_dir') || '%[2]s/*.parquet'));
+`, name, dir, &nulls)
+}
+
+func sqlType(node parquet.Node) string {
+	if logical := node.Type().LogicalType(); logical != nil {
+		switch logical.Value.(type) {
+		case *format.MapType:
+			return "MAP(VARCHAR, VARCHAR)"
+		case *format.StringType:
+			return "VARCHAR"
+		case *format.TimestampType:
+			return "TIMESTAMPTZ"
+		}
+	}
+	return node.Type().Kind().String() // DuckDB knows BOOLEAN, INT32, INT64 and DOUBLE
+}

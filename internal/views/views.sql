@@ -1,0 +1,45 @@
+-- With DuckDB 1.1 or later: duckdb -init crawl/views.sql
+-- Views: urls, pages, links, fetches, changes.
+
+-- SQL cannot learn which file it was read from. So the crawl is the folder whose
+-- views.sql bears this one's stamp: the current folder, one directly in it, or
+-- the one that this file was written in.
+CREATE OR REPLACE TEMP MACRO trawl_literal(path) AS regexp_replace(path, '[*?\[]', '[\0]', 'g');
+SET VARIABLE trawl_places = (
+  SELECT list(trawl_literal(regexp_replace(file, 'crawldb/current/_manifest.json$', 'views.sql')))
+  FROM glob(['./crawldb/current/_manifest.json', './*/crawldb/current/_manifest.json',
+             trawl_literal($DIR) || '/crawldb/current/_manifest.json']));
+SET VARIABLE trawl_dir = (
+  SELECT trawl_literal(regexp_replace(filename, '/views.sql$', ''))
+  FROM read_blob(coalesce(getvariable('trawl_places'), ['./crawldb/views.sql']))
+  WHERE contains(content::VARCHAR, $STAMP)
+  ORDER BY filename <> './views.sql', filename <> './' || $NAME || '/views.sql', filename <> $DIR || '/views.sql', filename
+  LIMIT 1);
+SET VARIABLE trawl_dir = coalesce(getvariable('trawl_dir'),
+  error('this crawl was moved or copied; start duckdb in its folder, or renew its views.sql with: trawl resume DIR'));
+
+-- A table that has no file yet is empty, with the columns that it will have.
+CREATE OR REPLACE TEMP MACRO trawl_files(pattern) AS TABLE
+  FROM read_parquet(getvariable('trawl_dir') || pattern, union_by_name = true, hive_partitioning = false, filename = true);
+$TABLES
+CREATE OR REPLACE TEMP VIEW urls AS
+  SELECT * EXCLUDE (filename) FROM trawl_files('/crawldb/current/*.parquet');
+
+CREATE OR REPLACE TEMP VIEW changes AS
+  SELECT * EXCLUDE (filename) FROM trawl_files('/crawldb/current/changes/*.parquet');
+
+CREATE OR REPLACE TEMP VIEW links AS
+  SELECT * EXCLUDE (filename) FROM query(getvariable('trawl_links'));
+
+CREATE OR REPLACE TEMP VIEW fetches AS
+  SELECT * EXCLUDE (filename), parse_path(filename)[-3] AS segment FROM query(getvariable('trawl_crawl_fetch'));
+
+CREATE OR REPLACE TEMP VIEW pages AS
+  WITH latest AS (
+    SELECT u.url, d.title, d.kind, d.lang, d.charset, d.published, d.canonical, d.noindex, d.relevance, d.metadata, d.error,
+           u.status, u.duplicate_of, u.depth, d.fetched_at, u.last_change, u.signature, u.segment
+    FROM urls u JOIN query(getvariable('trawl_parse_data')) d USING (url, segment)
+    WHERE u.signature IS NOT NULL AND u.kind IS NULL
+    QUALIFY row_number() OVER (PARTITION BY u.url ORDER BY d.fetched_at DESC) = 1)
+  SELECT latest.*, nullif(t.text, '') AS text
+  FROM latest LEFT JOIN query(getvariable('trawl_parse_text')) t USING (url, segment, fetched_at);
