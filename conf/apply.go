@@ -7,7 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/trawl/internal/tomlfile"
 	"example.com/trawl/internal/units"
+)
+
+type (
+	// An entry is one statement of a file or one -D, whose place is "-D key".
+	entry = tomlfile.Entry
+	value = tomlfile.Value
 )
 
 // A loader writes entries into the fields that their keys name.
@@ -33,21 +40,19 @@ func newLoader(s *Settings) *loader {
 func (l *loader) apply(entries []entry) error {
 	l.opened = nil
 	for _, e := range entries {
-		if err := l.set(reflect.ValueOf(l.settings).Elem(), "", e.path, e); err != nil {
-			return e.fail(err)
+		if err := l.set(reflect.ValueOf(l.settings).Elem(), "", e.Path, e); err != nil {
+			return fail(e, err)
 		}
-		l.places[e.key()] = e.place
+		l.places[e.Key()] = e.Place
 	}
 	return l.checkRequired()
 }
 
-func (e entry) key() string { return strings.Join(e.path, ".") }
-
-func (e entry) fail(err error) error {
-	if _, unknown := errors.AsType[unknownKey](err); unknown || strings.HasPrefix(e.place, "-D ") {
-		return fmt.Errorf("%s: %w", e.place, err)
+func fail(e entry, err error) error {
+	if _, unknown := errors.AsType[unknownKey](err); unknown || strings.HasPrefix(e.Place, "-D ") {
+		return fmt.Errorf("%s: %w", e.Place, err)
 	}
-	return fmt.Errorf("%s: %s: %w", e.place, shown(e.key()), err)
+	return fmt.Errorf("%s: %s: %w", e.Place, shown(e.Key()), err)
 }
 
 // set follows path, the rest of e's key, down from v.
@@ -56,7 +61,7 @@ func (l *loader) set(v reflect.Value, tag reflect.StructTag, path []string, e en
 	case v.Type() == reflect.TypeFor[map[string]Host]():
 		return l.setHost(path, e)
 	case tag.Get("is") == "headers":
-		return setHeader(v.Addr().Interface().(*map[string]string), path, e.value)
+		return setHeader(v.Addr().Interface().(*map[string]string), path, e.Value)
 	case holdsTables(v.Type()):
 		return l.setInList(v, path, e)
 	case v.Kind() == reflect.Struct:
@@ -64,12 +69,12 @@ func (l *loader) set(v reflect.Value, tag reflect.StructTag, path []string, e en
 	case len(path) > 0:
 		return unknown(e)
 	}
-	return setValue(v, tag, e.value)
+	return setValue(v, tag, e.Value)
 }
 
 func (l *loader) setInTable(v reflect.Value, path []string, e entry) error {
 	if len(path) == 0 {
-		if e.value.kind == table {
+		if e.Value.Kind == tomlfile.Table {
 			return nil
 		}
 		return fmt.Errorf("this is a [table]; set one of its keys: %s", strings.Join(names(v.Type()), ", "))
@@ -87,23 +92,23 @@ func (l *loader) setInList(v reflect.Value, path []string, e entry) error {
 	switch {
 	case len(path) > 0 && begun:
 		return l.setInTable(v.Index(v.Len()-1), path, e)
-	case len(path) == 0 && e.value.kind == element:
+	case len(path) == 0 && e.Value.Kind == tomlfile.Element:
 		if !begun {
 			v.SetZero() // A list replaces the one before it.
 		}
 		l.opened = append(l.opened, opened{entry: e, list: v, index: v.Len()})
 		v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
 		return nil
-	case len(path) == 0 && e.value.isEmptyList():
+	case len(path) == 0 && isEmptyList(e.Value):
 		v.SetZero()
 		return nil
 	}
-	key := strings.Join(e.path[:len(e.path)-len(path)], ".")
+	key := strings.Join(e.Path[:len(e.Path)-len(path)], ".")
 	return fmt.Errorf("this is a list of tables; start each with [[%s]] in %s", key, settingsFile)
 }
 
-func (v value) isEmptyList() bool {
-	return v.kind == list && len(v.items) == 0 || v.kind == untyped && v.text == ""
+func isEmptyList(v value) bool {
+	return v.Kind == tomlfile.List && len(v.Items) == 0 || v.Kind == tomlfile.Untyped && v.Text == ""
 }
 
 func (l *loader) checkRequired() error {
@@ -111,7 +116,7 @@ func (l *loader) checkRequired() error {
 		item := o.list.Index(o.index)
 		for _, f := range fields(item.Type()) {
 			if f.Tag.Get("required") != "" && item.FieldByIndex(f.Index).IsZero() {
-				return o.entry.fail(fmt.Errorf("this table has no %s; add one", name(f)))
+				return fail(o.entry, fmt.Errorf("this table has no %s; add one", name(f)))
 			}
 		}
 	}

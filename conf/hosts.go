@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/idna"
+
+	"example.com/trawl/internal/tomlfile"
 )
 
 // Host returns the table for a host name, given without a port: its own, or
@@ -70,10 +72,10 @@ func hostKey(name string) (string, error) {
 
 func (l *loader) setHost(path []string, e entry) error {
 	// An unquoted [hosts.example.com] shows where the name ends only with its keys.
-	if e.value.kind == table && (len(path) == 0 || !strings.Contains(path[0], ".")) {
+	if e.Value.Kind == tomlfile.Table && (len(path) == 0 || !strings.Contains(path[0], ".")) {
 		return nil
 	}
-	if len(path) < 2 && e.value.kind != table {
+	if len(path) < 2 && e.Value.Kind != tomlfile.Table {
 		return errors.New(`name a host and a key, as in hosts."example.com".delay`)
 	}
 	labels := hostLabels(path)
@@ -109,7 +111,7 @@ func hostLabels(path []string) int {
 
 func setHeader(headers *map[string]string, path []string, in value) error {
 	switch {
-	case len(path) == 0 && in.kind == table:
+	case len(path) == 0 && in.Kind == tomlfile.Table:
 		return nil
 	case len(path) == 0:
 		return errors.New(`expected a table, as in headers = { X-Key = "value" }, or with -D headers.X-Key=value`)

@@ -1,16 +1,14 @@
 package conf
 
 import (
-	"bytes"
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"example.com/trawl/internal/textfile"
+	"example.com/trawl/internal/tomlfile"
 )
 
 const (
@@ -93,11 +91,7 @@ func (l *loader) folder(dir string) error {
 }
 
 func (l *loader) file(f File) error {
-	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(f.Text)))
-	if err != nil {
-		return fmt.Errorf("%s: %w; save it as UTF-8", f.Name, err)
-	}
-	entries, err := readTOML(text, func(line int) string { return fmt.Sprintf("%s:%d", f.Name, line) })
+	entries, err := tomlfile.Read(f.Name, f.Text)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
+
+	"example.com/trawl/internal/tomlfile"
 )
 
 // readOverride reads the argument of one -D.
@@ -18,9 +19,9 @@ func readOverride(arg string) ([]entry, error) {
 	}
 	text = strings.TrimSpace(text)
 	if isTableListKey(key) && text != "" {
-		return readTOML([]byte(key+"="+text), func(int) string { return place })
+		return tomlfile.Parse([]byte(key+"="+text), func(int) string { return place })
 	}
-	return []entry{{place: place, path: path, value: value{kind: untyped, text: text}}}, nil
+	return []entry{{Place: place, Path: path, Value: value{Kind: tomlfile.Untyped, Text: text}}}, nil
 }
 
 // splitKey splits at the dots outside quotes.
@@ -53,7 +54,7 @@ func splitList(s string) []value {
 	start, depth := 0, 0
 	add := func(end int) {
 		if item := strings.TrimSpace(s[start:end]); item != "" {
-			items = append(items, value{kind: untyped, text: item})
+			items = append(items, value{Kind: tomlfile.Untyped, Text: item})
 		}
 		start = end + 1
 	}
@@ -84,14 +85,4 @@ func shown(key string) string {
 		return prefix + "..."
 	}
 	return key
-}
-
-// printable keeps a library's message on one line and escapes off the terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
 }

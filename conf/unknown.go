@@ -17,27 +17,27 @@ func (u unknownKey) Error() string { return fmt.Sprintf("unknown key %s; %s", u.
 
 // unknownIn explains that path, the end of e's key, is not in the table t.
 func unknownIn(t reflect.Type, path []string, e entry) error {
-	parent := e.path[:len(e.path)-len(path)]
+	parent := e.Path[:len(e.Path)-len(path)]
 	// Inside a host's or a list's table, only that table's keys make sense.
 	local := len(parent) > 1
-	if remedy := misplaced(e.path); remedy != "" && !local {
-		return unknownKey{shown(e.key()), remedy}
+	if remedy := misplaced(e.Path); remedy != "" && !local {
+		return unknownKey{shown(e.Key()), remedy}
 	}
 	if near, ok := suggest.Nearest(path[0], names(t)); ok && (local || len(path) == 1) {
-		return unknownKey{shown(e.key()), "did you mean " + shown(strings.Join(append(slices.Clone(parent), near), ".")) + "?"}
+		return unknownKey{shown(e.Key()), "did you mean " + shown(strings.Join(append(slices.Clone(parent), near), ".")) + "?"}
 	}
-	if near, ok := nearestKey(e.path); ok && !local {
-		return unknownKey{shown(e.key()), "did you mean " + near + "?"}
+	if near, ok := nearestKey(e.Path); ok && !local {
+		return unknownKey{shown(e.Key()), "did you mean " + near + "?"}
 	}
-	return unknownKey{shown(e.key()), "the keys here are " + strings.Join(names(t), ", ")}
+	return unknownKey{shown(e.Key()), "the keys here are " + strings.Join(names(t), ", ")}
 }
 
 // unknown explains a key that goes on past a plain value.
 func unknown(e entry) error {
-	if near, ok := nearestKey(e.path); ok {
-		return unknownKey{shown(e.key()), "did you mean " + near + "?"}
+	if near, ok := nearestKey(e.Path); ok {
+		return unknownKey{shown(e.Key()), "did you mean " + near + "?"}
 	}
-	return unknownKey{shown(e.key()), "`trawl init` writes a file that lists every key"}
+	return unknownKey{shown(e.Key()), "`trawl init` writes a file that lists every key"}
 }
 
 // misplaced recognises Nutch's keys and our own, also when a [table] above

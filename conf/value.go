@@ -6,7 +6,6 @@ import (
 	"math"
 	"reflect"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,7 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/tomlfile"
 	"example.com/trawl/internal/units"
 )
 
@@ -32,16 +31,16 @@ func setValue(v reflect.Value, tag reflect.StructTag, in value) error {
 		v.SetString(s)
 		return err
 	case reflect.Bool:
-		word := strings.ToLower(in.text)
-		if !in.is(boolean) || word != "true" && word != "false" {
+		word := strings.ToLower(in.Text)
+		if !in.Is(tomlfile.Boolean) || word != "true" && word != "false" {
 			return errors.New("expected true or false, without quotes")
 		}
 		v.SetBool(word == "true")
 		return nil
 	}
 	none, optional := tag.Lookup("none")
-	if optional && strings.EqualFold(in.text, "none") {
-		return setNumber(v, tag, value{text: none})
+	if optional && strings.EqualFold(in.Text, "none") {
+		return setNumber(v, tag, value{Text: none})
 	}
 	err := setNumber(v, tag, in)
 	if err == nil {
@@ -53,24 +52,19 @@ func setValue(v reflect.Value, tag reflect.StructTag, in value) error {
 	return err
 }
 
-// is reports whether v can be read as one of kinds.
-func (v value) is(kinds ...kind) bool {
-	return v.kind == untyped || slices.Contains(kinds, v.kind)
-}
-
 func setList(v reflect.Value, tag reflect.StructTag, in value) error {
-	if !in.is(list) {
+	if !in.Is(tomlfile.List) {
 		return errors.New(`expected a list, such as ["a", "b"]`)
 	}
-	if in.kind == untyped {
+	if in.Kind == tomlfile.Untyped {
 		// As a regular expression, ["a"] would be a class that matches most URLs.
-		if in.text == "[]" || strings.HasPrefix(in.text, `["`) || strings.HasPrefix(in.text, "['") {
+		if in.Text == "[]" || strings.HasPrefix(in.Text, `["`) || strings.HasPrefix(in.Text, "['") {
 			return errors.New("with -D, write a list as a,b without brackets or quotes")
 		}
-		in.items = splitList(in.text)
+		in.Items = splitList(in.Text)
 	}
 	v.SetZero()
-	for i, item := range in.items {
+	for i, item := range in.Items {
 		v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
 		if err := setValue(v.Index(i), tag, item); err != nil {
 			return fmt.Errorf("item %d: %w", i+1, err)
@@ -82,36 +76,36 @@ func setList(v reflect.Value, tag reflect.StructTag, in value) error {
 func setNumber(v reflect.Value, tag reflect.StructTag, in value) error {
 	switch {
 	case v.Type() == reflect.TypeFor[time.Duration]():
-		if !in.is(text, integer, float) {
+		if !in.Is(tomlfile.Text, tomlfile.Integer, tomlfile.Float) {
 			return errors.New(`expected a duration, such as "30s"`)
 		}
-		d, err := units.ParseDuration(in.text)
+		d, err := units.ParseDuration(in.Text)
 		v.SetInt(int64(d))
 		return err
 	case tag.Get("is") == "size":
-		if !in.is(text, integer) {
+		if !in.Is(tomlfile.Text, tomlfile.Integer) {
 			return errors.New(`expected a size, such as "32MiB"`)
 		}
-		n, err := units.ParseSize(in.text)
+		n, err := units.ParseSize(in.Text)
 		v.SetInt(n)
 		return err
 	case v.CanFloat():
-		f, err := strconv.ParseFloat(in.text, 64)
-		if err != nil || !in.is(integer, float) || math.IsNaN(f) || math.IsInf(f, 0) {
+		f, err := strconv.ParseFloat(in.Text, 64)
+		if err != nil || !in.Is(tomlfile.Integer, tomlfile.Float) || math.IsNaN(f) || math.IsInf(f, 0) {
 			return errors.New("expected a number such as 0.4, without quotes")
 		}
 		v.SetFloat(f)
 		return nil
 	}
 	base := 10
-	if in.kind == integer {
+	if in.Kind == tomlfile.Integer {
 		base = 0 // TOML has 0x, 0o and 0b, and forbids the leading zero that Go reads as octal.
 	}
-	n, err := strconv.ParseInt(in.text, base, v.Type().Bits())
+	n, err := strconv.ParseInt(in.Text, base, v.Type().Bits())
 	if errors.Is(err, strconv.ErrRange) {
 		return errors.New("the number has too many digits; use a smaller one")
 	}
-	if err != nil || !in.is(integer) {
+	if err != nil || !in.Is(tomlfile.Integer) {
 		return errors.New("expected a whole number, without quotes")
 	}
 	v.SetInt(n)
@@ -128,7 +122,7 @@ func checkRange(v reflect.Value, tag reflect.StructTag) error {
 			continue
 		}
 		bound := reflect.New(v.Type()).Elem()
-		if err := setNumber(bound, tag, value{text: limit}); err != nil {
+		if err := setNumber(bound, tag, value{Text: limit}); err != nil {
 			return fmt.Errorf("the field's %s tag: %w", side.tag, err)
 		}
 		if (asFloat(v)-asFloat(bound))*side.sign > 0 {
@@ -153,8 +147,8 @@ var productToken = regexp.MustCompile(`^[a-zA-Z_-]+$`)
 // readText never quotes text that has no rule in its tag: header values come
 // through here.
 func readText(tag reflect.StructTag, in value) (string, error) {
-	s := in.text
-	if !in.is(text) {
+	s := in.Text
+	if !in.Is(tomlfile.Text) {
 		return "", errors.New("expected text in quotes")
 	}
 	if strings.ContainsFunc(s, unicode.IsControl) {
@@ -164,7 +158,7 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 		return "", errors.New("the value is not UTF-8; save or type it as UTF-8")
 	}
 	if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
-		return oneOf(s, words)
+		return tomlfile.Word(s, words)
 	}
 	switch tag.Get("is") {
 	case "token":
@@ -185,15 +179,4 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 		}
 	}
 	return s, nil
-}
-
-func oneOf(s string, words []string) (string, error) {
-	if word := strings.ToLower(s); slices.Contains(words, word) {
-		return word, nil
-	}
-	hint := ""
-	if near, ok := suggest.Nearest(s, words); ok {
-		hint = fmt.Sprintf(" (did you mean %s?)", near)
-	}
-	return "", fmt.Errorf("unknown value %q%s; use one of %s", s, hint, strings.Join(words, ", "))
 }

@@ -1,8 +1,12 @@
-package conf
+// Package tomlfile reads the TOML that users write, keeping the line of every
+// key so that an error can point at it.
+package tomlfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,38 +14,61 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"example.com/trawl/internal/textfile"
 )
 
-// An entry is one statement of a file or one -D, not yet matched to a field.
-type entry struct {
-	place string // "file:line" or "-D key"
-	path  []string
-	value value
+// An Entry is one statement, not yet matched to a field.
+type Entry struct {
+	Place string // "file:line"
+	Path  []string
+	Value Value
 }
 
-type value struct {
-	kind  kind
-	text  string
-	items []value
+// Key returns the dotted key.
+func (e Entry) Key() string { return strings.Join(e.Path, ".") }
+
+// Value is what stands right of the equals sign. Text spells any plain value.
+type Value struct {
+	Kind  Kind
+	Text  string
+	Items []Value
 }
 
-type kind int
+// Kind is the TOML type of a value.
+type Kind int
 
+// The kinds. A list of inline tables is a List with no Items, and then an
+// Element for each table.
 const (
-	untyped kind = iota // from -D: the field decides how to read it
-	text
-	integer
-	float
-	boolean
-	date
-	list
-	table   // opens a table; its keys follow as entries
-	element // opens one more table of a list
+	Untyped Kind = iota // not from TOML: the field decides how to read it
+	Text
+	Integer
+	Float
+	Boolean
+	Date
+	List
+	Table   // opens a table; its keys follow as entries
+	Element // opens one more table of a list
 )
 
-// readTOML flattens a document into entries. It walks the syntax tree because
-// the decoder does not say which line a key came from.
-func readTOML(doc []byte, place func(line int) string) ([]entry, error) {
+// Is reports whether v can be read as one of kinds.
+func (v Value) Is(kinds ...Kind) bool {
+	return v.Kind == Untyped || slices.Contains(kinds, v.Kind)
+}
+
+// Read returns the entries of a file, in order, however an editor saved it.
+func Read(name string, saved []byte) ([]Entry, error) {
+	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(saved)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
+	}
+	return Parse(text, func(line int) string { return fmt.Sprintf("%s:%d", name, line) })
+}
+
+// Parse flattens UTF-8 TOML into entries. It walks the syntax tree because the
+// decoder does not say which line a key came from.
+func Parse(doc []byte, place func(line int) string) ([]Entry, error) {
 	var discard map[string]any
 	if err := toml.Unmarshal(doc, &discard); err != nil {
 		return nil, syntaxError(err, string(doc), place)
@@ -58,9 +85,9 @@ func readTOML(doc []byte, place func(line int) string) ([]entry, error) {
 		node := parser.Expression()
 		switch node.Kind {
 		case unstable.Table:
-			section = w.add(w.key(nil, node), value{kind: table})
+			section = w.add(w.key(nil, node), Value{Kind: Table})
 		case unstable.ArrayTable:
-			section = w.add(w.key(nil, node), value{kind: element})
+			section = w.add(w.key(nil, node), Value{Kind: Element})
 		default:
 			w.value(w.key(section, node), node.Value())
 		}
@@ -105,42 +132,42 @@ func hasOddSpace(doc string, line int) bool {
 type walker struct {
 	place    func(line int) string
 	newlines []int
-	entries  []entry
+	entries  []Entry
 }
 
-func (w *walker) key(parent []string, node *unstable.Node) entry {
+func (w *walker) key(parent []string, node *unstable.Node) Entry {
 	path, offset := slices.Clone(parent), 0
 	for part := node.Key(); part.Next(); {
 		path, offset = append(path, string(part.Node().Data)), int(part.Node().Raw.Offset)
 	}
 	before, _ := slices.BinarySearch(w.newlines, offset)
-	return entry{place: w.place(before + 1), path: path}
+	return Entry{Place: w.place(before + 1), Path: path}
 }
 
-func (w *walker) add(e entry, v value) []string {
-	e.value = v
+func (w *walker) add(e Entry, v Value) []string {
+	e.Value = v
 	w.entries = append(w.entries, e)
-	return e.path
+	return e.Path
 }
 
-func (w *walker) value(e entry, node *unstable.Node) {
+func (w *walker) value(e Entry, node *unstable.Node) {
 	switch {
 	case node.Kind == unstable.InlineTable:
-		w.inline(e, table, node)
+		w.inline(e, Table, node)
 	case isTableList(node):
-		w.add(e, value{kind: list})
+		w.add(e, Value{Kind: List})
 		for item := node.Children(); item.Next(); {
-			w.inline(e, element, item.Node())
+			w.inline(e, Element, item.Node())
 		}
 	default:
 		w.add(e, plainValue(node))
 	}
 }
 
-func (w *walker) inline(e entry, k kind, node *unstable.Node) {
-	w.add(e, value{kind: k})
+func (w *walker) inline(e Entry, k Kind, node *unstable.Node) {
+	w.add(e, Value{Kind: k})
 	for pair := node.Children(); pair.Next(); {
-		w.value(w.key(e.path, pair.Node()), pair.Node().Value())
+		w.value(w.key(e.Path, pair.Node()), pair.Node().Value())
 	}
 }
 
@@ -153,24 +180,34 @@ func isTableList(node *unstable.Node) bool {
 	return node.Kind == unstable.Array
 }
 
-func plainValue(node *unstable.Node) value {
-	v := value{kind: date, text: string(node.Data)}
+func plainValue(node *unstable.Node) Value {
+	v := Value{Kind: Date, Text: string(node.Data)}
 	switch node.Kind {
 	case unstable.String:
-		v.kind = text
+		v.Kind = Text
 	case unstable.Bool:
-		v.kind = boolean
+		v.Kind = Boolean
 	case unstable.Integer:
-		v.kind, v.text = integer, strings.ReplaceAll(v.text, "_", "")
+		v.Kind, v.Text = Integer, strings.ReplaceAll(v.Text, "_", "")
 	case unstable.Float:
-		v.kind, v.text = float, strings.ReplaceAll(v.text, "_", "")
+		v.Kind, v.Text = Float, strings.ReplaceAll(v.Text, "_", "")
 	case unstable.InlineTable:
-		v.kind = table
+		v.Kind = Table
 	case unstable.Array:
-		v.kind = list
+		v.Kind = List
 		for item := node.Children(); item.Next(); {
-			v.items = append(v.items, plainValue(item.Node()))
+			v.Items = append(v.Items, plainValue(item.Node()))
 		}
 	}
 	return v
+}
+
+// printable keeps a library's message on one line and escapes off the terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
 }
