@@ -18,6 +18,7 @@ type Record struct {
 	Depth int
 	Score float64
 
+	// NextFetch is zero for a page that only a harvest fetches.
 	NextFetch time.Time
 	// LastFetch is when the site last gave a page, a redirect or "gone".
 	LastFetch  time.Time

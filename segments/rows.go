@@ -71,6 +71,15 @@ type Content struct {
 	Hints map[string]string
 	Depth int
 	Score float64
+	// Requested is the link that was followed, if a redirect or a harvest's
+	// record led here.
+	Requested string
+	// Keyword and Page, from 1, are those of a harvest's result page.
+	Keyword string
+	Page    int
+	// NoRecords marks a page that a harvest took nothing from, as it repeats an
+	// earlier one or is not what was asked for.
+	NoRecords bool
 }
 
 // ParseData is a row of parse_data: what is known of a parsed page.

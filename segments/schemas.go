@@ -49,6 +49,10 @@ func (Content) Schema(table.Seal) table.Schema[Content] {
 		table.Map("hints", func(r *Content) *map[string]string { return &r.Hints }),
 		table.Int("depth", func(r *Content) *int { return &r.Depth }),
 		table.Float("score", func(r *Content) *float64 { return &r.Score }),
+		table.Text("requested", table.Free, func(r *Content) *string { return &r.Requested }),
+		table.Text("keyword", table.Free, func(r *Content) *string { return &r.Keyword }),
+		table.OptionalInt("page", func(r *Content) *int { return &r.Page }),
+		table.Bool("no_records", func(r *Content) *bool { return &r.NoRecords }),
 	}}
 }
 

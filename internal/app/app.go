@@ -10,6 +10,7 @@ import (
 	"example.com/trawl/internal/crawl"
 	"example.com/trawl/internal/fetch"
 	"example.com/trawl/internal/generate"
+	"example.com/trawl/internal/harvest"
 	"example.com/trawl/internal/inject"
 	"example.com/trawl/internal/linkdb"
 	"example.com/trawl/internal/parse"
@@ -38,7 +39,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Whole crawls", crawl.Command, crawl.ResumeCommand, initCommand)
+	group("Whole crawls", crawl.Command, crawl.ResumeCommand, harvest.Command, initCommand)
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", append(lookCommands(), outputCommands()...)...)
 	group("Upkeep", append(repairCommands(), tidyCommands()...)...)

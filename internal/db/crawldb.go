@@ -27,7 +27,7 @@ func observe(s *versioned.Stats, r *crawldb.Record, first bool) {
 	if first {
 		*s = versioned.Stats{NextFetch: r.NextFetch, MaxScore: r.Score, MinDepth: r.Depth, MinURL: r.URL}
 	}
-	if r.NextFetch.Before(s.NextFetch) {
+	if s.NextFetch.IsZero() || !r.NextFetch.IsZero() && r.NextFetch.Before(s.NextFetch) {
 		s.NextFetch = r.NextFetch
 	}
 	if r.LastTry.IsZero() {

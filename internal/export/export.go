@@ -9,6 +9,7 @@ import (
 	"example.com/trawl/internal/export/batch"
 	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/versioned"
 )
@@ -20,7 +21,7 @@ type Options struct {
 	Table string
 	// Format may be empty, for the one that To implies.
 	Format string
-	// To is a path, or empty for Stdout.
+	// To is a path or a database, or empty for Stdout.
 	To     string
 	Stdout io.Writer
 	// JSON says that Stdout must get one JSON document.
@@ -59,6 +60,9 @@ type job struct {
 
 // Run exports the current version of a table. It takes no lock.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	if sink.Is(opts.To) {
+		return toDatabase(ctx, opts)
+	}
 	if opts.To != "" {
 		if err := checkPath(opts.To, opts.Dir); err != nil {
 			return Report{}, err
@@ -109,9 +113,9 @@ func (j *job) stream(ctx context.Context, f format, source batch.Source, out *ou
 		}
 		return j.eachDocument(ctx, write)
 	}
-	sink, err := f.sink(j, out, source.Schema)
+	to, err := f.sink(j, out, source.Schema)
 	if err == nil {
-		j.report.Rows, err = batch.Copy(ctx, sink, source, j.progress)
+		j.report.Rows, err = batch.Copy(ctx, to, source, j.progress)
 	}
 	return err
 }

@@ -17,10 +17,13 @@ import (
 
 const pagesTable = "pages"
 
-var tableNames = []string{"urls", pagesTable, "links", "changes"}
+var tableNames = []string{"urls", pagesTable, "links", "changes", recordsPrefix + "NAME"}
 
 // source returns the table that the options name.
 func (j *job) source() (batch.Source, error) {
+	if name, ok := strings.CutPrefix(j.Table, recordsPrefix); ok {
+		return j.records(name)
+	}
 	switch j.Table {
 	case "urls":
 		return stored(j, j.crawlDB, db.URLs()), nil

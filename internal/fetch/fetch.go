@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/parsing"
 	"example.com/trawl/internal/queues"
@@ -37,6 +38,8 @@ type Options struct {
 	Deadline time.Time
 	// Progress, if set, is given a line on the work under way several times a second.
 	Progress func(line string)
+	// Observe, if set, is told of each step of a harvest's chains, from any goroutine.
+	Observe func(before, after chain.State)
 	// Session, if set, carries connections and cookies from one segment to the next.
 	Session *Session
 }
@@ -86,6 +89,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		}
 		defer opts.Session.Close()
 	}
+	opts.Parse = opts.Parse || s.Job != "" // each page leads to the next
 	at, err := s.Stage()
 	if err != nil {
 		return report, err
@@ -119,6 +123,7 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 	}
 
 	watch := newWatcher(opts.Progress, s.URLs)
+	watch.observe = opts.Observe
 	defer watch.stop()
 	results, err := stage.RunAtMost(ctx, max(1, sideBySide(opts, len(tasks))), tasks, func(ctx context.Context, t task) (Report, error) {
 		return t.run(ctx, opts.Env, opts.Session, watch)
@@ -197,6 +202,11 @@ func finish(s *segment.Segment) (bool, error) {
 	}
 	if err := table.Finish(s.Store, s.Path(segment.Content), table.Of[segments.Content]()); err != nil {
 		return false, err
+	}
+	if s.Job != "" {
+		if err := table.Finish(s.Store, s.Path(segment.LearntChains), chain.Schema()); err != nil {
+			return false, err
+		}
 	}
 	if err := table.Finish(s.Store, s.Path(segment.LearntHosts), hosts.Schema()); err != nil {
 		return false, err

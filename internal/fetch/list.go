@@ -60,12 +60,16 @@ func openList(s *segment.Segment, partition int) (*list, error) {
 }
 
 // removeOrphans deletes the files of chunks that never got their crawl_fetch file.
-func removeOrphans(s *segment.Segment, partition int, committed []string) (err error) {
+func removeOrphans(s *segment.Segment, partition int, committed []string) error {
 	whole := map[segment.Chunk]bool{}
 	for _, file := range committed {
 		whole[segment.ChunkOf(file)] = true
 	}
-	for _, folder := range []string{segment.ParseData, segment.ParseText, segment.Outlinks, segment.Content, segment.Fetch, segment.LearntHosts} {
+	folders, err := s.ParsedFolders()
+	if err != nil {
+		return err
+	}
+	for _, folder := range append(folders, segment.Content, segment.LearntChains, segment.Fetch, segment.LearntHosts) {
 		err = errors.Join(err, storage.RemoveWhere(s.Store, s.Path(folder), func(name string) bool {
 			chunk := segment.ChunkOf(name)
 			if folder == segment.LearntHosts { // true whatever became of the pages

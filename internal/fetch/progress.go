@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/segments"
@@ -21,6 +22,7 @@ type watcher struct {
 	total                 int
 	done, fetched, errors atomic.Int64
 	stop                  func()
+	observe               func(before, after chain.State)
 
 	mu       sync.Mutex
 	fetchers map[*fetcher.Fetcher]bool

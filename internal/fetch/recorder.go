@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/document"
 	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/parsing"
@@ -26,6 +27,10 @@ type recorder struct {
 	codec     table.Codec
 	parser    *parsing.Writer // nil unless parsing
 	report    Report
+	// walker is nil outside a harvest. steps is what the chunk's chains became.
+	walker  *walker
+	observe func(before, after chain.State)
+	steps   []chain.State
 
 	chunk    segment.Chunk
 	outcomes *table.Writer[segments.Fetch]   // nil between chunks
@@ -42,7 +47,7 @@ func newRecorder(s *segment.Segment, t task, tools *parsing.Tools) *recorder {
 }
 
 // run records visits until the channel is closed.
-func (r *recorder) run(ctx context.Context, visits <-chan fetcher.Visit, checkpoint time.Duration) error {
+func (r *recorder) run(ctx context.Context, visits <-chan delivery, checkpoint time.Duration) error {
 	defer r.close()
 	var due <-chan time.Time
 	for {
@@ -56,7 +61,7 @@ func (r *recorder) run(ctx context.Context, visits <-chan fetcher.Visit, checkpo
 				due = time.After(checkpoint * 9 / 10) // the rest is for the commit itself
 			}
 			err := r.add(ctx, v)
-			if release(v); err != nil {
+			if release(v.Visit); err != nil {
 				return err
 			}
 			if r.bytes < chunkBytes {
@@ -70,7 +75,7 @@ func (r *recorder) run(ctx context.Context, visits <-chan fetcher.Visit, checkpo
 	}
 }
 
-func (r *recorder) add(ctx context.Context, v fetcher.Visit) (err error) {
+func (r *recorder) add(ctx context.Context, v delivery) (err error) {
 	if r.outcomes == nil {
 		r.chunk = segment.NewChunk(r.partition)
 		r.outcomes, err = table.Create(r.segment.Store, r.segment.Path(segment.Fetch, r.chunk.File()), table.Of[segments.Fetch](), table.Zstd)
@@ -78,12 +83,13 @@ func (r *recorder) add(ctx context.Context, v fetcher.Visit) (err error) {
 			return err
 		}
 	}
-	for i := range v.Rows {
-		if row := &v.Rows[i]; row.Outcome == segments.Success {
-			if err := r.addBody(ctx, row, v.Body); err != nil {
-				return err
-			}
-		}
+	if v.walk != nil {
+		err = r.addStep(ctx, v)
+	} else if row := successOf(v.Visit); row != nil {
+		err = r.addBody(ctx, row, v.Body)
+	}
+	if err != nil {
+		return err
 	}
 	for i := range v.Rows {
 		r.report.count(&v.Rows[i])
@@ -94,7 +100,17 @@ func (r *recorder) add(ctx context.Context, v fetcher.Visit) (err error) {
 	return nil
 }
 
-func (r *recorder) addBody(ctx context.Context, row *segments.Fetch, response *web.Response) (err error) {
+// successOf returns the row that a visit's body belongs to, or nil.
+func successOf(v fetcher.Visit) *segments.Fetch {
+	for i := range v.Rows {
+		if v.Rows[i].Outcome == segments.Success {
+			return &v.Rows[i]
+		}
+	}
+	return nil
+}
+
+func (r *recorder) store(c *segments.Content) (err error) {
 	if r.content == nil {
 		r.content, err = table.Create(r.segment.Store, r.segment.Path(segment.Content, r.chunk.File()), table.Of[segments.Content](), r.codec)
 		if err == nil && r.parser != nil {
@@ -104,10 +120,14 @@ func (r *recorder) addBody(ctx context.Context, row *segments.Fetch, response *w
 			return err
 		}
 	}
+	r.bytes += len(c.Body)
+	return r.content.Add(c)
+}
+
+func (r *recorder) addBody(ctx context.Context, row *segments.Fetch, response *web.Response) error {
 	c := Content(row, response)
 	c.Segment = r.segment.Name
-	r.bytes += len(c.Body)
-	if err := r.content.Add(&c); err != nil || r.parser == nil {
+	if err := r.store(&c); err != nil || r.parser == nil {
 		return err
 	}
 	if err := r.parser.Add(ctx, &c); err == nil || ctx.Err() == nil {
@@ -127,7 +147,7 @@ func Content(row *segments.Fetch, response *web.Response) segments.Content {
 	}
 	return segments.Content{
 		URL: row.URL, FetchedAt: row.FetchedAt, ContentType: contentType, Body: response.Body, Truncated: response.Truncated,
-		Hints: parsing.Hints(response.Header), Depth: row.Depth, Score: row.Score,
+		Hints: parsing.Hints(response.Header), Depth: row.Depth, Score: row.Score, Requested: row.RedirectedFrom,
 	}
 }
 
@@ -140,6 +160,9 @@ func (r *recorder) commit() error {
 		if err = r.content.Commit(); err == nil && r.parser != nil {
 			err = r.parser.Commit()
 		}
+	}
+	if err == nil {
+		err = r.commitSteps()
 	}
 	if err == nil {
 		err = r.outcomes.Commit()

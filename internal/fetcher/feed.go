@@ -135,7 +135,11 @@ func (f *Fetcher) accept(h *host, e segments.Entry) {
 	h.buffered++
 	f.recount(h)
 	now := f.job.Now()
-	f.place(&task{entry: e, url: e.URL, origin: h.origin(urlkey.Origin(e.URL)), owned: true}, false, now)
+	t := &task{entry: e, url: e.URL, origin: h.origin(urlkey.Origin(e.URL)), owned: true}
+	if f.job.Post != nil {
+		t.post = f.job.Post(e.URL)
+	}
+	f.place(t, false, now)
 	f.dispatch(now)
 }
 

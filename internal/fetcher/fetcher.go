@@ -19,6 +19,7 @@ import (
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/queues"
 	"example.com/trawl/internal/rules"
+	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/web"
 	"example.com/trawl/segments"
 )
@@ -37,6 +38,12 @@ type Job struct {
 	// Claim is true once for a URL that is neither on the list nor has a row
 	// yet, and the caller then owns that URL's row. It is called concurrently.
 	Claim func(url string) bool
+	// Alias, if set, makes every redirect within a host be followed. It returns
+	// the target, with a fragment if the target has a row already.
+	Alias func(url string) string
+	// Post, if set, gives the body to send for a listed URL. It is called under
+	// the fetcher's lock.
+	Post func(url string) web.Post
 	// Hosts is what is known of origins. An origin may be absent.
 	Hosts []hosts.State
 	// Resumed says that an earlier process may have died in mid-request, so
@@ -166,6 +173,15 @@ func (f *Fetcher) Run(ctx context.Context) (Result, error) {
 		err = ctx.Err()
 	}
 	return f.result(), err
+}
+
+// Add lengthens the list. It may be called only from Emit.
+func (f *Fetcher) Add(e segments.Entry) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.feed.total++; !f.stopped() {
+		f.accept(f.host(urlkey.Host(e.URL)), e)
+	}
 }
 
 // Progress may be called from any goroutine.

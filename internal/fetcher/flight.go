@@ -136,6 +136,7 @@ func (f *Fetcher) ask(fl *flight) *reply {
 	t := fl.task
 	request := web.Request{
 		URL:          t.url,
+		Post:         t.post,
 		Header:       t.origin.host.headers,
 		MaxBytes:     f.settings.MaxBytes,
 		AllowPrivate: f.settings.AllowPrivate || t.origin.state.Seed,

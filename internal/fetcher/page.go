@@ -2,12 +2,14 @@ package fetcher
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/urls"
+	"example.com/trawl/internal/web"
 	"example.com/trawl/segments"
 )
 
@@ -115,6 +117,8 @@ func (f *Fetcher) follow(t *task, target string, setCookie bool) *hop {
 		listed.Outcome, listed.Error = segments.Failed, fmt.Sprintf("too many redirects: more than %d", f.settings.MaxRedirects)
 	case t.row(target) != nil || f.job.Claim(target):
 		return &hop{target, true}
+	case f.job.Alias != nil:
+		return &hop{f.job.Alias(target), true}
 	case t.setCookie:
 		return &hop{target, false}
 	}
@@ -125,6 +129,9 @@ func (f *Fetcher) follow(t *task, target string, setCookie bool) *hop {
 func (f *Fetcher) landPage(t *task, r *reply) bool {
 	h := t.origin.host
 	if r.hop != nil {
+		if status := r.response.Status; status != http.StatusTemporaryRedirect && status != http.StatusPermanentRedirect {
+			t.post = web.Post{} // as in a browser, the others lead to a GET
+		}
 		t.owned = r.hop.owned
 		f.redirect(t, r.hop.url, r.end)
 		return false

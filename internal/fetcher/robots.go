@@ -3,6 +3,7 @@ package fetcher
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"example.com/trawl/internal/robots"
@@ -76,7 +77,8 @@ func (t *task) forbidden(now time.Time) bool {
 	}
 	if t.checkedBy != o.rules {
 		t.checkedBy, t.denial = o.rules, ""
-		if verdict := o.rules.Check(urlkey.Path(t.url)); !verdict.Allowed {
+		url, _, _ := strings.Cut(t.url, "#")
+		if verdict := o.rules.Check(urlkey.Path(url)); !verdict.Allowed {
 			t.denial = fmt.Sprintf("robots.txt: line %d: %s", verdict.Line, verdict.Rule)
 		}
 	}

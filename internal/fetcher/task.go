@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/robots"
+	"example.com/trawl/internal/web"
 	"example.com/trawl/segments"
 )
 
@@ -16,6 +17,7 @@ type task struct {
 
 	// url is what to ask for next.
 	url     string
+	post    web.Post
 	origin  *origin
 	laneKey int
 	// owned says that url's row is ours to write.

@@ -79,6 +79,14 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return report, whyNothing(opts, picked, others.pending, now)
 	}
 
+	report, err = publish(ctx, opts, tx, others, picked.Runs, func(*segment.Segment) error { return nil })
+	report.Skipped.Merge(picked.Skipped)
+	return report, err
+}
+
+// publish makes a segment of some runs of candidates.
+func publish(ctx context.Context, opts Options, tx *versioned.Tx, others siblings, picked []string, complete func(*segment.Segment) error) (Report, error) {
+	now := opts.Now()
 	name := segment.NextName(now, others.latest)
 	seg := &segment.Segment{Store: opts.Store, Dir: path.Join(opts.Segments, name), Name: name, Info: segment.Info{
 		Format: table.Format, Created: now.UTC(), Partitions: max(1, opts.Partitions),
@@ -88,7 +96,12 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		seg.Pending = append(seg.Pending, s.Name)
 	}
 	l := &list{opts: opts, tx: tx, segment: seg}
-	if err := l.write(ctx, picked.Runs); err != nil {
+	err := complete(seg)
+	if err == nil {
+		err = l.write(ctx, picked)
+	}
+	var report Report
+	if err != nil {
 		_ = opts.Store.Remove(seg.Dir) // else the next generate does
 		return report, err
 	}

@@ -116,7 +116,7 @@ func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held
 	}
 	schema := recordSchema()
 	for _, part := range t.Parts {
-		if part.Stats.Untried == 0 && part.Stats.NextFetch.After(t.Horizon) {
+		if next := part.Stats.NextFetch; part.Stats.Untried == 0 && (next.IsZero() || next.After(t.Horizon)) {
 			p.fallsDue(part.Stats.NextFetch)
 			continue
 		}
@@ -145,7 +145,7 @@ func (t *task) due(r *record) bool {
 	if r.LastTry.IsZero() {
 		return true // it may have been discovered since AsOf
 	}
-	return !r.NextFetch.After(t.Horizon) && !r.NotBefore.After(t.Now) && (t.AsOf.IsZero() || r.LastTry.Before(t.AsOf))
+	return !r.NextFetch.IsZero() && !r.NextFetch.After(t.Horizon) && !r.NotBefore.After(t.Now) && (t.AsOf.IsZero() || r.LastTry.Before(t.AsOf))
 }
 
 func (p *picker) consider(r *record, at place) error {

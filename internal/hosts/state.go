@@ -3,7 +3,10 @@
 // from one command to the next.
 package hosts
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // State is what is known of one origin. robots.txt belongs to the origin alone;
 // the pace of a host is the strictest that any of its origins records.
@@ -31,6 +34,13 @@ type State struct {
 	Slowdown time.Duration
 	// Failures counts the requests that have failed in a row.
 	Failures int
+}
+
+// Seeds returns the states that exempt a seed's host and port from the address
+// guard. Ports 80 and 443 count as one.
+func Seeds(origin string) []State {
+	_, authority, _ := strings.Cut(origin, "://")
+	return []State{{Origin: "http://" + authority, Seed: true}, {Origin: "https://" + authority, Seed: true}}
 }
 
 // Merge combines two accounts of one origin, in either order, keeping the later

@@ -125,6 +125,9 @@ func (e *editor) revise(r *crawldb.Record, s seed) {
 		overlay(r, s)
 		r.Depth, r.Scope, r.MaxDepth = 0, e.task.Scope, e.task.MaxDepth
 	}
+	if r.NextFetch.IsZero() { // only a harvest wanted it so far
+		r.NextFetch = e.task.Now
+	}
 	if e.task.Retry && r.LastFetch.IsZero() && !r.LastTry.IsZero() {
 		r.NextFetch, r.NotBefore = r.LastTry, time.Time{}
 	}
@@ -148,16 +151,14 @@ func overlay(r *crawldb.Record, s seed) {
 	}
 }
 
-// markOrigin exempts a seed's host and port from the address guard. Ports 80
-// and 443 count as one.
+// markOrigin exempts a seed's host and port from the address guard.
 func (e *editor) markOrigin(origin string) error {
 	if origin == e.origin {
 		return nil
 	}
 	e.origin = strings.Clone(origin)
-	_, authority, _ := strings.Cut(e.origin, "://")
-	for _, scheme := range []string{"http://", "https://"} {
-		if err := e.hosts.Add(hosts.State{Origin: scheme + authority, Seed: true}, 0); err != nil {
+	for _, state := range hosts.Seeds(e.origin) {
+		if err := e.hosts.Add(state, 0); err != nil {
 			return err
 		}
 	}

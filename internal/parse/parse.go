@@ -4,6 +4,9 @@ package parse
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +23,8 @@ type Options struct {
 	Segment string
 	// Force parses a parsed segment again.
 	Force bool
+	// Job is a job file whose rules replace those of a harvest's segment.
+	Job string
 }
 
 // Report counts what this run parsed.
@@ -47,9 +52,37 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	defer tools.Close()
+	if opts.Job != "" && (s.Job == "" || !opts.Force) {
+		return Report{}, errors.New("--job gives new rules to a harvest's segment, and needs --force; the rules of any other are in trawl.toml")
+	}
+	if s.Job != "" && opts.Force {
+		if tools, err = withNewRules(opts, tools, s); err != nil {
+			return Report{}, err
+		}
+	}
 	report := Report{Segment: s.Dir}
 	report.Report, report.AlreadyDone, err = tools.Segment(ctx, s, opts.Force)
 	return report, err
+}
+
+// withNewRules returns the tools for a harvest's segment, with the rules that its
+// job file has now.
+func withNewRules(opts Options, tools *parsing.Tools, s *segment.Segment) (*parsing.Tools, error) {
+	job, err := parsing.ReadJob(s)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Job != "" {
+		if job.File, err = filepath.Abs(opts.Job); err != nil {
+			return nil, err
+		}
+	}
+	if err := job.Reread(); opts.Job == "" && errors.Is(err, fs.ErrNotExist) {
+		opts.Note(job.File + " is gone, so the segment keeps its rules; give new ones with --job FILE")
+	} else if err != nil {
+		return nil, err
+	}
+	return tools.ForJob(job)
 }
 
 // Command returns the parse command.
@@ -68,6 +101,7 @@ func Command(app *cli.App) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "parse again from the stored content, with the present settings")
+	cmd.Flags().StringVar(&opts.Job, "job", "", "with --force, take a harvest's rules from `FILE`, not from where its job file was")
 	cli.Rules(cmd, &opts.RuleFlags)
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/document"
+	"example.com/trawl/internal/extract"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/urlkey"
@@ -34,17 +35,31 @@ type Tools struct {
 	Settings *conf.Settings
 	Rules    *rules.Rules
 	pdf      *document.PDFReader
+	// extractor is nil without rules for records or links to follow.
+	extractor *extract.Extractor
+	tables    []*recordTable
+	fill      *fillWatch
+	// job is nil outside a harvest.
+	job *Job
 	// spareLinks hands the largest buffer of a closed Writer to the next.
 	spareLinks chan []segments.Outlink
 }
 
-// NewTools compiles the URL rules. The caller closes the result.
+// NewTools compiles the rules for URLs and for records. The caller closes the result.
 func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	r, err := env.Rules(flags)
 	if err != nil {
 		return nil, err
 	}
-	return &Tools{Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers())}, nil
+	own, err := rulesOf(env.Settings.Own)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tools{
+		Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers()),
+		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}},
+	}
+	return t, t.useRules(own)
 }
 
 // Close stops the PDF reader, if a PDF started it.
@@ -79,6 +94,10 @@ type Page struct {
 	Links []segments.Outlink
 	// Unread counts the links past parse.max_links.
 	Unread int
+	// Records has an entry for each table whose rules apply to the page. Source
+	// is the page as they saw it, or nil if there are no rules.
+	Records []Found
+	Source  *extract.Page
 }
 
 // Parse parses a page and passes its links through the URL rules.
@@ -89,6 +108,10 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 		Charset: p.tools.Settings.Host(urlkey.Host(c.URL)).Encoding,
 	})
 	p.judge(c, doc.Links, cmp.Or(doc.NoFollow, "rel=nofollow"))
+	source, records := p.applyRules(c)
+	if source != nil && source.Err() != nil && doc.Error == "" {
+		doc.Error = "records: " + source.Err().Error()
+	}
 	passed := 0
 	for i := range p.links {
 		if p.links[i].Rejected == "" {
@@ -100,7 +123,7 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 			p.links[i].Score = c.Score / float64(passed)
 		}
 	}
-	return Page{Text: doc.Text, Links: p.links, Unread: doc.DroppedLinks, Data: segments.ParseData{
+	return Page{Text: doc.Text, Links: p.links, Unread: doc.DroppedLinks, Records: records, Source: source, Data: segments.ParseData{
 		URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
 		Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,
 		Canonical: doc.Canonical, Signature: doc.Signature, Error: doc.Error, NoIndex: doc.NoIndex,

@@ -1,8 +1,10 @@
 package parsing
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 
 	"example.com/trawl/internal/segment"
@@ -11,11 +13,6 @@ import (
 	"example.com/trawl/internal/table"
 	"example.com/trawl/segments"
 )
-
-// folders are the tables of parse, with the one that marks it done first.
-func folders() []string {
-	return []string{segment.ParseData, segment.ParseText, segment.Outlinks}
-}
 
 // Segment parses the chunks of a fetched segment that are not parsed yet, and
 // finishes its tables. With again, a parsed segment starts a new revision.
@@ -37,12 +34,19 @@ func (t *Tools) Segment(ctx context.Context, s *segment.Segment, again bool) (re
 	if err != nil {
 		return report, false, err
 	}
+	folders, err := s.ParsedFolders()
+	if err != nil {
+		return report, false, err
+	}
+	if t, err = t.For(s); err != nil {
+		return report, false, err
+	}
 	if again {
-		if err := reopen(s, content); err != nil {
+		if err := t.reopen(s, content, folders); err != nil {
 			return report, false, err
 		}
 	}
-	parsed, err := tidy(s)
+	parsed, err := tidy(s, folders)
 	if err != nil {
 		return report, false, err
 	}
@@ -54,50 +58,60 @@ func (t *Tools) Segment(ctx context.Context, s *segment.Segment, again bool) (re
 	for _, r := range results {
 		report.Add(r)
 	}
-	return report, false, finish(s)
+	return report, false, t.finish(s)
 }
 
 // reopen makes a segment unparsed, under a new revision. The revision changes
 // after the marks are gone, so that no merge takes old tables for new ones.
-func reopen(s *segment.Segment, content []string) error {
+func (t *Tools) reopen(s *segment.Segment, content, folders []string) error {
 	for _, file := range content {
 		// The old tables must not be given up for content that cannot be read.
 		if _, err := rowsOf[segments.Content](s, file); err != nil {
 			return err
 		}
 	}
-	for _, folder := range folders() {
+	for _, folder := range folders {
 		if err := s.Store.Remove(s.Path(folder, table.Success)); err != nil {
 			return err
 		}
 	}
 	s.Revision++
-	return s.Save()
+	if err := s.Save(); err != nil || t.job == nil {
+		return err
+	}
+	return t.job.Save(s)
 }
 
 // tidy returns the chunks that are parsed, and removes the files of the others
 // and of earlier revisions.
-func tidy(s *segment.Segment) (map[segment.Chunk]bool, error) {
+func tidy(s *segment.Segment, folders []string) (map[segment.Chunk]bool, error) {
 	files, err := s.FilesSoFar(segment.ParseData)
 	if err != nil {
 		return nil, err
 	}
-	outlinks, err := s.FilesSoFar(segment.Outlinks)
-	if err != nil {
-		return nil, err
+	var outlinks, records []string
+	for _, folder := range folders {
+		present, err := s.FilesSoFar(folder)
+		if err != nil {
+			return nil, err
+		} else if folder == segment.Outlinks {
+			outlinks = present
+		} else if path.Dir(folder) == segment.Records {
+			records = append(records, present...)
+		}
 	}
 	parsed := map[segment.Chunk]bool{}
 	for _, file := range files {
 		if !segment.HasRevision(file, s.Revision) {
 			continue
 		}
-		err := readable(s, file, outlinks)
+		err := cmp.Or(readable(s, file, outlinks), readableRecords(s, segment.ChunkOf(file), records))
 		if err != nil && !storage.IsDamaged(err) {
 			return nil, err
 		}
 		parsed[segment.ChunkOf(file)] = err == nil
 	}
-	for _, folder := range folders() {
+	for _, folder := range folders {
 		err = errors.Join(err, storage.RemoveWhere(s.Store, s.Path(folder), func(name string) bool {
 			return !parsed[segment.ChunkOf(name)] || !segment.HasRevision(name, s.Revision) || storage.Target(name) != name
 		}))
@@ -161,7 +175,10 @@ func (t *Tools) chunk(ctx context.Context, s *segment.Segment, file string) (Rep
 	return w.Report, w.Commit()
 }
 
-func finish(s *segment.Segment) error {
+func (t *Tools) finish(s *segment.Segment) error {
+	if err := t.finishRecords(s); err != nil {
+		return err
+	}
 	if err := table.Finish(s.Store, s.Path(segment.Outlinks), table.Of[segments.Outlink]()); err != nil {
 		return err
 	}

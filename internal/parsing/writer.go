@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/trawl/internal/document"
+	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
@@ -28,6 +29,11 @@ type Report struct {
 	// the links that are not to be followed.
 	Errors   stage.Counts `json:"errors,omitempty"`
 	Rejected stage.Counts `json:"rejected,omitempty"`
+	// Records counts rows by table. Nulls counts the values that did not
+	// convert, and LeftOut the records that lacked a required one.
+	Records stage.Counts `json:"records,omitempty"`
+	Nulls   stage.Counts `json:"nulls,omitempty"`
+	LeftOut stage.Counts `json:"left_out,omitempty"`
 }
 
 // Add takes in another report.
@@ -35,11 +41,19 @@ func (r *Report) Add(other Report) {
 	r.Pages, r.Links = r.Pages+other.Pages, r.Links+other.Links
 	r.Errors.Merge(other.Errors)
 	r.Rejected.Merge(other.Rejected)
+	r.Records.Merge(other.Records)
+	r.Nulls.Merge(other.Nulls)
+	r.LeftOut.Merge(other.LeftOut)
 }
 
 func (r Report) String() string {
 	return fmt.Sprintf("parsed %s with %s%s%s", stage.Plural(r.Pages, "page"), stage.Plural(r.Links, "link"),
-		r.Rejected.Clause("links rejected"), r.Errors.Clause("parse errors"))
+		r.Rejected.Clause("links rejected"), r.Errors.Clause("parse errors")) + r.OnRecords()
+}
+
+// OnRecords is the clauses that speak of records, if there were any.
+func (r Report) OnRecords() string {
+	return r.Records.Clause("records") + r.Nulls.Clause("values left NULL") + r.LeftOut.Clause("records left out")
 }
 
 // Writer parses the pages of one chunk after another into a segment.
@@ -53,6 +67,7 @@ type Writer struct {
 	chunk   segment.Chunk
 	data    *table.Writer[segments.ParseData]
 	text    *table.Writer[segments.ParseText]
+	records map[string]*table.Writer[record.Row]
 
 	links     []segments.Outlink
 	linkBytes int
@@ -62,6 +77,7 @@ type Writer struct {
 // NewWriter returns a Writer for one goroutine, which closes it.
 func (t *Tools) NewWriter(s *segment.Segment) *Writer {
 	w := &Writer{parser: t.NewParser(), segment: s, codec: table.CodecNamed(t.Settings.Storage.Compression)}
+	w.records = map[string]*table.Writer[record.Row]{}
 	select {
 	case w.links = <-t.spareLinks:
 	default:
@@ -90,7 +106,20 @@ func (w *Writer) Add(ctx context.Context, c *segments.Content) error {
 	if page.Data.Error != "" && ctx.Err() != nil {
 		return ctx.Err() // the error may be ours and not the page's
 	}
+	return w.Put(c, &page)
+}
+
+// Parser returns the Writer's parser, for a caller that looks at a page before Put.
+func (w *Writer) Parser() *Parser {
+	return w.parser
+}
+
+// Put stores a parsed page.
+func (w *Writer) Put(c *segments.Content, page *Page) error {
 	w.count(page)
+	if err := w.putRecords(page); err != nil {
+		return err
+	}
 	if err := w.data.Add(&page.Data); err != nil {
 		return err
 	}
@@ -109,7 +138,7 @@ func (w *Writer) Add(ctx context.Context, c *segments.Content) error {
 	return w.writeRun()
 }
 
-func (w *Writer) count(page Page) {
+func (w *Writer) count(page *Page) {
 	w.Report.Pages++
 	w.Report.Links += page.Data.Links
 	if page.Data.Error != "" {
@@ -140,6 +169,9 @@ func (w *Writer) Commit() error {
 	if err := w.writeRun(); err != nil {
 		return err
 	}
+	if err := w.commitRecords(); err != nil {
+		return err
+	}
 	if err := w.text.Commit(); err != nil {
 		return err
 	}
@@ -150,6 +182,9 @@ func (w *Writer) Commit() error {
 func (w *Writer) Close() {
 	w.data.Abort()
 	w.text.Abort()
+	for _, file := range w.records {
+		file.Abort()
+	}
 	w.parser.Close()
 	clear(w.links)
 	select {

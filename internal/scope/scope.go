@@ -76,6 +76,15 @@ func Pattern(mode, seed string) string {
 	return "host://" + bare(host) + "/"
 }
 
+// SameSite reports whether a seed at one URL would have another in its scope,
+// the folder of prefix aside.
+func SameSite(mode, seed, url string) bool {
+	if mode == Prefix {
+		mode = Host
+	}
+	return Pattern(mode, seed) == Pattern(mode, url)
+}
+
 // SameLimit reports whether two depth limits are equal.
 func SameLimit(a, b *int) bool {
 	return a == b || a != nil && b != nil && *a == *b

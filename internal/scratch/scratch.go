@@ -54,6 +54,11 @@ func (s *Sorter[T]) Add(row T) error {
 	return s.sorter.Add(row, rowBytes)
 }
 
+// AddSized takes a row that holds about this many bytes.
+func (s *Sorter[T]) AddSized(row T, bytes int) error {
+	return s.sorter.Add(row, bytes)
+}
+
 // Sorted returns the rows in order, as a stream that the caller closes. It may
 // be called more than once.
 func (s *Sorter[T]) Sorted(ctx context.Context) (*runs.Merge[T], error) {

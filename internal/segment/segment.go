@@ -45,6 +45,10 @@ type Info struct {
 	// Pending names the segments that were not merged when this one was made:
 	// they may know more of a host than KnownHosts does.
 	Pending []string `json:"pending,omitempty"`
+	// Job identifies the harvest that the segment belongs to, if any. Pass is
+	// that of the detail pages that it discovers.
+	Job  string `json:"job,omitempty"`
+	Pass int    `json:"pass,omitempty"`
 	// Revision counts the parses, from 1.
 	Revision int `json:"revision"`
 }

@@ -70,6 +70,12 @@ func (r *Reader[T]) Rows() int {
 	return int(r.file.NumRows())
 }
 
+// Description returns that of the schema that wrote the file.
+func (r *Reader[T]) Description() string {
+	text, _ := r.file.Lookup(descriptionEntry)
+	return text
+}
+
 // GroupKeys returns the first key of each row group of a sorted table.
 func (r *Reader[T]) GroupKeys() (keys []urlkey.Key, err error) {
 	err = r.guard(func() error {

@@ -16,6 +16,9 @@ import (
 // of a sorted table.
 const keysEntry = "trawl.keys"
 
+// descriptionEntry names the file metadata that holds a schema's Description.
+const descriptionEntry = "trawl.table"
+
 // Schema describes a table whose rows are of type T.
 type Schema[T any] struct {
 	Columns []Column[T]
@@ -24,6 +27,8 @@ type Schema[T any] struct {
 	// Bulky marks a table of large values, such as bodies. Its rows are copied
 	// as soon as they are added, so the caller may reuse their memory.
 	Bulky bool
+	// Description is kept in each file, for a table whose columns vary.
+	Description string
 }
 
 // Only returns a schema that reads just the named columns.

@@ -57,6 +57,9 @@ func NewWriter[T any](out io.Writer, schema Schema[T], codec Codec) *Writer[T] {
 		schema.parquet(), parquet.Compression(codec), parquet.PageBufferSize(page),
 		parquet.DataPageVersion(2), parquet.DataPageStatistics(false),
 	}
+	if schema.Description != "" {
+		options = append(options, parquet.KeyValueMetadata(descriptionEntry, schema.Description))
+	}
 	for _, c := range schema.Columns {
 		for _, path := range c.paths {
 			if !c.bounded {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/robots"
@@ -51,11 +52,18 @@ func plan(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.S
 		moves:  runs.NewSorter(opts.Store, tx.Scratch, moveSchema()),
 		template: task{
 			Now: opts.Now().UTC(), NoAdditions: opts.NoAdditions,
-			Reparsed: map[string]bool{}, Corrections: map[page]correction{},
+			Reparsed: map[string]bool{}, Harvests: map[string]bool{}, Corrections: map[page]correction{},
 		},
 	}
-	var hostRuns []string
+	var hostRuns, chainRuns []string
 	for _, s := range segs {
+		if s.Job != "" {
+			states, err := p.readChains(s)
+			if err != nil {
+				return nil, err
+			}
+			chainRuns, p.template.Harvests[s.Name] = append(chainRuns, states...), true
+		}
 		learnt, err := p.read(ctx, s)
 		if err != nil {
 			return nil, err
@@ -63,6 +71,9 @@ func plan(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.S
 		hostRuns = append(hostRuns, learnt...)
 	}
 	if err := db.Hosts().Fold(ctx, tx, hostRuns, db.CombineHosts); err != nil {
+		return nil, err
+	}
+	if err := chain.Table().Fold(ctx, tx, chainRuns, chain.Combine); err != nil {
 		return nil, err
 	}
 	if err := p.followSeeds(ctx); err != nil {
@@ -77,7 +88,9 @@ func (p *planner) read(ctx context.Context, s *segment.Segment) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	p.template.Links = append(p.template.Links, outlinks...)
+	if s.Job == "" {
+		p.template.Links = append(p.template.Links, outlinks...)
+	}
 	if p.tx.Base.Merged[s.Name] > 0 {
 		p.template.Reparsed[s.Name] = true
 	}
@@ -85,7 +98,7 @@ func (p *planner) read(ctx context.Context, s *segment.Segment) ([]string, error
 		return nil, err
 	}
 	learnt, err := s.Files(segment.LearntHosts)
-	if err != nil || !p.opts.Settings.Sitemaps.Follow {
+	if err != nil || !p.opts.Settings.Sitemaps.Follow || s.Job != "" {
 		return learnt, err
 	}
 	return learnt, p.readSitemaps(s.Name, learnt)

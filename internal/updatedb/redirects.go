@@ -31,7 +31,7 @@ const maxMoveNotes = 10
 // noteRedirect makes a link of a redirect. It costs no depth, and passes on the
 // whole score.
 func (p *planner) noteRedirect(name string, row *segments.Fetch) error {
-	if row.Location == "" || row.Outcome != segments.RedirPerm && row.Outcome != segments.RedirTemp {
+	if p.template.Harvests[name] || row.Location == "" || row.Outcome != segments.RedirPerm && row.Outcome != segments.RedirTemp {
 		return nil
 	}
 	if row.Depth == 0 {

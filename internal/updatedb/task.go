@@ -24,7 +24,9 @@ type task struct {
 	Scope         []versioned.Part
 	// Reparsed marks the segments that were merged before, under an earlier
 	// parse. Their pages have given their scores already.
-	Reparsed    map[string]bool
+	Reparsed map[string]bool
+	// Harvests marks the segments of harvests.
+	Harvests    map[string]bool
 	Corrections map[page]correction
 	NoAdditions bool
 	Now         time.Time
@@ -108,6 +110,13 @@ func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned
 	}
 
 	changed := in.give(r) || !exists
+	harvested, err := e.onlyHarvested(r, in, exists)
+	if err != nil {
+		return versioned.Keep, err
+	}
+	if r.NextFetch.IsZero() && !harvested {
+		r.NextFetch, r.ETag, r.LastModified, changed = e.Now, "", "", true // its links were not followed
+	}
 	// Segments may have been fetched in any order.
 	slices.SortStableFunc(e.pending, func(a, b crawldb.Visit) int { return a.FetchedAt.Compare(b.FetchedAt) })
 	for _, v := range e.pending {
@@ -117,10 +126,26 @@ func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned
 		}
 		changed = changed || visited
 	}
+	if harvested {
+		r.NextFetch, r.Interval = time.Time{}, 0
+	}
 	if hasten(r, in.modified, e.bounds.Min) || changed {
 		return versioned.Put, nil
 	}
 	return versioned.Keep, nil
+}
+
+// onlyHarvested reports whether a harvest brought a URL, and no link in scope
+// has led to it. Such a URL never falls due: its job decides when to fetch it.
+func (e *editor) onlyHarvested(r *crawldb.Record, in *inlinks, exists bool) (bool, error) {
+	if exists && !r.NextFetch.IsZero() || !exists && (len(e.pending) == 0 || !e.Harvests[e.pending[0].Segment]) {
+		return false, nil
+	}
+	if in.count == 0 {
+		return true, nil
+	}
+	verdict, err := e.scope.Check(r.URL, in.depth)
+	return verdict != scope.In, err
 }
 
 // admit decides on a URL that the CrawlDB does not have.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,7 +16,12 @@ const (
 	acceptEncoding = "gzip, deflate, br, zstd"
 )
 
-// Request is one GET.
+// Post is the body of a POST. Without a ContentType there is none.
+type Post struct {
+	ContentType, Body string
+}
+
+// Request is one GET, or one POST that is as safe to repeat.
 type Request struct {
 	URL          string            // in WHATWG normal form; path and query are sent byte for byte
 	Header       map[string]string // added to the usual headers, or replacing them
@@ -24,6 +30,7 @@ type Request struct {
 	MaxBytes     int64             // of the decoded body; 0 means 32 MiB
 	AllowPrivate bool              // turns the address guard off
 	Insecure     bool              // accepts any TLS certificate
+	Post         Post
 }
 
 // prepare builds the request and chooses the exchange's proxy.
@@ -49,6 +56,16 @@ func (c *Client) prepare(x *exchange, req *Request) (*http.Request, error) {
 
 	out := http.Request{Method: http.MethodGet, URL: u, Header: c.header(req, address)}
 	out.Host = out.Header.Get("Host")
+	if post := req.Post; post.ContentType != "" {
+		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(post.Body)), nil }
+		out.Method, out.ContentLength = http.MethodPost, int64(len(post.Body))
+		if post.Body != "" {
+			out.Body, _ = out.GetBody()
+		}
+		out.Header.Set("Content-Type", post.ContentType)
+		// With no value it is not sent, but lets net/http retry on a stale connection.
+		out.Header["Idempotency-Key"] = nil
+	}
 	return out.WithContext(x.ctx), nil
 }
 

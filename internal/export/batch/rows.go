@@ -44,6 +44,8 @@ func arrowType(node parquet.Node) arrow.DataType {
 			return arrow.MapOf(arrow.BinaryTypes.String, arrow.BinaryTypes.String)
 		case *format.ListType:
 			return arrow.ListOf(arrow.BinaryTypes.String)
+		case *format.DateType:
+			return arrow.FixedWidthTypes.Date32
 		case *format.TimestampType:
 			return arrow.FixedWidthTypes.Timestamp_us
 		}
@@ -98,6 +100,8 @@ func (b *builder[T]) append(to array.Builder, c table.Column[T]) {
 		to.Append(value.Int64())
 	case *array.Float64Builder:
 		to.Append(value.Double())
+	case *array.Date32Builder:
+		to.Append(arrow.Date32(value.Int32()))
 	case *array.TimestampBuilder:
 		to.Append(arrow.Timestamp(value.Int64()))
 	case *array.ListBuilder:

@@ -1,0 +1,67 @@
+package fetch
+
+import (
+	"context"
+	"sync"
+
+	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/paging"
+	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+)
+
+// Sampler fetches a few pages of a harvest as a round would, and stores nothing.
+type Sampler struct {
+	Env     stage.Env
+	Session *Session
+	Tools   *parsing.Tools
+	Pager   *paging.Pager
+	// Hosts is what is known of origins, and is kept up to date.
+	Hosts []hosts.State
+}
+
+// Walk takes some chains up to a number of pages. show is given each request's
+// URL, what the chain became, and the page if one came.
+func (s *Sampler) Walk(ctx context.Context, chains []chain.State, pages int, show func(string, chain.State, *parsing.Page)) error {
+	w := newWalker(s.Pager, chains, &urlkey.Set{}, len(chains))
+	if w.maxPages == 0 || pages < w.maxPages {
+		w.maxPages = pages
+	}
+	job := fetcher.Job{Settings: s.Env.Settings, Client: s.Session.Client, Rules: s.Tools.Rules, Now: s.Env.Now, Hosts: s.Hosts, Note: s.Session.noteOnce}
+	if err := w.drive(&job); err != nil {
+		return err
+	}
+	parser := s.Tools.NewParser()
+	defer parser.Close()
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+
+	var f *fetcher.Fetcher
+	var mu sync.Mutex
+	job.Emit = func(v fetcher.Visit) {
+		if len(v.Rows) == 0 {
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		defer release(v)
+		c := w.finish(v)
+		_, page := w.visit(ctx, parser, c, v, "")
+		show(c.call.URL, c.state, page)
+		if entry, err := w.next(c); err != nil {
+			fail(err)
+		} else if entry.URL != "" {
+			f.Add(entry)
+		}
+	}
+	f = fetcher.New(job)
+	result, err := f.Run(ctx)
+	s.Hosts = append(result.Hosts, s.Hosts...)
+	if err != nil {
+		return context.Cause(ctx)
+	}
+	return nil
+}

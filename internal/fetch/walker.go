@@ -1,0 +1,140 @@
+package fetch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/paging"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/web"
+	"example.com/trawl/segments"
+)
+
+// walker takes the chains of a harvest from page to page within one round. It
+// keeps a bounded number under way, so that each comes to its next page soon.
+type walker struct {
+	pager    *paging.Pager
+	maxPages int
+	width    int
+
+	mu      sync.Mutex
+	waiting []chain.State
+	started int
+	first   []segments.Entry
+	// walks are the chains under way, by the key of the request that each waits for.
+	walks map[string]*walk
+	// earlier and taken are the keys that have a row in the segment, or will.
+	earlier *urlkey.Set
+	taken   map[uint64]bool
+}
+
+// walk is a chain under way. It belongs to whoever holds its latest visit.
+type walk struct {
+	state chain.State
+	seen  map[string]bool
+	call  paging.Call
+	// number picks the recorder. A chain keeps to one, so that no page is
+	// committed before the page that led to it.
+	number int
+}
+
+func newWalker(pager *paging.Pager, chains []chain.State, earlier *urlkey.Set, width int) *walker {
+	return &walker{pager: pager, maxPages: pager.MaxPages(), width: width, waiting: chains, earlier: earlier, walks: map[string]*walk{}, taken: map[uint64]bool{}}
+}
+
+// drive makes a fetcher's job follow the chains.
+func (w *walker) drive(job *fetcher.Job) error {
+	for range w.width {
+		entry, err := w.next(nil)
+		if err != nil {
+			return err
+		} else if entry.URL != "" {
+			w.first = append(w.first, entry)
+		}
+	}
+	job.List = func(yield func(segments.Entry) bool) error {
+		slices.Values(w.first)(yield)
+		return nil
+	}
+	job.Claim = func(string) bool { return false }
+	job.Alias = func(url string) string {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return w.take(url)
+	}
+	job.Post = func(key string) web.Post {
+		call := w.walkOf(key).call
+		return web.Post{ContentType: call.ContentType, Body: call.Body}
+	}
+	return nil
+}
+
+// CallOf returns the request that a chain needs next, and the key of its rows.
+func CallOf(pager *paging.Pager, s *chain.State) (call paging.Call, key string, err error) {
+	if call.URL = s.Name; s.Kind == chain.Keyword {
+		call, err = pager.Call(s.Name, s.Pages+1, s.Next)
+	}
+	if key = call.URL; call.ContentType != "" {
+		key += fmt.Sprintf("#%016x", xxh3.HashString(call.Body))
+	}
+	return call, key, err
+}
+
+// take returns a key that no other row of the segment has: a request's own, or
+// that with more fragment.
+func (w *walker) take(key string) string {
+	if w.earlier.Has(key) || w.taken[xxh3.HashString(key)] {
+		if !strings.Contains(key, "#") {
+			key += "#"
+		}
+		key += "again-" + storage.Unique()
+	}
+	w.taken[xxh3.HashString(key)] = true
+	return key
+}
+
+func (w *walker) walkOf(key string) *walk {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.walks[key]
+}
+
+// finish returns the chain that a visit was for, which is then no longer under way.
+func (w *walker) finish(v fetcher.Visit) *walk {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	c := w.walks[v.Rows[0].URL]
+	delete(w.walks, v.Rows[0].URL)
+	return c
+}
+
+// next returns the request that takes a chain's place: its own next page, or the
+// first of a chain that waits. The URL is empty if there is neither.
+func (w *walker) next(c *walk) (segments.Entry, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c == nil || c.state.Error != "" || c.state.Done(w.maxPages) {
+		if len(w.waiting) == 0 {
+			return segments.Entry{}, nil
+		}
+		c = &walk{state: w.waiting[0], seen: map[string]bool{}, number: w.started}
+		for _, digest := range c.state.Seen {
+			c.seen[digest] = true
+		}
+		w.waiting, w.started = w.waiting[1:], w.started+1
+	}
+	call, key, err := CallOf(w.pager, &c.state)
+	if err != nil {
+		return segments.Entry{}, err
+	}
+	c.call, key = call, w.take(key)
+	w.walks[key] = c
+	return segments.Entry{URL: key}, nil
+}

@@ -1,0 +1,43 @@
+package generate
+
+import (
+	"context"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/segments"
+)
+
+// Given writes a segment of the URLs that choose returns, for a caller with its
+// own idea of what is due. complete adds to the segment before it is published.
+// With no URL there is no segment.
+func Given(ctx context.Context, opts Options, choose func(*versioned.Snapshot) ([]string, error), complete func(*segment.Segment) error) (Report, error) {
+	tx, err := versioned.Begin(opts.Store, opts.CrawlDB, db.CrawlDB())
+	if err != nil {
+		return Report{}, err
+	}
+	defer tx.Close()
+	others, err := survey(opts.Store, opts.Segments, tx.Base.Merged)
+	if err != nil {
+		return Report{}, err
+	}
+	urls, err := choose(tx.Base)
+	if err != nil || len(urls) == 0 {
+		return Report{}, err
+	}
+	sorter := runs.NewSorter(opts.Store, tx.Scratch, candidateSchema())
+	for _, url := range urls {
+		if err := sorter.Add(candidate{Entry: segments.Entry{URL: url}}, len(url)); err != nil {
+			return Report{}, err
+		}
+	}
+	picked, err := sorter.Finish()
+	if err != nil {
+		return Report{}, err
+	}
+	settings := *opts.Settings
+	settings.Generate.MaxPerHost, opts.Settings = 0, &settings
+	return publish(ctx, opts, tx, others, picked, complete)
+}

@@ -1,0 +1,133 @@
+package harvest
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/generate"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
+)
+
+// stateBytes is about what a chain's state holds in memory.
+const stateBytes = 300
+
+// stored yields the job's chains.
+func (d *driver) stored(in *versioned.Snapshot) iter.Seq2[*chain.State, error] {
+	return func(yield func(*chain.State, error) bool) {
+		index := versioned.NewIndex(d.Store, chain.Schema(), in.Tables[chain.Table().Folder])
+		for s, err := range index.From(urlkey.Key{URL: d.id}) {
+			if err == nil && s.Job != d.id || !yield(s, err) {
+				return
+			}
+		}
+	}
+}
+
+func (d *driver) concerns(s *chain.State) bool {
+	return s.Kind == chain.Detail || d.chosen.Has(s.Name)
+}
+
+// inject gives each new keyword a chain, and makes its site a seed's for the
+// address guard.
+func (d *driver) inject(ctx context.Context) error {
+	tx, err := versioned.BeginOrCreate(d.Store, d.Dir.CrawlDB(), db.CrawlDB())
+	if err != nil {
+		return err
+	}
+	defer tx.Close()
+	pass := 0
+	for s, err := range d.stored(tx.Base) {
+		if err != nil {
+			return err
+		}
+		if d.Refresh {
+			pass = max(pass, s.Pass+1)
+		}
+	}
+	chains, origins := runs.NewSorter(d.Store, tx.Scratch, chain.Schema()), runs.NewSorter(d.Store, tx.Scratch, hosts.Schema())
+	last := ""
+	err = d.eachKeyword(ctx, func(s chain.State, url string) (err error) {
+		d.chosen.Add(s.Name)
+		if origin := urlkey.Origin(url); origin != last {
+			last = origin
+			for _, seed := range hosts.Seeds(origin) {
+				err = errors.Join(err, origins.Add(seed, 0))
+			}
+		}
+		s.Pass = pass
+		return errors.Join(err, chains.Add(s, stateBytes+len(s.Name)))
+	})
+	if d.chosen.Seal(); err != nil {
+		return err
+	}
+	if err := errors.Join(fold(ctx, tx, chain.Table(), chains, chain.Combine), fold(ctx, tx, db.Hosts(), origins, db.CombineHosts)); err != nil {
+		return err
+	}
+	if err := tx.Commit("harvest", d.Now(), d.Settings.Storage.KeepVersions); err != nil {
+		return err
+	}
+	return views.Write(d.Store, d.Dir.CrawlDB())
+}
+
+func fold[T any](ctx context.Context, tx *versioned.Tx, into versioned.Table[T], from *runs.Sorter[T], combine func(row, update *T) versioned.Action) error {
+	names, err := from.Finish()
+	if err != nil {
+		return err
+	}
+	return into.Fold(ctx, tx, names, combine)
+}
+
+// generate writes a segment of the unfinished chains that are wanted, and
+// returns its path, or "" if there are none.
+func (d *driver) generate(ctx context.Context, wanted func(*chain.State) bool) (string, error) {
+	var picked []chain.State
+	pass := 0
+	choose := func(in *versioned.Snapshot) (urls []string, _ error) {
+		var keywords, done int64
+		for s, err := range d.stored(in) {
+			if err != nil {
+				return nil, err
+			}
+			if pass = max(pass, s.Pass); !d.concerns(s) {
+				continue
+			}
+			finished := s.Done(d.pager.MaxPages())
+			if s.Kind == chain.Keyword {
+				if keywords++; finished {
+					done++
+				}
+			}
+			if !finished && len(picked) < roundChains && wanted(s) {
+				_, key, err := fetch.CallOf(d.pager, s)
+				if err != nil {
+					return nil, err
+				}
+				picked, urls = append(picked, *s), append(urls, key)
+			}
+		}
+		d.tally.keywords.Store(keywords)
+		d.tally.done.Store(done)
+		return urls, ctx.Err()
+	}
+	report, err := generate.Given(ctx, generate.Options{Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: d.Dir.Segments()}, choose, func(s *segment.Segment) error {
+		s.Job, s.Pass = d.id, pass
+		if err := table.WriteAll(s.Store, s.Path(segment.KnownChains, segment.NewChunk(0).File()), chain.Schema(), table.Zstd, picked); err != nil {
+			return err
+		}
+		if err := table.Finish(s.Store, s.Path(segment.KnownChains), chain.Schema()); err != nil {
+			return err
+		}
+		return d.spec.Save(s)
+	})
+	return report.Segment, err
+}

@@ -1,0 +1,69 @@
+package harvest
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/job"
+)
+
+// Command returns the harvest command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Progress: app.Console.Progress}
+	var dir string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "harvest JOB.toml",
+		Short: "Collect records from every page of every keyword of a job",
+		Long: `Collect records from every page of every keyword of a job file.
+
+Running it again skips the finished keywords and takes up the others at their
+page. Exits with 2 if a keyword is left unfinished, or the sink is behind.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Dir, opts.File = folder.Folder(dir), args[0]
+			if opts.Env, err = app.Env(dir); err != nil {
+				return err
+			}
+			if opts.Job, err = job.Load(opts.File, app.Getenv); err != nil {
+				return err
+			}
+			if err := opts.checkKeywords(); err != nil {
+				return err
+			}
+			var result fmt.Stringer
+			if dryRun {
+				result, err = DryRun(cmd.Context(), opts)
+			} else {
+				result, err = Run(cmd.Context(), opts)
+			}
+			if _, short := errors.AsType[*UnfinishedError](err); err == nil || short || errors.Is(err, errSample) {
+				return errors.Join(app.Print(result), err)
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&dir, "dir", folder.Default, "keep the crawl in `DIR`")
+	flags.StringArrayVar(&opts.Keywords, "keyword", nil, "harvest just `K`, which need not be among the job's; may be repeated")
+	flags.BoolVar(&opts.Refresh, "refresh", false, "harvest finished keywords again, from their first page")
+	flags.BoolVar(&dryRun, "dry-run", false, "fetch a few pages, print their records, and write nothing")
+	return cmd
+}
+
+func (o *Options) checkKeywords() error {
+	for i, keyword := range o.Keywords {
+		if o.Keywords[i] = strings.TrimSpace(keyword); o.Keywords[i] == "" {
+			return errors.New("--keyword is empty; give it a word, or leave it out")
+		}
+	}
+	if len(o.Keywords) > 0 && !o.Job.Request.HasKeyword() {
+		return fmt.Errorf("%s has no {keyword} for --keyword to fill; add one to its url", o.File)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package harvest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/preview"
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/urlkey"
+)
+
+// A dry run takes this many keywords, pages of each, and detail pages.
+const sampleKeywords, samplePages, sampleDetails = 2, 2, 2
+
+// Sample is what a dry run found.
+type Sample struct {
+	Pages   []SamplePage   `json:"pages"`
+	Records preview.Tables `json:"records"`
+}
+
+// SamplePage is a request of a dry run.
+type SamplePage struct {
+	URL     string `json:"url"`
+	Keyword string `json:"keyword,omitempty"`
+	Records int    `json:"records"`
+	// Ended says why the keyword has no further page.
+	Ended string `json:"ended,omitempty"`
+	Error string `json:"error,omitempty"`
+}
+
+// DryRun fetches a few pages and writes nothing.
+func DryRun(ctx context.Context, opts Options) (Sample, error) {
+	var sample Sample
+	d, err := begin(opts)
+	if err != nil {
+		return sample, err
+	}
+	defer d.session.Close()
+	sampler := fetch.Sampler{Env: d.Env, Session: d.session, Pager: d.pager}
+	if sampler.Tools, err = d.session.Tools.ForJob(d.spec); err != nil {
+		return sample, err
+	}
+	var keywords, details []chain.State
+	add := func(to *[]chain.State, most int, s chain.State) bool {
+		fresh := len(*to) < most && !slices.ContainsFunc(*to, func(other chain.State) bool { return other.Name == s.Name })
+		if fresh {
+			*to = append(*to, s)
+		}
+		return fresh
+	}
+	// All are read, so that a mistake in any shows now.
+	err = d.eachKeyword(ctx, func(s chain.State, url string) error {
+		if add(&keywords, max(sampleKeywords, len(d.Keywords)), s) {
+			sampler.Hosts = append(sampler.Hosts, hosts.Seeds(urlkey.Origin(url))...)
+		}
+		return nil
+	})
+	if err != nil {
+		return sample, err
+	}
+	show := func(url string, s chain.State, page *parsing.Page) {
+		p := SamplePage{URL: url, Error: s.Error}
+		if s.Kind == chain.Keyword {
+			p.Keyword, p.Ended = s.Name, s.End
+		}
+		if page != nil {
+			p.Records = sample.Records.Add(page.Records)
+			for _, link := range page.Links {
+				if link.Rejected == "" && s.Kind == chain.Keyword {
+					add(&details, sampleDetails, chain.State{Job: d.id, Kind: chain.Detail, Name: link.To})
+				}
+			}
+		}
+		sample.Pages = append(sample.Pages, p)
+	}
+	if err = sampler.Walk(ctx, keywords, samplePages, show); err == nil && len(details) > 0 {
+		err = sampler.Walk(ctx, details, 1, show)
+	}
+	if err == nil && slices.ContainsFunc(sample.Pages, func(p SamplePage) bool { return p.Error != "" }) {
+		err = errSample
+	}
+	return sample, err
+}
+
+var errSample = errors.New("a page of the sample failed, as listed above")
+
+func (s Sample) String() string {
+	var out sheet.Sheet
+	var rows [][]string
+	for _, p := range s.Pages {
+		result := stage.Plural(p.Records, "record") + sheet.If(p.Ended != "", fmt.Sprintf("; the end: %s", p.Ended))
+		if p.Error != "" {
+			result = "failed: " + p.Error
+		}
+		rows = append(rows, []string{p.URL, result})
+	}
+	out.Table("Pages", rows)
+	s.Records.Write(&out)
+	return out.String()
+}

@@ -1,0 +1,219 @@
+// Package harvest drives the stages through a job's keywords and pages.
+package harvest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/job"
+	"example.com/trawl/internal/linkdb"
+	"example.com/trawl/internal/paging"
+	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/updatedb"
+	"example.com/trawl/internal/urlkey"
+)
+
+const (
+	// A round ends after roundTime, so that the CrawlDB and the sink keep up.
+	// It takes at most roundChains, which fetch holds in memory.
+	roundTime   = 5 * time.Minute
+	roundChains = 100_000
+	// maxSweeps bounds how often one run comes back to the pages that failed.
+	maxSweeps = 5
+)
+
+// Options says what to harvest.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+	// File is where Job was read from.
+	File string
+	Job  *job.Job
+	// Keywords, if any, take the place of the job's.
+	Keywords []string
+	// Refresh starts finished keywords again.
+	Refresh  bool
+	Progress func(line string)
+}
+
+// driver is a harvest under way.
+type driver struct {
+	Options
+	// id names the job in the CrawlDB. A job that asks for other pages is another job.
+	id      string
+	spec    parsing.Job
+	pager   *paging.Pager
+	session *fetch.Session
+	// chosen is this run's keywords.
+	chosen urlkey.Set
+	tally  tally
+	report Report
+	// sinkErr is why the sink is behind, if it is.
+	sinkErr error
+}
+
+func begin(opts Options) (*driver, error) {
+	d := &driver{Options: opts, id: opts.Job.Name + "-" + opts.Job.Request.ID(), report: Report{Job: opts.Job.Name, Dir: string(opts.Dir)}}
+	file, err := filepath.Abs(opts.File)
+	if err != nil {
+		return nil, err
+	}
+	d.spec = parsing.Job{File: file, Request: opts.Job.Request, Rules: opts.Job.Rules}
+	if d.pager, err = opts.Job.Request.Compile(); err != nil {
+		return nil, err
+	}
+	d.session, err = fetch.NewSession(opts.Env)
+	return d, err
+}
+
+// eachKeyword visits the keywords of this run, and the first request of each.
+func (d *driver) eachKeyword(ctx context.Context, visit func(s chain.State, url string) error) error {
+	one := func(keyword string) error {
+		s := chain.State{Job: d.id, Kind: chain.Keyword, Name: keyword}
+		call, _, err := fetch.CallOf(d.pager, &s)
+		if err != nil {
+			return err
+		}
+		return errors.Join(visit(s, call.URL), ctx.Err())
+	}
+	if len(d.Keywords) == 0 {
+		return d.Job.Keywords.Each(ctx, one)
+	}
+	for _, keyword := range d.Keywords {
+		if err := one(keyword); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Run harvests what is not harvested yet. If it gets as far as a report, an
+// error is an *UnfinishedError.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	start := opts.Now()
+	d, err := begin(opts)
+	if err != nil {
+		return Report{}, err
+	}
+	defer d.session.Close()
+	unlock, err := d.Dir.Lock(d.Store)
+	if err != nil {
+		return d.report, err
+	}
+	defer unlock()
+	// What an earlier run left comes first: it belongs to the pass before a refresh.
+	for _, step := range []func(context.Context) error{d.resume, d.inject, d.fill, d.sweep, d.invert, d.conclude} {
+		if err := step(ctx); err != nil {
+			return d.report, err
+		}
+	}
+	d.report.Seconds = d.Now().Sub(start).Seconds()
+	return d.report, d.report.shortfall(d.sinkErr)
+}
+
+// resume finishes this job's segments, and says when its rules have changed.
+func (d *driver) resume(ctx context.Context) error {
+	all, err := segment.List(d.Store, d.Dir.Segments())
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	db, err := d.Dir.Open(d.Store)
+	if err != nil {
+		return err
+	}
+	stale := 0
+	for _, s := range all {
+		if s.Job != d.id {
+			continue
+		}
+		if old, err := parsing.ReadJob(s); err != nil {
+			return err
+		} else if !old.SameRules(d.spec) {
+			stale++
+		}
+		if at, err := s.Stage(); err != nil {
+			return err
+		} else if at < segment.Parsed || db.Merged[s.Name] < s.Revision {
+			if _, err := d.complete(ctx, s.Dir, "resumed "+s.Name); err != nil {
+				return err
+			}
+		}
+	}
+	if stale > 0 && !d.Refresh {
+		d.Note(fmt.Sprintf(`the rules have changed since %s; to apply them to the stored pages, run: for s in %s/*; do trawl parse --force "$s"; done`,
+			stage.Plural(stale, "earlier segment"), d.Dir.Segments()))
+	}
+	return nil
+}
+
+// sweep runs rounds until each chain is done or has failed, and then comes back
+// to the failed ones for as long as that helps.
+func (d *driver) sweep(ctx context.Context) error {
+	start := d.Now()
+	for sweep := 0; sweep < maxSweeps; sweep++ {
+		since, pages := d.Now(), d.tally.pages.Load()
+		wanted := func(s *chain.State) bool {
+			return s.Error == "" || s.TriedAt.Before(start) || !s.Lasting && s.TriedAt.Before(since)
+		}
+		for more := true; more; {
+			dir, err := d.generate(ctx, wanted)
+			if more = dir != "" && err == nil; more {
+				d.report.Rounds++
+				more, err = d.complete(ctx, dir, fmt.Sprintf("round %d", d.report.Rounds))
+			}
+			if err == nil && dir != "" {
+				err = d.fill(ctx)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if d.tally.pages.Load() == pages {
+			break
+		}
+	}
+	return nil
+}
+
+// complete takes a segment through the stages, and reports whether it tried any page.
+func (d *driver) complete(ctx context.Context, dir, label string) (bool, error) {
+	fetched, err := fetch.Run(ctx, fetch.Options{
+		Env: d.Env, Segment: dir, Partition: fetch.AllPartitions, Deadline: d.Now().Add(roundTime), Session: d.session,
+		Progress: func(line string) { d.progress(d.tally.String() + "; " + line) },
+		Observe:  func(before, after chain.State) { d.tally.add(before, after, d.pager.MaxPages()) },
+	})
+	if err != nil {
+		return false, err
+	}
+	d.progress(d.tally.String() + "; updating the CrawlDB")
+	if _, err := updatedb.Run(ctx, updatedb.Options{Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: segment.Choice{Paths: []string{dir}}}); err != nil {
+		return false, err
+	}
+	d.report.add(fetched)
+	fetched.Left = 0 // the next round takes them
+	d.Note(label + ": " + fetched.Brief())
+	return fetched.Listed > 0, nil
+}
+
+func (d *driver) invert(ctx context.Context) error {
+	names, err := segment.Names(d.Store, d.Dir.Segments())
+	if err == nil && len(names) > 0 {
+		d.progress("inverting the links")
+		_, err = linkdb.Run(ctx, linkdb.Options{Env: d.Env, LinkDB: d.Dir.LinkDB(), Segments: segment.Choice{Dir: d.Dir.Segments()}})
+	}
+	return err
+}
+
+func (d *driver) progress(line string) {
+	if d.Progress != nil {
+		d.Progress(line)
+	}
+}

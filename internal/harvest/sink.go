@@ -1,0 +1,103 @@
+package harvest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/recordset"
+	"example.com/trawl/internal/sink"
+	"example.com/trawl/internal/sqldb"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+)
+
+// delivery records what a sink's table has been given: the parse revision of
+// each segment. It is saved after the rows, and giving them twice does no harm.
+type delivery struct {
+	Segments map[string]int `json:"segments"`
+}
+
+// fill brings the job's sink up to date. A sink that fails does not stop the
+// harvest: a later round or run gives it what it missed.
+func (d *driver) fill(ctx context.Context) error {
+	if d.Job.Sink == "" {
+		return nil
+	}
+	err := d.deliver(ctx)
+	if ctx.Err() != nil || storage.IsDamaged(err) {
+		return err
+	}
+	if err != nil && d.sinkErr == nil {
+		d.Note(fmt.Sprintf("%v; the harvest goes on, and the sink can catch up later", err))
+	}
+	d.sinkErr = err
+	return nil
+}
+
+func (d *driver) deliver(ctx context.Context) error {
+	db, err := sink.Open(ctx, d.Job.Sink)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	for _, block := range d.Job.Rules.Records {
+		set, err := recordset.Open(d.Store, d.Dir.Segments(), block.Name)
+		if _, none := errors.AsType[*recordset.UnknownError](err); none {
+			continue
+		}
+		if err == nil {
+			err = d.deliverSet(ctx, db, set)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *driver) deliverSet(ctx context.Context, db *sink.DB, set *recordset.Set) error {
+	// The name is made without the password, which a hash would let one guess at.
+	name := path.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(sqldb.Redact(d.Job.Sink))))
+	given, err := storage.ReadJSON[delivery](d.Store, name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	w, created, err := db.Prepare(ctx, set.Table)
+	if err != nil {
+		return err
+	}
+	if created {
+		given = delivery{}
+		if err := d.Store.Remove(name); err != nil {
+			return err
+		}
+	}
+	behind := func(segment string) bool { return given.Segments[segment] != set.Revisions[segment] }
+	missed := false
+	for segment := range set.Revisions {
+		missed = missed || behind(segment)
+	}
+	if !missed {
+		return nil
+	}
+	rows := 0
+	err = set.Each(ctx, behind, func(row record.Row) error {
+		if rows++; rows%4096 == 0 {
+			d.progress("writing to the sink: " + stage.Plural(rows, "row"))
+		}
+		return w.Add(ctx, row)
+	})
+	if err == nil {
+		err = w.Flush(ctx)
+	}
+	if d.report.Written += w.Written(); err != nil {
+		return err
+	}
+	return storage.WriteJSON(d.Store, name, delivery{set.Revisions})
+}

@@ -1,0 +1,155 @@
+package parsing
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/extract"
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/recordset"
+	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/segments"
+)
+
+// What a harvest says of the links that it does not follow.
+const (
+	notDetail   = "a harvest follows only its next pages and detail links"
+	otherDetail = "a detail page on another site; set scope.mode to domain or any"
+)
+
+// recordTable is a stored table of the rules: a block's records, or its details.
+type recordTable struct {
+	recordset.Layout
+	block  int
+	detail *extract.Detail // set for a table of details
+	fields []record.Column
+}
+
+func (t *Tools) useRules(rules extract.Rules) (err error) {
+	t.extractor, t.tables = nil, nil
+	if len(rules.Records)+len(rules.Follow) == 0 {
+		return nil
+	}
+	if t.extractor, err = extract.Compile(rules); err != nil {
+		return err
+	}
+	for i, block := range t.extractor.Tables() {
+		d := block.Detail
+		if d == nil {
+			t.tables = append(t.tables, &recordTable{Layout: recordset.NewLayout(block.Table, ""), block: i, fields: block.Columns})
+			continue
+		}
+		details := record.Table{
+			Name: block.Name + recordset.DetailSuffix, Key: []string{d.Link},
+			Columns: append([]record.Column{{Name: d.Link, Type: record.URL}}, d.Columns...),
+		}
+		t.tables = append(t.tables,
+			&recordTable{Layout: recordset.NewLayout(block.Table, d.Link), block: i, fields: block.Columns},
+			&recordTable{Layout: recordset.NewLayout(details, ""), block: i, detail: d, fields: d.Columns})
+	}
+	return nil
+}
+
+// Found is the records of one table on a page. Its rows are whole.
+type Found struct {
+	*recordset.Layout
+	extract.Result
+	// Fields are the columns that Filled counts.
+	Fields []record.Column
+}
+
+// applyRules finds a page's records, and settles which of its links they and
+// the follow rules let pass.
+func (p *Parser) applyRules(c *segments.Content) (*extract.Page, []Found) {
+	t := p.tools
+	if t.extractor == nil {
+		return nil, nil
+	}
+	page := extract.NewPage(extract.Input{URL: c.URL, ContentType: c.ContentType, Body: c.Body, Charset: t.Settings.Host(urlkey.Host(c.URL)).Encoding})
+	follows := func(string) string { return notDetail }
+	if t.job == nil {
+		follows = t.extractor.Follows(page)
+	}
+	for i := range p.links {
+		if l := &p.links[i]; follows != nil && l.Rejected == "" {
+			if l.Rule = follows(l.To); l.Rule != "" {
+				l.Rejected = "filter"
+			}
+		}
+	}
+
+	var all []Found
+	links := len(p.links)
+	for _, table := range t.tables {
+		found := Found{Layout: &table.Layout, Fields: table.fields}
+		switch {
+		case c.NoRecords:
+		case table.detail == nil && (t.job == nil || c.Page > 0):
+			found.Result = t.extractor.Records(page, table.block)
+			p.followDetails(c, found)
+		case table.detail != nil && c.Page == 0:
+			found.Result = p.details(c, page, table)
+		}
+		if found.Applied {
+			from := recordset.Source{URL: c.URL, Keyword: c.Keyword, Page: c.Page, UnixMicro: c.FetchedAt.UnixMicro()}
+			for i, fields := range found.Rows {
+				found.Rows[i] = table.Complete(fields, from)
+			}
+			all = append(all, found)
+		}
+	}
+	if len(p.links) > links {
+		p.links = distinct(p.links, c.URL)
+	}
+	return page, all
+}
+
+// details reads a page as a detail page, under each URL that may have led to it.
+func (p *Parser) details(c *segments.Content, page *extract.Page, table *recordTable) extract.Result {
+	result := p.tools.extractor.Details(page, table.block)
+	if len(result.Rows) == 0 {
+		// With no pattern, every page of a crawl is tried, and most are no detail pages.
+		result.Applied = result.Applied && (p.tools.job != nil || table.detail.Matched)
+		return result
+	}
+	links := []string{c.URL, c.Requested}
+	if c.Requested == "" || c.Requested == c.URL {
+		links = links[:1]
+	} else if p.tools.job != nil {
+		links = links[1:]
+	}
+	fields := result.Rows[0]
+	result.Rows = nil
+	for _, link := range links {
+		result.Rows = append(result.Rows, slices.Concat(record.Row{{Valid: true, Text: link}}, fields))
+	}
+	return result
+}
+
+// followDetails adds the links that lead from records to their details. Each is
+// put in the form that it will be fetched under, so that the two can be joined.
+func (p *Parser) followDetails(c *segments.Content, found Found) {
+	if found.Link == "" {
+		return
+	}
+	column := found.Index(found.Link)
+	for _, row := range found.Rows {
+		v := &row[column]
+		if !v.Valid {
+			continue
+		}
+		url, _, _ := strings.Cut(v.Text, "#")
+		verdict := p.tools.Rules.Check(url)
+		if verdict.URL != "" {
+			v.Text = verdict.URL
+		}
+		link := segments.Outlink{From: c.URL, To: v.Text, Segment: c.Segment, Depth: c.Depth + 1, Rejected: verdict.Rejected, Rule: verdict.Why}
+		if p.tools.job != nil && link.Rejected == "" {
+			if mode := p.tools.Settings.Scope.Mode; !scope.SameSite(mode, c.URL, link.To) {
+				link.Rejected, link.Rule = "filter", otherDetail
+			}
+		}
+		p.links = append(p.links, link)
+	}
+}

@@ -1,0 +1,152 @@
+// Package recordset keeps harvested records in segments, and reads the latest
+// of them back.
+package recordset
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+)
+
+// DetailSuffix ends the name of the table that holds another's detail pages.
+const DetailSuffix = ".detail"
+
+// Layout describes a stored table. Each file carries its own, as the rules may
+// change from one parse to the next.
+type Layout struct {
+	// The columns are the fields, then those that Trawl adds.
+	record.Table
+	// Link names the column by which rows meet their details, if they have any.
+	Link string `json:"link,omitempty"`
+}
+
+// NewLayout returns the layout for some fields.
+func NewLayout(fields record.Table, link string) Layout {
+	l := Layout{fields, link}
+	l.Columns = slices.Clone(l.Columns)
+	if len(l.Key) == 0 {
+		l.Columns, l.Key = append(l.Columns, record.Column{Name: record.ID, Type: record.Text}), []string{record.ID}
+	}
+	l.Columns = append(l.Columns,
+		record.Column{Name: record.SourceURL, Type: record.URL}, record.Column{Name: record.Keyword, Type: record.Text},
+		record.Column{Name: record.Page, Type: record.Int}, record.Column{Name: record.FetchedAt, Type: record.Time})
+	return l
+}
+
+// sourceColumns is how many columns at the end of a layout say where a row is from.
+const sourceColumns = 4
+
+// Source says where rows are from. Page is 0 outside a harvest's result pages.
+type Source struct {
+	URL, Keyword string
+	Page         int
+	UnixMicro    int64
+}
+
+// Complete makes a row of some fields.
+func (l *Layout) Complete(fields record.Row, from Source) record.Row {
+	row := append(make(record.Row, 0, len(l.Columns)), fields...)
+	if l.Key[0] == record.ID {
+		var all []byte
+		for i := range fields {
+			all = appendSortable(all, &fields[i], l.Columns[i].Type)
+		}
+		id := xxh3.Hash128(all).Bytes()
+		row = append(row, record.Value{Valid: true, Text: hex.EncodeToString(id[:])})
+	}
+	return append(row,
+		record.Value{Valid: true, Text: from.URL}, record.Value{Valid: from.Keyword != "", Text: from.Keyword},
+		record.Value{Valid: from.Page > 0, Int: int64(from.Page)}, record.Value{Valid: true, Int: from.UnixMicro})
+}
+
+// Index returns the place of a column, or -1.
+func (l *Layout) Index(name string) int {
+	return slices.IndexFunc(l.Columns, func(c record.Column) bool { return c.Name == name })
+}
+
+// AppendKey appends text that is the same for rows of one key, and sorts as keys do.
+func (l *Layout) AppendKey(to []byte, row record.Row) []byte {
+	for _, name := range l.Key {
+		i := l.Index(name)
+		to = appendSortable(to, &row[i], l.Columns[i].Type)
+	}
+	return to
+}
+
+func appendSortable(to []byte, v *record.Value, t record.Type) []byte {
+	bits := uint64(v.Int) ^ 1<<63
+	switch {
+	case !v.Valid:
+		return append(to, 1, 0)
+	case t == record.Text || t == record.URL:
+		return append(append(to, v.Text...), 0)
+	case t == record.List:
+		return append(append(strconv.AppendInt(to, int64(len(v.List)), 10), "\x00"+strings.Join(v.List, "\x00")...), 0)
+	case t == record.Float && v.Float < 0:
+		bits = ^math.Float64bits(v.Float)
+	case t == record.Float:
+		bits = math.Float64bits(v.Float) | 1<<63
+	}
+	digits := strconv.FormatUint(bits, 16)
+	return append(append(to, "0000000000000000"[len(digits):]...), digits...)
+}
+
+// Schema returns the schema of the table's files.
+func (l *Layout) Schema() table.Schema[record.Row] {
+	description, _ := json.Marshal(l) // strings alone, which cannot fail
+	return table.Schema[record.Row]{Description: string(description), Columns: cells(l.Columns, func(r *record.Row) *record.Row { return r })}
+}
+
+// cells binds columns to a row within T, which is made when it is first read into.
+func cells[T any](columns []record.Column, rowOf func(*T) *record.Row) []table.Column[T] {
+	bound := make([]table.Column[T], len(columns))
+	for i, c := range columns {
+		bound[i] = table.Cell(c, func(t *T) *record.Value {
+			row := rowOf(t)
+			if *row == nil {
+				*row = make(record.Row, len(columns))
+			}
+			return &(*row)[i]
+		})
+	}
+	return bound
+}
+
+// File is a file of records.
+type File struct {
+	Layout
+	Path, Segment string
+	Rows          int
+}
+
+// OpenFile reads a file's description.
+func OpenFile(store storage.Store, name string) (File, error) {
+	r, err := table.Open(store, name, table.Schema[record.Row]{})
+	if err != nil {
+		return File{}, err
+	}
+	defer r.Close()
+	f := File{Path: name, Rows: r.Rows()}
+	if json.Unmarshal([]byte(r.Description()), &f.Layout) != nil || len(f.Columns) <= sourceColumns || len(f.Key) == 0 {
+		return f, &storage.DamagedError{Name: name, Cause: errors.New("it does not describe its records")}
+	}
+	return f, nil
+}
+
+// schemaFor reads the file into rows of another layout, by column name. It
+// begins with a column that every file has.
+func (f *File) schemaFor(l *Layout) table.Schema[record.Row] {
+	schema := l.Schema()
+	slices.Reverse(schema.Columns)
+	return schema
+}
