@@ -1,0 +1,132 @@
+package sink
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/sqldb"
+)
+
+// dialect is how a database spells and compares things.
+type dialect struct {
+	types map[record.Type]string
+	// plainType returns the one of types that a declared type is as good as, if any.
+	plainType func(declared string) string
+	// fold makes equal the names that the database takes for one.
+	fold func(name string) string
+	// badName says why a table or a column cannot have a name, or "".
+	badName func(name string, isTable bool) string
+}
+
+// layout is a table as the database has it. One that is absent has no columns.
+type layout struct {
+	types map[string]string // declared type by folded column name
+	keys  [][]string        // the columns of each constraint that an upsert can use
+}
+
+func (d dialect) checkNames(t record.Table) error {
+	if why := d.badName(t.Name, true); why != "" {
+		return fmt.Errorf("the name %q %s; give the records another", t.Name, why)
+	}
+	seen := map[string]string{}
+	for _, c := range t.Columns {
+		if why := d.badName(c.Name, false); why != "" {
+			return fmt.Errorf("the name %q in the records %q %s; rename the field", c.Name, t.Name, why)
+		}
+		if other, ok := seen[d.fold(c.Name)]; ok {
+			return fmt.Errorf("%q and %q in the records %q are one name to the database; rename one", other, c.Name, t.Name)
+		}
+		seen[d.fold(c.Name)] = c.Name
+	}
+	return nil
+}
+
+// changes returns the statements that make a table, called name in SQL, fit t.
+func (d dialect) changes(name string, have layout, t record.Table) ([]string, error) {
+	if len(have.types) == 0 {
+		return []string{d.create(name, t)}, nil
+	}
+	const remedy = "rename or drop that table, or give the records another name"
+	if !slices.ContainsFunc(have.keys, func(key []string) bool { return d.sameNames(key, t.Key) }) {
+		held := "no key that can be used"
+		if len(have.keys) > 0 {
+			held = "the key (" + quoteAll(have.keys[0]) + ")"
+		}
+		return nil, sqldb.Advice("the table %q has %s, but the records have the key (%s); %s", t.Name, held, quoteAll(t.Key), remedy)
+	}
+	var statements []string
+	for _, c := range t.Columns {
+		want := d.types[c.Type]
+		if declared, ok := have.types[d.fold(c.Name)]; !ok {
+			statements = append(statements, "ALTER TABLE "+name+" ADD COLUMN "+sqldb.Quote(c.Name)+" "+want)
+		} else if d.plainType(declared) != want {
+			return nil, sqldb.Advice("the column %q of the table %q has the type %q, but the records' %s needs %s; rename the field, %s",
+				c.Name, t.Name, declared, c.Type, want, remedy)
+		}
+	}
+	return statements, nil
+}
+
+func (d dialect) create(name string, t record.Table) string {
+	var columns []string
+	for _, c := range t.Columns {
+		column := sqldb.Quote(c.Name) + " " + d.types[c.Type]
+		if slices.Contains(t.Key, c.Name) {
+			column += " NOT NULL"
+		}
+		columns = append(columns, column)
+	}
+	return fmt.Sprintf("CREATE TABLE %s (%s, PRIMARY KEY (%s))", name, strings.Join(columns, ", "), quoteAll(t.Key))
+}
+
+func (d dialect) sameNames(a, b []string) bool {
+	set := func(names []string) []string {
+		folded := make([]string, len(names))
+		for i, name := range names {
+			folded[i] = d.fold(name)
+		}
+		slices.Sort(folded)
+		return folded
+	}
+	return slices.Equal(set(a), set(b))
+}
+
+// upsertSQL reads the same in both databases. source gives the rows.
+func upsertSQL(name string, t record.Table, source string) string {
+	var assignments, differences []string
+	for _, c := range t.Columns {
+		if column := sqldb.Quote(c.Name); !slices.Contains(t.Key, c.Name) {
+			assignments = append(assignments, column+" = excluded."+column)
+			differences = append(differences, "held."+column+" IS DISTINCT FROM excluded."+column)
+		}
+	}
+	names := columnNames(t)
+	insert := fmt.Sprintf("INSERT INTO %s AS held (%s) %s ON CONFLICT (%s) DO ", name, quoteAll(names), source, quoteAll(t.Key))
+	if len(assignments) == 0 {
+		return insert + "NOTHING"
+	}
+	update := "UPDATE SET " + strings.Join(assignments, ", ") + " WHERE (" + strings.Join(differences, " OR ") + ")"
+	if slices.Contains(names, record.FetchedAt) {
+		// An equal time passes: new rules read other values from the same fetch.
+		update += fmt.Sprintf(" AND (held.%[1]s IS NULL OR excluded.%[1]s >= held.%[1]s)", record.FetchedAt)
+	}
+	return insert + update
+}
+
+func columnNames(t record.Table) []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = sqldb.Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,190 @@
+package sink
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/sqldb"
+)
+
+// sqliteTime has a fixed width, so that times sort as their text does.
+const sqliteTime = "2006-01-02T15:04:05.000000Z"
+
+var sqliteDialect = dialect{
+	types: map[record.Type]string{
+		record.Text: "TEXT", record.URL: "TEXT", record.Int: "INTEGER", record.Float: "REAL",
+		record.Bool: "BOOLEAN", record.Date: "DATE", record.Time: "TIMESTAMP", record.List: "JSON",
+	},
+	plainType: func(declared string) string {
+		declared = strings.ToUpper(declared)
+		// In the order of SQLite's own rules for a column's affinity.
+		for _, rule := range [][2]string{
+			{"INT", "INTEGER"}, {"CHAR", "TEXT"}, {"CLOB", "TEXT"}, {"TEXT", "TEXT"},
+			{"FLOA", "REAL"}, {"DOUB", "REAL"}, {"BOOL", "BOOLEAN"}, {"DATETIME", "TIMESTAMP"},
+		} {
+			if strings.Contains(declared, rule[0]) {
+				return rule[1]
+			}
+		}
+		return declared
+	},
+	fold: lowerASCII,
+	badName: func(name string, isTable bool) string {
+		if isTable && strings.HasPrefix(lowerASCII(name), "sqlite_") {
+			return "starts with sqlite_, which SQLite keeps for itself"
+		}
+		return ""
+	},
+}
+
+func lowerASCII(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r | 0x20
+		}
+		return r
+	}, name)
+}
+
+type sqlite struct{ db *sql.DB }
+
+func openSQLite(ctx context.Context, address sqldb.Address) (engine, error) {
+	db, err := address.OpenFile(ctx)
+	return sqlite{db}, err
+}
+
+func (s sqlite) close() { s.db.Close() }
+
+func (s sqlite) transact(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err = work(tx); err == nil {
+		err = tx.Commit()
+	} else {
+		_ = tx.Rollback() // the first error is the one to tell
+	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err() // rather than "transaction has already been rolled back"
+	}
+	return err
+}
+
+func (s sqlite) prepare(ctx context.Context, t record.Table) (created bool, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		have, err := sqliteLayout(ctx, tx, t.Name)
+		if err != nil {
+			return err
+		}
+		created = len(have.types) == 0
+		statements, err := sqliteDialect.changes(sqldb.Quote(t.Name), have, t)
+		for i := 0; err == nil && i < len(statements); i++ {
+			_, err = tx.ExecContext(ctx, statements[i])
+		}
+		return err
+	})
+	return created, err
+}
+
+// sqliteLayoutSQL gives the column types and the keys as JSON. An INTEGER
+// PRIMARY KEY has no index. An index that ignores case would merge records.
+const sqliteLayoutSQL = `SELECT
+	(SELECT json_group_object(lower(name), type) FROM pragma_table_info(?1)),
+	(SELECT json_group_array(json(names)) FROM (
+		SELECT json_group_array(name) AS names FROM pragma_table_info(?1)
+		WHERE pk > 0 AND NOT EXISTS (SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk') HAVING count(*) > 0
+		UNION ALL
+		SELECT json_group_array(c.name) FROM pragma_index_list(?1) AS i, pragma_index_xinfo(i.name) AS c
+		WHERE i."unique" AND NOT i.partial AND c.key GROUP BY i.name HAVING min(upper(c.coll) = 'BINARY' AND c.cid >= 0)))`
+
+func sqliteLayout(ctx context.Context, tx *sql.Tx, name string) (layout, error) {
+	var have layout
+	var types, keys []byte
+	if err := tx.QueryRowContext(ctx, sqliteLayoutSQL, name).Scan(&types, &keys); err != nil {
+		return have, err
+	}
+	if err := json.Unmarshal(types, &have.types); err != nil {
+		return have, err
+	}
+	err := json.Unmarshal(keys, &have.keys)
+	return have, err
+}
+
+func (s sqlite) upsert(ctx context.Context, t record.Table, rows []record.Row) (written int, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		values := "VALUES (?" + strings.Repeat(", ?", len(t.Columns)-1) + ")"
+		statement, err := tx.PrepareContext(ctx, upsertSQL(sqldb.Quote(t.Name), t, values))
+		if err != nil {
+			return err
+		}
+		defer statement.Close()
+		args := make([]any, len(t.Columns))
+		for _, row := range rows {
+			for i, v := range row {
+				args[i] = sqliteValue(t.Columns[i].Type, v)
+			}
+			// The transaction watches ctx. Given it here too, the driver
+			// would start a goroutine for each row.
+			result, err := statement.Exec(args...)
+			if err != nil {
+				return err
+			}
+			n, err := result.RowsAffected()
+			if err != nil {
+				return err
+			}
+			written += int(n)
+		}
+		return nil
+	})
+	return written, err
+}
+
+func sqliteValue(t record.Type, v record.Value) any {
+	switch value := driverValue(t, v).(type) {
+	case time.Time:
+		if t == record.Date {
+			return value.Format(time.DateOnly)
+		}
+		return value.Format(sqliteTime)
+	case []string:
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(value) // strings into memory cannot fail
+		return strings.TrimSuffix(text.String(), "\n")
+	default:
+		return value
+	}
+}
+
+// driverValue returns the Go value that database drivers take for v.
+func driverValue(t record.Type, v record.Value) any {
+	if !v.Valid {
+		return nil
+	}
+	switch t {
+	case record.Int:
+		return v.Int
+	case record.Float:
+		return v.Float
+	case record.Bool:
+		return v.Int != 0
+	case record.Date:
+		return time.Unix(v.Int*24*60*60, 0).UTC()
+	case record.Time:
+		return time.UnixMicro(v.Int).UTC()
+	case record.List:
+		if v.List == nil {
+			return []string{} // nil would be NULL
+		}
+		return v.List
+	default:
+		return v.Text
+	}
+}
