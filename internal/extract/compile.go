@@ -1,0 +1,229 @@
+package extract
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/suggest"
+)
+
+// Extractor applies a file's rules. It is safe for concurrent use.
+type Extractor struct {
+	tables []Table
+	blocks []block // one for each table
+	follow []followRule
+}
+
+// Table describes the rows of a [records] block: its fields, in file order.
+type Table struct {
+	record.Table
+	Detail *Detail
+}
+
+// Detail describes the fields that a record takes from a page that it links to.
+type Detail struct {
+	Link    string // the url field followed
+	Columns []record.Column
+	Matched bool // it has a match pattern
+}
+
+// block makes rows: a record's own, or those of its detail.
+type block struct {
+	match  *regexp.Regexp // nil for every page
+	each   *Selector      // nil if the page is the item
+	fields []column
+	detail *block
+}
+
+type column struct {
+	*Selector
+	needed bool // required, or part of the key
+}
+
+// Tables returns a table for each [records] block. Callers must not change it.
+func (e *Extractor) Tables() []Table { return e.tables }
+
+// Compile checks rules and readies them for use.
+func Compile(rules Rules) (*Extractor, error) {
+	e := new(Extractor)
+	taken := names{}
+	for _, r := range rules.Records {
+		if err := taken.addTable(r.Name); err != nil {
+			return nil, r.errorf("", "%w", err)
+		}
+		if err := e.addRecord(r); err != nil {
+			return nil, err
+		}
+	}
+	for i, f := range rules.Follow {
+		rule, err := compileFollow(f, i)
+		if err != nil {
+			return nil, err
+		}
+		e.follow = append(e.follow, rule)
+	}
+	return e, nil
+}
+
+func (e *Extractor) addRecord(r Record) error {
+	var b block
+	var err error
+	if b.match, err = compileRegex(r.Source, "match", r.Match); err != nil {
+		return err
+	}
+	if r.Each != nil {
+		if b.each, err = compileFinder(*r.Each); err != nil {
+			return err
+		}
+	}
+	if len(r.Fields) == 0 {
+		return r.errorf("fields", "records.%s has no fields; list them under [records.%[1]s.fields]", r.Name)
+	}
+	taken := names{}
+	t := Table{Table: record.Table{Name: r.Name, Key: r.Key}}
+	if t.Columns, err = b.addFields(r.Fields, taken); err != nil {
+		return err
+	}
+	for i, name := range r.Key {
+		at, err := findColumn(t.Columns, name)
+		switch {
+		case err != nil:
+			return r.errorf("key", "key: %w", err)
+		case t.Columns[at].Type == record.List:
+			return r.errorf("key", "key: %s is a list; use fields that have one value", name)
+		case slices.Contains(r.Key[:i], name):
+			return r.errorf("key", "key: %s is there twice; keep one", name)
+		}
+		b.fields[at].needed = true
+	}
+	if r.Detail != nil {
+		if t.Detail, err = b.addDetail(*r.Detail, t.Table, taken); err != nil {
+			return err
+		}
+	}
+	e.tables, e.blocks = append(e.tables, t), append(e.blocks, b)
+	return nil
+}
+
+func (b *block) addFields(fields []Field, taken names) ([]record.Column, error) {
+	var columns []record.Column
+	for _, f := range fields {
+		if err := taken.addField(f.Name); err != nil {
+			return nil, f.errorf("", "%w", err)
+		}
+		s, err := CompileField(f)
+		if err != nil {
+			return nil, err
+		}
+		if b.each != nil && !s.ofPage {
+			if err := s.checkWithin(b.each); err != nil {
+				return nil, err
+			}
+		}
+		b.fields = append(b.fields, column{s, f.Required})
+		columns = append(columns, record.Column{Name: f.Name, Type: cmp.Or(f.Type, record.Text)})
+	}
+	return columns, nil
+}
+
+func (b *block) addDetail(d DetailRule, t record.Table, taken names) (*Detail, error) {
+	if d.Follow == "" {
+		return nil, d.errorf("", `the detail has no link to follow; name a url field, as in follow = "link"`)
+	}
+	at, err := findColumn(t.Columns, d.Follow)
+	switch {
+	case err != nil:
+		return nil, d.errorf("follow", "follow: %w", err)
+	case t.Columns[at].Type != record.URL:
+		return nil, d.errorf("follow", `follow: %s is not a link; give that field type = "url"`, d.Follow)
+	case len(d.Fields) == 0:
+		return nil, d.errorf("fields", "the detail has no fields; list them under [records.%s.detail.fields]", t.Name)
+	}
+	b.detail = new(block)
+	if b.detail.match, err = compileRegex(d.Source, "match", d.Match); err != nil {
+		return nil, err
+	}
+	columns, err := b.detail.addFields(d.Fields, taken)
+	return &Detail{Link: d.Follow, Columns: columns, Matched: d.Match != ""}, err
+}
+
+func findColumn(columns []record.Column, name string) (int, error) {
+	var known []string
+	for i, c := range columns {
+		if c.Name == name {
+			return i, nil
+		}
+		known = append(known, c.Name)
+	}
+	if near, ok := suggest.Nearest(name, known); ok {
+		return 0, fmt.Errorf("the record has no field %q; did you mean %s?", name, near)
+	}
+	return 0, fmt.Errorf("the record has no field %q; use one of %s", name, strings.Join(known, ", "))
+}
+
+// compileRegex returns nil for no pattern.
+func compileRegex(at Source, key, pattern string) (*regexp.Regexp, error) {
+	re, err := regexOf(pattern)
+	if err != nil {
+		return nil, at.errorf(key, "%s: %w", key, err)
+	}
+	return re, nil
+}
+
+func regexOf(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s; use Go's syntax, which has no look-around or back-references", oneLine(err.Error()))
+	}
+	return re, nil
+}
+
+// names holds the names in use, by their lower case: some file systems and
+// databases ignore case.
+type names map[string]string
+
+// maxNameBytes is where PostgreSQL cuts a name short.
+const maxNameBytes = 63
+
+var (
+	safeName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*$`)
+	// Windows keeps these for devices and SQLite for itself, and readers of
+	// Parquet pass over a folder that starts with an underscore.
+	keptTable    = regexp.MustCompile(`(?i)^((con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])$|sqlite_|_)`)
+	addedColumns = []string{record.ID, record.SourceURL, record.Keyword, record.Page, record.FetchedAt}
+)
+
+func (n names) addTable(name string) error {
+	if keptTable.MatchString(name) {
+		return fmt.Errorf("%q cannot name a folder and a table on every system; choose another name", name)
+	}
+	return n.add(name)
+}
+
+func (n names) addField(name string) error {
+	if slices.Contains(addedColumns, strings.ToLower(name)) {
+		return fmt.Errorf("%s is a column that Trawl adds to records; give this field another name", strings.ToLower(name))
+	}
+	return n.add(name)
+}
+
+func (n names) add(name string) error {
+	lower := strings.ToLower(name)
+	switch {
+	case !safeName.MatchString(name):
+		return fmt.Errorf("%q is not a usable name; use letters, digits and _, starting with a letter", name)
+	case len(name) > maxNameBytes:
+		return fmt.Errorf("the name %s is too long; use at most %d bytes", name, maxNameBytes)
+	case n[lower] != "":
+		return fmt.Errorf("the name %s is taken by %s, as case does not count; rename one of them", name, n[lower])
+	}
+	n[lower] = name
+	return nil
+}

@@ -1,0 +1,117 @@
+package extract
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"example.com/trawl/internal/record"
+)
+
+// convert gives a field its value. The Problem has no Reason if all is well.
+func (s *Selector) convert(p *Page, found []item) (record.Value, Problem) {
+	kind := s.field.Type
+	if kind == record.List {
+		kind = s.field.Of
+	}
+	var list []string
+	var problem Problem
+	for _, it := range found {
+		text := it.text
+		if it.json != nil {
+			text = it.json.String()
+		}
+		text = clean(text)
+		var value record.Value
+		var err error
+		if it.flaw != "" {
+			err = errors.New(it.flaw)
+		} else if text != "" {
+			value, err = s.read(p, kind, text, it.json != nil && it.json.kind == jsonNumber)
+		}
+		if err != nil {
+			value, problem = record.Value{}, Problem{Field: s.field.Name, Reason: err.Error(), Sample: sample(text)}
+		}
+		if s.field.Type != record.List {
+			return value, problem
+		}
+		if value.Valid {
+			list = append(list, value.Text)
+		}
+	}
+	return record.Value{Valid: list != nil, List: list}, problem
+}
+
+// read converts text, which is a number of JSON's if isNumber is set.
+func (s *Selector) read(p *Page, kind record.Type, text string, isNumber bool) (v record.Value, err error) {
+	v.Valid = true
+	decimal := s.field.Decimal
+	if isNumber {
+		decimal = "."
+	}
+	switch kind {
+	case record.Int:
+		v.Int, err = readInt(text, decimal)
+	case record.Float:
+		v.Float, err = readFloat(text, decimal)
+	case record.Bool:
+		v.Int, err = readBool(text)
+	case record.Date:
+		v.Int, err = readDate(text, s.field.Format, s.zone, isNumber)
+	case record.URL:
+		v.Text, err = p.resolve(text)
+	default:
+		v.Text = text
+	}
+	return v, err
+}
+
+// clean trims text, and makes it fit for any database.
+func clean(s string) string {
+	if !utf8.ValidString(s) || strings.IndexByte(s, 0) >= 0 {
+		s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "")
+	}
+	return strings.TrimSpace(s)
+}
+
+func sample(s string) string {
+	const maxBytes = 80
+	if len(s) > maxBytes {
+		s = strings.ToValidUTF8(s[:maxBytes], "") + "…"
+	}
+	return strings.Clone(oneLine(s))
+}
+
+// plain gives full-width forms, and the many spaces and minus signs, their ASCII.
+func plain(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return s
+	}
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		switch r {
+		case '\u00a0', '\u2009', '\u202f', '\u2007':
+			return ' '
+		case '−':
+			return '-'
+		case '’':
+			return '\''
+		case '\u200b', '\u200e', '\u200f', '\ufeff':
+			return -1
+		}
+		return r
+	}, width.Fold.String(s)))
+}
+
+var errNotBool = errors.New("not true or false")
+
+func readBool(s string) (int64, error) {
+	switch strings.ToLower(plain(s)) {
+	case "true", "yes", "y", "on", "1", "是", "有", "✓", "✔", "√":
+		return 1, nil
+	case "false", "no", "n", "off", "0", "否", "无", "無", "✗", "✘":
+		return 0, nil
+	}
+	return 0, errNotBool
+}

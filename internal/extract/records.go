@@ -1,0 +1,122 @@
+package extract
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/trawl/internal/record"
+)
+
+// Result is what one block of rules made of one page.
+type Result struct {
+	// Applied is false if the block's match does not admit the page's URL.
+	Applied bool
+	Rows    []record.Row
+	// Seen counts the items that each matched, or is 1 for a block with no each.
+	Seen int
+	// Filled counts, for each column, the items in which it had a value.
+	Filled   []int
+	Problems []Problem
+}
+
+// Problem is a value that did not convert, or a record that was left out.
+type Problem struct {
+	// Field is "" for a record in which no field had a value.
+	Field string
+	// Reason has nothing of the page's in it but, for JSON, where it went wrong.
+	Reason string
+	Sample string
+	// Dropped is set in exactly one problem of each record that was left out.
+	Dropped bool
+}
+
+// Records returns the page's rows for Tables()[table].
+func (e *Extractor) Records(p *Page, table int) Result { return e.blocks[table].apply(p) }
+
+// Details returns the detail fields of Tables()[table] on a page: one row, or
+// none if they are all NULL or a required one is.
+func (e *Extractor) Details(p *Page, table int) Result {
+	if detail := e.blocks[table].detail; detail != nil {
+		return detail.apply(p)
+	}
+	return Result{}
+}
+
+// cell is a value with what went wrong in it.
+type cell struct {
+	value   record.Value
+	problem Problem
+}
+
+func (b *block) apply(p *Page) Result {
+	if b.match != nil && !b.match.MatchString(p.in.URL) {
+		return Result{}
+	}
+	items, width := b.items(p), len(b.fields)
+	r := Result{Applied: true, Seen: len(items), Filled: make([]int, width)}
+	if len(items) == 0 {
+		return r
+	}
+	cells := make([]cell, width)
+	for i, f := range b.fields {
+		if f.ofPage {
+			cells[i].value, cells[i].problem = f.convert(p, p.find(f.Selector, item{page: true}))
+		}
+	}
+	r.Rows = make([]record.Row, 0, len(items))
+	values := make([]record.Value, len(items)*width)
+	for _, it := range items {
+		row := record.Row(values[:width:width])
+		for i, f := range b.fields {
+			if !f.ofPage {
+				cells[i].value, cells[i].problem = f.convert(p, p.find(f.Selector, it))
+			}
+			row[i] = cells[i].value
+		}
+		if b.judge(cells, &r) {
+			r.Rows, values = append(r.Rows, row), values[width:]
+		}
+	}
+	return r
+}
+
+// items fails the page if some of them cannot be read: it must not pass for a
+// page that has none.
+func (b *block) items(p *Page) []item {
+	if b.each == nil {
+		return []item{{page: true}}
+	}
+	items := slices.Clone(p.find(b.each, item{page: true}))
+	isFlawed := func(it item) bool { return it.flaw != "" }
+	at := slices.IndexFunc(items, isFlawed)
+	if at < 0 {
+		return items
+	}
+	p.fail(fmt.Errorf("the items of each cannot be read: %s", items[at].flaw))
+	return slices.DeleteFunc(items, isFlawed)
+}
+
+// judge counts a record's cells in r, and reports whether to keep it.
+func (b *block) judge(cells []cell, r *Result) bool {
+	keep, empty := true, true
+	for i := range cells {
+		problem := cells[i].problem
+		switch f := b.fields[i]; {
+		case cells[i].value.Valid:
+			r.Filled[i]++
+			empty = false
+		case f.needed && keep:
+			if problem.Reason == "" {
+				problem = Problem{Field: f.field.Name, Reason: "no value, and the record needs one"}
+			}
+			keep, problem.Dropped = false, true
+		}
+		if problem.Reason != "" {
+			r.Problems = append(r.Problems, problem)
+		}
+	}
+	if keep && empty {
+		r.Problems = append(r.Problems, Problem{Reason: "no field has a value", Dropped: true})
+	}
+	return keep && !empty
+}

@@ -1,0 +1,156 @@
+package extract
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"example.com/trawl/internal/record"
+)
+
+// Selector is a compiled Field. It is safe for concurrent use.
+type Selector struct {
+	field   Field
+	css     *cssSelector
+	xpath   *xpathSelector
+	script  *regexp.Regexp // what stands before the value of Field.Script
+	path    *jsonPath
+	charset encoding.Encoding
+	regex   *regexp.Regexp
+	zone    *time.Location
+
+	ofPage    bool // the value is the same for every item of a page
+	ofURL     bool // the steps start from the page's URL
+	readsJSON bool
+	wantsLink bool // an element stands for its href or src
+	finder    bool // it finds items or regions, and leaves elements as they are
+}
+
+// CompileField checks a field and readies it for use.
+func CompileField(f Field) (*Selector, error) {
+	s := &Selector{field: f, zone: time.UTC, readsJSON: f.Script != "" || f.JSONLD != "" || f.JSON != ""}
+	s.ofURL = f.From == fromURL || f.Param != "" && !s.readsMarkup() && !s.readsJSON
+	s.ofPage = s.ofURL || f.From == fromPage
+	s.wantsLink = f.Param != "" || f.Regex == "" && (f.Type == record.URL || f.Of == record.URL)
+	if key, problem := s.conflict(); problem != "" {
+		return nil, s.fail(key, errors.New(problem))
+	}
+	for _, step := range []struct {
+		key, text string
+		compile   func() error
+	}{
+		{"css", f.CSS, func() (err error) { s.css, err = compileCSS(f.CSS); return }},
+		{"xpath", f.XPath, func() (err error) { s.xpath, err = compileXPath(f.XPath); return }},
+		{"script", f.Script, func() (err error) { s.script, err = compileScriptName(f.Script); return }},
+		{"json", f.JSON, func() (err error) { s.path, err = compilePath(f.JSON); return }},
+		{"charset", f.Charset, func() (err error) { s.charset, err = encodingOf(f.Charset); return }},
+		{"regex", f.Regex, func() (err error) { s.regex, err = regexOf(f.Regex); return }},
+		{"zone", f.Zone, func() (err error) { s.zone, err = zoneOf(f.Zone); return }},
+	} {
+		if step.text == "" {
+			continue
+		}
+		if err := step.compile(); err != nil {
+			return nil, s.fail(step.key, err)
+		}
+	}
+	return s, nil
+}
+
+// compileFinder compiles an each or a region.
+func compileFinder(f Field) (*Selector, error) {
+	s, err := CompileField(f)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Type != "" || f.Required:
+		return nil, s.fail("", errors.New("type and required belong to fields; remove them here"))
+	case !s.readsMarkup() && !s.readsJSON && s.regex == nil:
+		return nil, s.fail("", errors.New("this selects nothing; give it css, xpath, json, script, jsonld or regex"))
+	}
+	s.finder = true
+	return s, nil
+}
+
+func (s *Selector) fail(key string, err error) error {
+	return s.field.errorf(key, "%s: %w", cmp.Or(s.field.Name, key, "field"), err)
+}
+
+func (s *Selector) readsMarkup() bool {
+	f := &s.field
+	return f.CSS != "" || f.XPath != "" || f.Attr != "" || f.HTML
+}
+
+// findsElements reports whether a finder's items are elements.
+func (s *Selector) findsElements() bool {
+	f := &s.field
+	return !s.readsJSON && f.Attr == "" && !f.HTML && f.Param == "" && f.Regex == ""
+}
+
+// conflict finds keys that make no sense together.
+func (s *Selector) conflict() (key, problem string) {
+	f := s.field
+	for _, c := range []struct {
+		found        bool
+		key, problem string
+	}{
+		{f.Type != "" && !slices.Contains(fieldTypes, f.Type), "type", fmt.Sprintf("unknown type %q; use text, int, float, bool, date, url or list", f.Type)},
+		{f.CSS != "" && f.XPath != "", "xpath", "css and xpath do the same job; keep one"},
+		{f.Attr != "" && f.HTML, "html", "attr and html each say what to take of an element; keep one"},
+		{f.Script != "" && f.JSONLD != "", "jsonld", "script and jsonld each say where the JSON is; keep one"},
+		{f.From == fromURL && (s.readsMarkup() || s.readsJSON), "from", `from = "url" goes with param and regex only; use from = "page"`},
+		{f.Charset != "" && f.Param == "", "charset", "charset says how a parameter is encoded; add param, or remove it"},
+		{f.Of != "" && f.Type != record.List, "of", `of is for lists; add type = "list"`},
+		{f.Decimal != "" && f.Type != record.Int && f.Type != record.Float, "decimal", `decimal is for numbers; add type = "float" or "int"`},
+		{f.Format != "" && f.Type != record.Date, "format", `format is for dates; add type = "date"`},
+		{f.Zone != "" && f.Type != record.Date, "zone", `zone is for dates; add type = "date"`},
+	} {
+		if c.found {
+			return c.key, c.problem
+		}
+	}
+	return "", ""
+}
+
+// checkWithin refuses a field that cannot mean what it seems to in the items of each.
+func (s *Selector) checkWithin(each *Selector) error {
+	switch {
+	case s.readsMarkup() && !each.findsElements():
+		return s.fail("", errors.New(`the items of each are not elements; use a JSON path such as "$.title" or a regex, or add from = "page"`))
+	case hasPrefix(strings.TrimLeft(s.field.XPath, "( "), "/"):
+		return s.fail("xpath", errors.New(`an XPath that starts with / gives every record the same value; start it with . to stay in the item, or add from = "page"`))
+	}
+	return nil
+}
+
+func encodingOf(label string) (encoding.Encoding, error) {
+	enc, err := htmlindex.Get(label)
+	if err != nil || enc == encoding.Replacement {
+		return nil, fmt.Errorf("unknown encoding %q; use a WHATWG label such as utf-8, shift_jis or gbk", label)
+	}
+	return enc, nil
+}
+
+func zoneOf(offset string) (*time.Location, error) {
+	t, err := time.Parse("Z07:00", offset)
+	if err != nil {
+		return nil, fmt.Errorf(`%q is not a zone; write its offset from UTC, as in "+08:00"`, offset)
+	}
+	_, seconds := t.Zone()
+	return time.FixedZone(offset, seconds), nil
+}
+
+// First returns the field's value on the whole page, and whether anything
+// matched. A match that is empty or does not convert gives NULL and true.
+func (s *Selector) First(p *Page) (record.Value, bool) {
+	found := p.find(s, item{page: true})
+	value, _ := s.convert(p, found)
+	return value, len(found) > 0
+}
