@@ -1,4 +1,4 @@
--- With DuckDB 1.1 or later: duckdb -init crawl/views.sql
+-- Use: duckdb -init crawl/views.sql
 -- Views: urls, pages, links, fetches, changes.
 
 -- SQL cannot learn which file it was read from. So the crawl is the folder whose

@@ -1,0 +1,67 @@
+package markdown_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"example.com/trawl/internal/export/markdown"
+	"example.com/trawl/internal/pages"
+)
+
+func TestFileNamesAreSafeAndDistinct(t *testing.T) {
+	safe := regexp.MustCompile(`^[\pL\pN\pM][\pL\pN\pM-]*\.md$`)
+	piece := rapid.SampledFrom([]string{"/", "..", "%2F", "%2e", "%00", "%FF", "%", "a", "A", "%E4%B8%AD", "%C3%A9", "e%CC%81", "?", `\`, ":", "CON", strings.Repeat("文", 40)})
+	rapid.Check(t, func(t *rapid.T) {
+		a := "http://" + strings.Join(rapid.SliceOfN(piece, 0, 8).Draw(t, "a"), "")
+		name := markdown.FileName(a)
+		if !safe.MatchString(name) || !utf8.ValidString(name) || len(name) > 130 {
+			t.Fatalf("%q is named %q", a, name)
+		}
+		for _, b := range []string{a + "/", strings.ToUpper(a), "https" + a[4:]} {
+			if strings.EqualFold(name, markdown.FileName(b)) {
+				t.Fatalf("%q and %q are both named %q", a, b, name)
+			}
+		}
+	})
+	if name := markdown.FileName("https://example.com/Docs/%E5%85%A5%E9%97%A8"); !strings.HasPrefix(name, "example-com-docs-入门-") {
+		t.Error(name)
+	}
+}
+
+func TestFullTextStaysText(t *testing.T) {
+	var p pages.Page
+	p.Record.URL, p.Data.Kind, p.Data.Title = "http://a.test/", "text", "a \"b\"\n---"
+	p.Text = "# one\n<script>*two*</script>\n12. [x](y)\n---\n3.5 km"
+	got, main := markdown.Document(&p)
+	const want = `---
+url: "http://a.test/"
+title: "a \"b\"\n---"
+fetched_at: "0001-01-01T00:00:00Z"
+---
+
+\# one
+
+&lt;script>\*two\*&lt;/script>
+
+12\. \[x](y)
+
+\---
+
+3.5 km
+`
+	if string(got) != want || main {
+		t.Errorf("%s", got)
+	}
+}
+
+func TestAPageTooDeepForADOMGivesItsText(t *testing.T) {
+	var p pages.Page
+	p.Data.Kind, p.Text, p.Content.Body = "html", "deep", []byte(strings.Repeat("<div>", 2000)+"deep")
+	if got, main := markdown.Document(&p); main || !strings.HasSuffix(string(got), "\ndeep\n") {
+		t.Errorf("%s", got)
+	}
+}
