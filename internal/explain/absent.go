@@ -29,7 +29,7 @@ func (t *teller) whyAbsent() (Verdict, error) {
 	if len(s.Inlinks.Links) > 0 {
 		return t.whyNotFollowed(s.Inlinks.Links[0]), nil
 	}
-	v := Verdict{Unlinked, "it is no seed, and no page that the crawl has kept links to it", t.seedIt()}
+	v := verdict(Unlinked, "it is no seed, and no page that the crawl has kept links to it", t.seedIt())
 	if t.cutPages > 0 {
 		v.Why += fmt.Sprintf(", unless past parse.max_links (%s not checked)", stage.Plural(t.cutPages, "page"))
 	}
@@ -41,30 +41,30 @@ func (t *teller) seedIt() string {
 }
 
 func (t *teller) unfinished(where string) Verdict {
-	return Verdict{Unfinished, where + ", which is not merged yet", "unless a crawl is running: " + sheet.Command("resume", string(t.Dir))}
+	return verdict(Unfinished, where+", which is not merged yet", "unless a crawl is running: "+sheet.Command("resume", string(t.Dir)))
 }
 
 // rejection is the verdict of the URL rules. A guard's words hold their own remedy.
 func rejection(rejected, rule string) Verdict {
 	switch reason := Reason(rejected); reason {
 	case Filter:
-		return Verdict{reason, "it is rejected by " + rule, "change that file; trawl init writes the default one for editing"}
+		return verdict(reason, "it is rejected by "+rule, "change that file; trawl init writes the default one for editing")
 	case Trap:
-		return Verdict{Reason: reason, Why: "it is taken for a crawler trap: " + rule}
+		return verdict(reason, "it is taken for a crawler trap: "+rule)
 	default:
-		return Verdict{Reason: reason, Why: "it cannot be crawled: " + rule}
+		return verdict(reason, "it cannot be crawled: "+rule)
 	}
 }
 
 func (t *teller) wasRemoved() Verdict {
 	when := sheet.If(!t.removed.IsZero(), " at "+sheet.Time(t.removed))
 	if c := t.story.Checks; c.Rejected != "" {
-		return Verdict{Removed, "updatedb --filter removed it" + when + ", as it is rejected by " + c.Rule, "change that rule, and " + t.seedIt()}
+		return verdict(Removed, "updatedb --filter removed it"+when+", as it is rejected by "+c.Rule, "change that rule, and "+t.seedIt())
 	}
 	if t.removed.IsZero() {
-		return Verdict{Removed, "it was tried but is not in the CrawlDB: updatedb --filter, --normalize or --no-additions ran, under other rules than these", t.seedIt()}
+		return verdict(Removed, "it was tried but is not in the CrawlDB: updatedb --filter, --normalize or --no-additions ran, under other rules than these", t.seedIt())
 	}
-	return Verdict{Removed, "updatedb --filter or --normalize removed it" + when + ", under other rules than these", t.seedIt()}
+	return verdict(Removed, "updatedb --filter or --normalize removed it"+when+", under other rules than these", t.seedIt())
 }
 
 // whyNotAdmitted goes through updatedb's reasons for keeping out a URL whose links passed.
@@ -78,22 +78,21 @@ func (t *teller) whyNotAdmitted(passed []Inlink) (Verdict, error) {
 			depth = l.depth
 		}
 	}
-	verdict, err := check(s.URL, max(depth, 0))
+	fits, err := check(s.URL, max(depth, 0))
 	if err != nil {
 		return Verdict{}, err
 	}
 	widen := func(setting string) string {
-		return fmt.Sprintf("%s; or widen the scope: %s, then %s", t.seedIt(),
-			sheet.Command("inject", "--update", t.Dir.CrawlDB(), "SEEDS", "-D", setting), t.reparse(passed[0]))
+		return "widen the scope with " + sheet.Command("inject", "--update", t.Dir.CrawlDB(), "SEEDS", "-D", setting) + ", and take up its links: " + t.reparse(passed[0])
 	}
 	switch pending, err := t.pendingLink(passed); {
 	case err != nil:
 		return Verdict{}, err
-	case verdict == scope.Outside:
-		return Verdict{Scope, "it is outside the scope that the seeds were injected with (scope.mode)", widen("scope.mode=MODE")}, nil
-	case verdict == scope.TooDeep:
-		return Verdict{MaxDepth, fmt.Sprintf("it is %s from a seed, which is past scope.max_depth", stage.Plural(depth, "link")),
-			widen(fmt.Sprintf("scope.max_depth=%d", depth))}, nil
+	case fits == scope.Outside:
+		return verdict(Scope, "it is outside the scope that the seeds were injected with (scope.mode)", t.seedIt(), widen("scope.mode=MODE")), nil
+	case fits == scope.TooDeep:
+		return verdict(MaxDepth, fmt.Sprintf("it is %s from a seed, which is past scope.max_depth", stage.Plural(depth, "link")),
+			t.seedIt(), widen(fmt.Sprintf("scope.max_depth=%d", depth))), nil
 	case pending != "":
 		return t.unfinished("a link to it is in segment " + pending), nil
 	case s.Checks.Rejected != "" && isRobots(passed[0]) && len(passed) == 1:
@@ -101,10 +100,10 @@ func (t *teller) whyNotAdmitted(passed []Inlink) (Verdict, error) {
 	case s.Checks.Rejected != "":
 		return t.wasRemoved(), nil
 	case isRobots(passed[0]) && len(passed) == 1 && !t.followsSitemaps():
-		return Verdict{SitemapsOff, "robots.txt names it as a sitemap, but sitemaps.follow is off", t.seedIt()}, nil
+		return verdict(SitemapsOff, "robots.txt names it as a sitemap, but sitemaps.follow is off", t.seedIt()), nil
 	}
-	return Verdict{NotAdded, "it is linked and passes now, but updatedb ran with --no-additions or --filter, or under a narrower scope",
-		sheet.Join("; or ", t.seedIt(), sheet.If(passed[0].Segment != "", t.reparse(passed[0])))}, nil
+	return verdict(NotAdded, "it is linked and passes now, but updatedb ran with --no-additions or --filter, or under a narrower scope",
+		t.seedIt(), "take up its links: "+t.reparse(passed[0])), nil
 }
 
 func isRobots(l Inlink) bool { return l.Kind == kindSitemap && l.Segment == "" }
@@ -140,11 +139,11 @@ func (t *teller) reparse(l Inlink) string {
 func (t *teller) whyNotFollowed(l Inlink) Verdict {
 	switch Reason(l.Rejected) {
 	case NoFollow:
-		return Verdict{NoFollow, fmt.Sprintf("%s asks that its link not be followed%s", l.From, sheet.If(l.Rule != "", ", by "+l.Rule)), t.seedIt()}
+		return verdict(NoFollow, fmt.Sprintf("%s asks that its link not be followed%s", l.From, sheet.If(l.Rule != "", ", by "+l.Rule)), t.seedIt())
 	case MaxLinks:
-		return Verdict{MaxLinks, fmt.Sprintf("the link to it on %s comes past parse.max_links", l.From), "raise parse.max_links, then " + t.reparse(l)}
+		return verdict(MaxLinks, fmt.Sprintf("the link to it on %s comes past parse.max_links", l.From), "raise parse.max_links, then: "+t.reparse(l))
 	}
 	v := rejection(l.Rejected, l.Rule)
-	v.Remedy = "the present rules accept it: " + t.reparse(l)
+	v.Remedies = []string{"the present rules accept it: " + t.reparse(l)}
 	return v
 }

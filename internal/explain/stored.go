@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ func (t *teller) whereItStands() (Verdict, error) {
 	}
 	v := t.latestOutcome()
 	if v.Reason == Fetched && !r.NextFetch.After(s.At) {
-		v.Why, v.Remedy = v.Why+"; it is due again", t.crawlOn()
+		v = verdict(Fetched, v.Why+"; it is due again", t.crawlOn())
 	}
 	return v, nil
 }
@@ -40,19 +41,19 @@ func (t *teller) crawlOn() string { return sheet.Command("crawl", "--dir", strin
 // refusal gives the verdict on a URL that was denied, from the error of its fetch.
 func refusal(problem string) Verdict {
 	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
-		return Verdict{Reason: AddressGuard, Why: "the address guard refused it: " + detail}
+		return verdict(AddressGuard, "the address guard refused it: "+detail)
 	}
-	return Verdict{Robots, "it is forbidden by " + problem, "if the site is your own, crawl with -D robots.obey=false"}
+	return verdict(Robots, "it is forbidden by "+problem, "if the site is your own, crawl with -D robots.obey=false")
 }
 
 func (t *teller) latestOutcome() Verdict {
 	r := t.record
 	switch {
 	case t.wasDeferred():
-		return Verdict{Deferred, "it was put off: " + r.Error, "after " + sheet.Time(r.NextFetch) + ": " + t.crawlOn()}
+		return verdict(Deferred, "it was put off: "+r.Error, "after "+sheet.Time(r.NextFetch)+": "+t.crawlOn())
 	case r.Retries > 0:
-		v := Verdict{Failed, fmt.Sprintf("it has failed in %s running: %s", stage.Plural(r.Retries, "round"), r.Error),
-			"see how it answers now: " + sheet.Command("try", r.URL, "--dir", string(t.Dir))}
+		v := verdict(Failed, fmt.Sprintf("it has failed in %s running: %s", stage.Plural(r.Retries, "round"), r.Error),
+			"see how it answers now: "+sheet.Command("try", r.URL, "--dir", string(t.Dir)))
 		if r.Signature != "" {
 			v.Why += "; the earlier copy is kept"
 		}
@@ -62,14 +63,18 @@ func (t *teller) latestOutcome() Verdict {
 	case crawldb.Denied:
 		return refusal(r.Error)
 	case crawldb.Gone:
-		return Verdict{Reason: Gone, Why: fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus)}
+		return verdict(Gone, fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus))
 	case crawldb.RedirPerm, crawldb.RedirTemp:
-		return Verdict{Redirect, fmt.Sprintf("it redirects (http %d) to %s%s", r.HTTPStatus, r.Location, sheet.If(r.Error != "", ", which is rejected by "+r.Error)),
-			sheet.Command("explain", string(t.Dir), r.Location)}
+		return verdict(Redirect, fmt.Sprintf("it redirects (http %d) to %s%s", r.HTTPStatus, r.Location, sheet.If(r.Error != "", ", which is rejected by "+r.Error)),
+			sheet.Command("explain", string(t.Dir), r.Location))
 	case crawldb.Duplicate:
-		return Verdict{Duplicate, "dedup marked it as a copy of " + r.DuplicateOf, sheet.Command("explain", string(t.Dir), r.DuplicateOf)}
+		return verdict(Duplicate, "dedup marked it as a copy of "+r.DuplicateOf, sheet.Command("explain", string(t.Dir), r.DuplicateOf))
 	}
-	return Verdict{Reason: Fetched, Why: "the page is stored in segment " + r.Segment}
+	if !slices.Contains(t.segments, r.Segment) {
+		return verdict(Fetched, "it was fetched, but segment "+r.Segment+", which held the page, has been deleted",
+			"restore that segment, or fetch the page again with trawl refetch and trawl crawl")
+	}
+	return verdict(Fetched, "the page is stored in segment "+r.Segment)
 }
 
 // wasDeferred tells a deferral from a failure. Both set NotBefore, and a
@@ -84,7 +89,7 @@ func (t *teller) wasDeferred() bool {
 
 // whyWaiting asks the latest segment why it passed over a URL that was never tried.
 func (t *teller) whyWaiting() (Verdict, error) {
-	v := Verdict{Due, "it is waiting for the next round", t.crawlOn()}
+	v := verdict(Due, "it is waiting for the next round", t.crawlOn())
 	if len(t.segments) == 0 {
 		return v, nil
 	}

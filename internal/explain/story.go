@@ -48,7 +48,12 @@ type Rewrite struct {
 type Verdict struct {
 	Reason Reason `json:"reason"`
 	Why    string `json:"why"`
-	Remedy string `json:"remedy,omitempty"`
+	// Remedies are alternatives.
+	Remedies []string `json:"remedies,omitempty"`
+}
+
+func verdict(reason Reason, why string, remedies ...string) Verdict {
+	return Verdict{reason, why, remedies}
 }
 
 // Reason names where a URL stands.

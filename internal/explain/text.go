@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
@@ -52,7 +53,11 @@ func (s Story) String() string {
 	if s.Unsearched > 0 {
 		out.Field("Left out", stage.Plural(s.Unsearched, "segment")+", to answer quickly; --all searches every one")
 	}
-	out.Field("Next", s.Verdict.Remedy)
+	label := "Next"
+	for _, remedy := range s.Verdict.Remedies {
+		out.Field(label, remedy)
+		label = "Or"
+	}
 	return out.String()
 }
 
@@ -79,7 +84,8 @@ func (s Story) checks() []string {
 
 // Quote sets a site's words apart from ours.
 func Quote(text string) string {
-	return sheet.If(text != "", fmt.Sprintf("%.70q", text))
+	const most = 80
+	return sheet.If(text != "", fmt.Sprintf("%.*q", most, text)) + sheet.If(utf8.RuneCountInString(text) > most, "...")
 }
 
 // WriteRewrites adds the steps of normalising to a report.
