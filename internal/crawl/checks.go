@@ -46,10 +46,14 @@ func differences(old, now map[string]string) []string {
 	return changed
 }
 
+func hadPage(snapshot *versioned.Snapshot) bool {
+	return versioned.Rows(snapshot.Tables[db.Changes().Folder]) > 0
+}
+
 // checkSeeds fails a crawl that has tried its seeds and has never had a page.
 func (d *driver) checkSeeds() error {
 	snapshot, err := d.Dir.Open(d.Store)
-	if err != nil || versioned.Rows(snapshot.Tables[db.Changes().Folder]) > 0 || d.report.Untried > 0 {
+	if err != nil || hadPage(snapshot) || d.report.Untried > 0 {
 		return err
 	}
 	var worst crawldb.Record

@@ -121,7 +121,7 @@ func Resume(ctx context.Context, opts Options) (Report, error) {
 // inject puts in the seeds, and takes the folder's lock. That is first if the
 // folder is there, and else only once the seeds have proved usable.
 func (d *driver) inject(ctx context.Context) error {
-	_, missing := d.Dir.Open(d.Store)
+	db, missing := d.Dir.Open(d.Store)
 	if missing == nil {
 		if err := d.lock(); err != nil {
 			return err
@@ -130,7 +130,10 @@ func (d *driver) inject(ctx context.Context) error {
 	if len(d.URLs)+len(d.Seeds) == 0 {
 		return missing
 	}
-	report, err := inject.Run(ctx, inject.Options{Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin, Retry: true})
+	report, err := inject.Run(ctx, inject.Options{
+		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin,
+		Retry: true, RetryAll: missing == nil && !hadPage(db), // checkSeeds told the user to run this again
+	})
 	if err != nil {
 		return err
 	}

@@ -28,8 +28,9 @@ type Options struct {
 	// Overwrite replaces a known URL's record. Update takes over its seed's
 	// metadata, score, interval and scope.
 	Overwrite, Update bool
-	// Retry makes a known seed that has never answered due at once.
-	Retry bool
+	// Retry makes a known seed that has never answered due at once, and
+	// RetryAll any known seed.
+	Retry, RetryAll bool
 }
 
 // Report says what became of the seeds.
@@ -115,7 +116,7 @@ func plan(ctx context.Context, source *source, tx *versioned.Tx, now time.Time) 
 	}
 	template := task{
 		Seeds: names, Scratch: tx.Scratch, Now: now, Scope: opts.Settings.Scope.Mode,
-		Overwrite: opts.Overwrite, Update: opts.Update, Retry: opts.Retry,
+		Overwrite: opts.Overwrite, Update: opts.Update, Retry: opts.Retry, RetryAll: opts.RetryAll,
 	}
 	if depth := opts.Settings.Scope.MaxDepth; depth >= 0 {
 		template.MaxDepth = &depth

@@ -66,12 +66,12 @@ func newSource(opts Options) (*source, error) {
 		return nil, fmt.Errorf("%s does not exist; give a file of seed URLs, a folder of such files, or - for stdin", name)
 	}
 	for _, text := range opts.URLs {
+		if info, err := os.Stat(text); err == nil && !info.IsDir() {
+			return nil, fmt.Errorf("%s is a file; give it as --seeds %s, or start a URL with https://", text, text)
+		}
 		arg, err := seeds.FromArg(text)
 		if err != nil {
 			return nil, err
-		}
-		if info, err := os.Stat(text); err == nil && !info.IsDir() {
-			return nil, fmt.Errorf("%s is a file; give it as --seeds %s, or start a URL with https://", text, text)
 		}
 		s.args = append(s.args, arg)
 	}
@@ -125,18 +125,22 @@ func metadataSize(metadata map[string]string) int {
 
 func (s *source) reject(line seeds.Seed, verdict rules.Verdict) {
 	s.dropped.Add(verdict.Rejected, 1)
-	place := ""
+	message := fmt.Sprintf("%.200s is left out by %s", line.URL, verdict.Why)
 	if line.Line > 0 {
-		place = fmt.Sprintf("%s:%d: ", line.File, line.Line)
+		message = fmt.Sprintf("%s:%d: %s", line.File, line.Line, message)
 	}
-	s.opts.Note(fmt.Sprintf("%s%.200s is left out by %s", place, line.URL, verdict.Why))
+	s.opts.Note(message)
 }
 
 func (s *source) report(p seeds.Problem) {
 	if !p.Kept {
 		s.dropped.Add(p.Reason, 1)
 	}
-	s.opts.Note(fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message))
+	place := p.File
+	if p.Line > 0 {
+		place = fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	s.opts.Note(place + ": " + p.Message)
 }
 
 // interruptible lets a signal end a read from a terminal or an idle pipe.

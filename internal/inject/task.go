@@ -20,12 +20,12 @@ import (
 // task merges the seeds of one key range into the CrawlDB.
 type task struct {
 	versioned.Task
-	Seeds                    []string
-	Scratch                  string
-	Now                      time.Time
-	Scope                    string
-	MaxDepth                 *int
-	Overwrite, Update, Retry bool
+	Seeds                              []string
+	Scratch                            string
+	Now                                time.Time
+	Scope                              string
+	MaxDepth                           *int
+	Overwrite, Update, Retry, RetryAll bool
 }
 
 // result holds a task's parts, and runs of updates to the scope and the hosts.
@@ -125,7 +125,7 @@ func (e *editor) revise(r *crawldb.Record, s seed) {
 		overlay(r, s)
 		r.Depth, r.Scope, r.MaxDepth = 0, e.task.Scope, e.task.MaxDepth
 	}
-	if e.task.Retry && r.LastFetch.IsZero() && !r.LastTry.IsZero() {
+	if (e.task.RetryAll || e.task.Retry && r.LastFetch.IsZero()) && !r.LastTry.IsZero() {
 		r.NextFetch, r.NotBefore = r.LastTry, time.Time{}
 	}
 }
