@@ -1,21 +1,34 @@
 export CGO_ENABLED := 0
 
+BIN ?= bin
+LINTER := .cache/golangci-lint
+
 .PHONY: all test lint demo bench clean
 
 # The seven programs, into bin/.
 all:
-	go build -o bin/ ./cmd/...
+	go build -o $(BIN)/ ./cmd/...
 
 test:
 	go test ./...
 
-lint:
+lint: $(LINTER)
 	go vet ./...
-	go build -C tools -o ../.cache/golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint
-	.cache/golangci-lint run ./...
+	go vet -C bench ./...
+	$(LINTER) run ./...
+	cd bench && ../$(LINTER) run ./...
 
-demo: all
-	go run ./examples/demo bin/trawl
+$(LINTER): tools/go.mod tools/go.sum
+	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+demo:
+	go build -o $(BIN)/ ./cmd/trawl
+	go run ./examples/demo $(BIN)/trawl
+
+# BENCH chooses suites and sets flags: see docs/performance.md.
+bench: all
+	go build -C bench -o $(abspath $(BIN))/bench/ ./...
+	$(BIN)/bench/bench -bin $(BIN) $(BENCH)
 
 clean:
 	rm -rf bin .cache
