@@ -165,9 +165,9 @@ func TestADiffSaysWhenItsOldTextIsGone(t *testing.T) {
 	old := s.Records()[s.site.URL+"/a"].Segment
 	s.site.Page("/a", "two")
 	s.recrawl()
-	if err := os.RemoveAll(filepath.Join(s.Segments, old)); err != nil {
-		t.Fatal(err)
-	}
+	s.Run("gc", s.Dir)
+	s.expect("changed /a\n@@ -1,2 +1,2 @@\n Title: /a\n-one\n+two", "--diff")
+	s.Run("gc", s.Dir, "--keep", "0")
 	s.expect("changed /a\n\\ the old text is no longer stored: trawl gc dropped it, or segment "+old+" was deleted", "--diff")
 }
 

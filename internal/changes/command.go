@@ -11,6 +11,7 @@ import (
 
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/scratch"
 )
 
 // Command returns the changes command.
@@ -33,14 +34,16 @@ where the stages were run by hand.`,
 			}
 			p := printer{out: bufio.NewWriter(app.Stdout), json: app.JSON}
 			opts.Each = p.change
-			report, err := Run(cmd.Context(), opts)
-			if err == nil {
-				err = p.finish(report)
-			}
-			if err == nil && !app.JSON {
-				app.Console.Note(report.String())
-			}
-			return err
+			return scratch.Piped(app.Stdout, func() error {
+				report, err := Run(cmd.Context(), opts)
+				if err == nil {
+					err = p.finish(report)
+				}
+				if err == nil && !app.JSON {
+					app.Console.Note(report.String())
+				}
+				return err
+			})
 		},
 	}
 	cmd.Flags().Func("since", "start at `SEGMENT|TIME`, which is included", func(text string) error {

@@ -5,6 +5,7 @@ import (
 
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/scratch"
 )
 
 // Command returns the export command.
@@ -33,11 +34,13 @@ With --json, stdout gets a summary, or without --to the rows as one array.`,
 			if opts.Env, err = app.Env(args[0]); err != nil {
 				return err
 			}
-			report, err := Run(cmd.Context(), opts)
-			if opts.To == "" {
-				return err
+			if opts.To != "" {
+				return app.Finish(Run(cmd.Context(), opts))
 			}
-			return app.Finish(report, err)
+			return scratch.Piped(app.Stdout, func() error {
+				_, err := Run(cmd.Context(), opts)
+				return err
+			})
 		},
 	}
 	cmd.Flags().StringVar(&opts.Format, "format", "", "write `FORMAT`: jsonl, csv, parquet, arrow, warc or markdown (else by the extension of --to, or jsonl)")

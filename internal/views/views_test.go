@@ -72,6 +72,10 @@ func TestEveryStageOfACrawl(t *testing.T) {
 	c.Advance(40 * 24 * time.Hour)
 	c.Crawl()
 	expect(t, top, "crawl", "2|4|2|3|1")
+	c.Run("gc", c.Dir, "--keep", "0")
+	if got := duck(t, top, "crawl", counts); !strings.HasPrefix(got, "2|") || !strings.HasSuffix(got, "|2|3|1") {
+		t.Errorf("after gc: %s", got)
+	}
 	if got := duck(t, top, "crawl", "SELECT text FROM pages WHERE title = '/a'"); got != "second" {
 		t.Errorf("the latest text is %q", got)
 	}

@@ -76,14 +76,16 @@ func mainContent(p *pages.Page) (content string) {
 	if err != nil {
 		return ""
 	}
+	whole := prose(root)
 	parser := readability.NewParser()
 	parser.KeepClasses = true // they name the language of a block of code
 	article, err := parser.ParseAndMutate(root, baseOf(root, p.Record.URL))
 	if err != nil {
 		return ""
 	}
+	// On a long reference page it can settle on one table or section.
 	var text strings.Builder
-	if article.RenderText(&text) != nil || text.Len() < min(minContent, len(p.Text)/2) {
+	if article.RenderText(&text) != nil || text.Len() < max(whole/2, min(minContent, len(p.Text)/2)) {
 		return ""
 	}
 	converted, err := converter.NewConverter(converter.WithPlugins(

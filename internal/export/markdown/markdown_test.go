@@ -1,6 +1,7 @@
 package markdown_test
 
 import (
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"example.com/trawl/internal/export/markdown"
 	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/testenv"
 )
 
 func TestFileNamesAreSafeAndDistinct(t *testing.T) {
@@ -63,5 +65,28 @@ func TestAPageTooDeepForADOMGivesItsText(t *testing.T) {
 	p.Data.Kind, p.Text, p.Content.Body = "html", "deep", []byte(strings.Repeat("<div>", 2000)+"deep")
 	if got, main := markdown.Document(&p); main || !strings.HasSuffix(string(got), "\ndeep\n") {
 		t.Errorf("%s", got)
+	}
+}
+
+// Readability takes a single table for the whole of this page.
+func TestALongReferencePageLosesNothing(t *testing.T) {
+	body, err := os.ReadFile(testenv.Site(t, "postgresql") + "/hstore.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var p pages.Page
+	p.Record.URL, p.Data.Kind, p.Text, p.Content.Body = "http://a.test/", "html", "the full text", body
+	if got, main := markdown.Document(&p); main || !strings.HasSuffix(string(got), "\nthe full text\n") {
+		t.Errorf("%.300s", got)
+	}
+}
+
+func TestLongCommentsDoNotHideAnArticle(t *testing.T) {
+	var p pages.Page
+	story, comments := strings.Repeat("The story goes on, and on. ", 30), strings.Repeat("<p>I disagree, strongly, with all of this.", 100)
+	p.Record.URL, p.Data.Kind, p.Text = "http://a.test/", "html", story+comments
+	p.Content.Body = []byte("<article><p>" + story + `</article><div id="comments">` + comments)
+	if got, main := markdown.Document(&p); !main || strings.Contains(string(got), "disagree") {
+		t.Errorf("%.300s", got)
 	}
 }
