@@ -1,0 +1,48 @@
+package explain_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestDocExamples(t *testing.T) {
+	w := newWorld(t)
+	w.site.Page("/", "home", "/a")
+	w.site.Page("/a", "a", "/")
+	w.crawl()
+	ours := strings.NewReplacer(" crawl", " "+w.Dir, "https://example.com", w.site.URL, "20260131220000-0000", w.Records()[w.url("/")].Segment)
+	examples := regexp.MustCompile(`(?m)^trawl .*`).FindAllString(read(t, "../../docs/inspecting.md"), -1)
+	if len(examples) == 0 {
+		t.Fatal("the page has no example")
+	}
+	for _, line := range examples {
+		w.Run(strings.Fields(ours.Replace(line))[1:]...)
+	}
+}
+
+func TestEveryReasonIsDocumentedAndTested(t *testing.T) {
+	page, tests := read(t, "../../docs/inspecting.md"), read(t, "reasons_test.go")
+	reasons := regexp.MustCompile(`(\w+) +Reason = "(\w+)"`).FindAllStringSubmatch(read(t, "story.go"), -1)
+	if len(reasons) == 0 {
+		t.Fatal("story.go declares no reason")
+	}
+	for _, r := range reasons {
+		if !strings.Contains(page, "\n| `"+r[2]+"` |") {
+			t.Errorf("docs/inspecting.md lacks %s", r[2])
+		}
+		if !regexp.MustCompile(`explain\.` + r[1] + `\b`).MatchString(tests) {
+			t.Errorf("no test expects %s", r[2])
+		}
+	}
+}
