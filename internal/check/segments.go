@@ -9,8 +9,10 @@ import (
 	"path"
 	"slices"
 
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/recordset"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
@@ -27,8 +29,8 @@ type segmentTable struct {
 	read   reader
 }
 
-func segmentTables() []segmentTable {
-	return []segmentTable{
+func segmentTables(s *segment.Segment) ([]segmentTable, error) {
+	tables := []segmentTable{
 		{segment.Generate, segment.Generated, readerOf(table.Of[segments.Entry]())},
 		{segment.KnownHosts, segment.Generated, readerOf(hosts.Schema())},
 		{segment.Fetch, segment.Fetched, readerOf(table.Of[segments.Fetch]())},
@@ -38,6 +40,23 @@ func segmentTables() []segmentTable {
 		{segment.ParseText, segment.Parsed, readerOf(table.Of[segments.ParseText]())},
 		{segment.Outlinks, segment.Parsed, readerOf(table.Of[segments.Outlink]())},
 	}
+	if s.Job != "" {
+		tables = append(tables, segmentTable{segment.KnownChains, segment.Generated, readerOf(chain.Schema())},
+			segmentTable{segment.LearntChains, segment.Fetched, readerOf(chain.Schema())})
+	}
+	names, err := s.RecordTables()
+	for _, name := range names {
+		tables = append(tables, segmentTable{path.Join(segment.Records, name), segment.Parsed, readRecords})
+	}
+	return tables, err
+}
+
+func readRecords(ctx context.Context, store storage.Store, name string) (contents, error) {
+	f, err := recordset.OpenFile(store, name)
+	if err != nil {
+		return contents{}, err
+	}
+	return readerOf(f.Schema())(ctx, store, name)
 }
 
 // segments checks every segment. crawlDB is nil if it cannot be relied on.
@@ -87,7 +106,11 @@ func (c *checker) segment(ctx context.Context, name string, crawlDB *versioned.S
 		return err
 	}
 	fetched, parsed := &inspection{store: c.store}, &inspection{store: c.store}
-	for _, t := range segmentTables() {
+	tables, err := segmentTables(s)
+	if err != nil {
+		return err
+	}
+	for _, t := range tables {
 		in := fetched
 		if t.stage == segment.Parsed {
 			in = parsed

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
@@ -22,6 +23,7 @@ func readersOf(kind versioned.Kind) map[string]reader {
 	return map[string]reader{
 		db.URLs().Folder: readerOf(db.URLs().Schema), db.Hosts().Folder: readerOf(db.Hosts().Schema),
 		db.Scope().Folder: readerOf(db.Scope().Schema), db.Changes().Folder: readerOf(db.Changes().Schema),
+		chain.Table().Folder: readerOf(chain.Schema()),
 	}
 }
 

@@ -228,7 +228,7 @@ func (d *driver) complete(ctx context.Context, dir, label string) error {
 	}
 	d.listed += fetched.Listed
 	d.report.add(fetched, merged)
-	d.Note(fmt.Sprintf("%s: %s; %s", label, fetched.Brief(), stage.Plural(merged.Discovered, "new URL")))
+	d.Note(fmt.Sprintf("%s: %s; %s", label, fetched.Brief(), stage.Plural(merged.Discovered, "new URL")) + fetched.OnRecords())
 	return nil
 }
 

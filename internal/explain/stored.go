@@ -22,6 +22,9 @@ func (t *teller) whereItStands() (Verdict, error) {
 	switch {
 	case s.Listed != "":
 		return t.unfinished("it is in segment " + s.Listed), nil
+	case r.NextFetch.IsZero():
+		v := t.latestOutcome()
+		return verdict(v.Reason, v.Why+"; only trawl harvest fetches it"), nil
 	case s.Checks.Rejected != "":
 		v := rejection(s.Checks.Rejected, s.Checks.Rule)
 		v.Why = "it is stored, but generate skips it: " + v.Why

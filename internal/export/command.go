@@ -13,18 +13,22 @@ func Command(app *cli.App) *cobra.Command {
 	opts := Options{Stdout: app.Stdout, Progress: app.Console.Progress}
 	cmd := &cobra.Command{
 		Use:   "export DIR TABLE",
-		Short: "Write urls, pages, links or changes in another format",
+		Short: "Write urls, pages, links, changes or records in another format",
 		Long: `Write a table of a crawl to stdout, or to a path.
 
-TABLE is urls, pages (the latest version of each), links or changes. The formats
-warc and markdown are for pages. Markdown goes to a folder, a file for each page,
+TABLE is urls, pages (the latest version of each), links, changes or records.NAME
+(the latest row of each key). Records can also be upserted into a database, with
+--to sqlite:FILE or --to postgres://USER@HOST/DATABASE.
+
+The formats warc and markdown are for pages. Markdown goes to a folder, a file for each page,
 unless the path ends in .md. A path that ends in .gz is compressed.
 
 With --json, stdout gets a summary, or without --to the rows as one array.`,
 		Example: `  trawl export crawl pages > pages.jsonl
   trawl export crawl urls --to urls.csv
   trawl export crawl pages --to site.warc.gz
-  trawl export crawl pages --format markdown --to notes`,
+  trawl export crawl pages --format markdown --to notes
+  trawl export crawl records.books --to sqlite:books.db`,
 		Args: cli.Args(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			opts.Dir, opts.Table, opts.JSON = folder.Folder(args[0]), args[1], app.JSON

@@ -10,7 +10,6 @@ import (
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/recordset"
 	"example.com/trawl/internal/sink"
-	"example.com/trawl/internal/sqldb"
 )
 
 // recordsPrefix starts the name of a harvested table.
@@ -30,7 +29,7 @@ func (j *job) records(name string) (batch.Source, error) {
 // toDatabase upserts a harvested table.
 func toDatabase(ctx context.Context, opts Options) (Report, error) {
 	j := &job{Options: opts}
-	report := Report{Table: opts.Table, Format: "sql", To: sqldb.Redact(opts.To)}
+	report := Report{Table: opts.Table, Format: "sql"}
 	name, ok := strings.CutPrefix(opts.Table, recordsPrefix)
 	if !ok {
 		return report, fmt.Errorf("a database takes only records.NAME; export %s to a file", opts.Table)
@@ -49,6 +48,7 @@ func toDatabase(ctx context.Context, opts Options) (Report, error) {
 		return report, err
 	}
 	defer db.Close()
+	report.To = db.String()
 	w, _, err := db.Prepare(ctx, set.Table)
 	if err != nil {
 		return report, err

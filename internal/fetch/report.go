@@ -85,6 +85,14 @@ func (r Report) Brief() string {
 	return text
 }
 
+// OnRecords is the clauses that speak of records, if there were any.
+func (r Report) OnRecords() string {
+	if r.Parsed == nil {
+		return ""
+	}
+	return r.Parsed.OnRecords()
+}
+
 func (r Report) String() string {
 	text := r.Segment + " is fetched already"
 	if !r.AlreadyDone {

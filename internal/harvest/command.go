@@ -62,8 +62,5 @@ func (o *Options) checkKeywords() error {
 			return errors.New("--keyword is empty; give it a word, or leave it out")
 		}
 	}
-	if len(o.Keywords) > 0 && !o.Job.Request.HasKeyword() {
-		return fmt.Errorf("%s has no {keyword} for --keyword to fill; add one to its url", o.File)
-	}
 	return nil
 }

@@ -70,6 +70,9 @@ func begin(opts Options) (*driver, error) {
 	if d.pager, err = opts.Job.Request.Compile(); err != nil {
 		return nil, err
 	}
+	if len(opts.Keywords) > 0 && d.pager.KeywordKey() == "" {
+		return nil, fmt.Errorf("%s has no {keyword} for --keyword to fill; add one to its url", opts.File)
+	}
 	d.session, err = fetch.NewSession(opts.Env)
 	return d, err
 }

@@ -12,7 +12,6 @@ import (
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/recordset"
 	"example.com/trawl/internal/sink"
-	"example.com/trawl/internal/sqldb"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 )
@@ -63,7 +62,7 @@ func (d *driver) deliver(ctx context.Context) error {
 
 func (d *driver) deliverSet(ctx context.Context, db *sink.DB, set *recordset.Set) error {
 	// The name is made without the password, which a hash would let one guess at.
-	name := path.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(sqldb.Redact(d.Job.Sink))))
+	name := path.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(db.String())))
 	given, err := storage.ReadJSON[delivery](d.Store, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -162,7 +162,7 @@ type editor struct {
 }
 
 func (e *editor) edit(r *crawldb.Record) (versioned.Action, error) {
-	if !e.matches(r.URL) {
+	if r.NextFetch.IsZero() || !e.matches(r.URL) { // the first is a harvest's
 		return versioned.Keep, nil
 	}
 	if e.opts.Missing {

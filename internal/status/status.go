@@ -88,6 +88,8 @@ func (s *Status) next(dir folder.Folder, inverted map[string]int) Next {
 		return Next{sheet.Command("resume", s.Dir), "to finish the segments that are not merged"}
 	case s.URLs == 0:
 		return Next{sheet.Command("crawl", "URL", "--dir", s.Dir), "as the CrawlDB is empty"}
+	case s.Due.Now == 0 && s.Due.Next.IsZero():
+		return Next{sheet.Command("harvest", "JOB.toml", "--dir", s.Dir), "to go on or to see how it stands: only harvests use this folder"}
 	case s.Due.Now > 0:
 		return Next{crawl, "to fetch what is due"}
 	case slices.ContainsFunc(s.Segments, func(g Segment) bool { return inverted[g.Name] < g.Revision }):

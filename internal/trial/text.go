@@ -41,6 +41,7 @@ func (t Trial) String() string {
 		out.Field("Text", start+sheet.If(n > shownText, "... ("+stage.Plural(n, "character")+")"))
 	}
 	t.writeLinks(&out)
+	t.Records.Write(&out)
 	return out.String()
 }
 

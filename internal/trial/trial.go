@@ -14,6 +14,7 @@ import (
 	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/preview"
 	"example.com/trawl/internal/scope"
 	"example.com/trawl/internal/seeds"
 	"example.com/trawl/internal/stage"
@@ -46,6 +47,8 @@ type Trial struct {
 	Truncated   bool          `json:"truncated"`
 	Text        string        `json:"text"`
 	Links       []Link        `json:"links"`
+	// Records is what the [records] blocks of trawl.toml make of the page.
+	Records preview.Tables `json:"records,omitempty"`
 
 	all bool
 }
@@ -89,9 +92,8 @@ func Run(ctx context.Context, opts Options) (Trial, error) {
 	if verdict.Rejected != "" {
 		return r.trial, nil
 	}
-	_, authority, _ := strings.Cut(urlkey.Origin(verdict.URL), "://")
-	for _, origin := range []string{"http://" + authority, "https://" + authority} {
-		r.hosts[origin] = hosts.State{Origin: origin, Seed: true}
+	for _, state := range hosts.Seeds(urlkey.Origin(verdict.URL)) {
+		r.hosts[state.Origin] = state
 	}
 	// The fetcher leaves a redirect to another host for the next round.
 	for url := verdict.URL; url != "" && len(r.trial.Fetches) <= opts.Settings.Fetch.MaxRedirects && r.claim(url); url = r.onward() {
@@ -164,6 +166,7 @@ func (r *runner) parse(ctx context.Context) {
 	defer parser.Close()
 	page, t := parser.Parse(ctx, r.content), &r.trial
 	t.Page, t.Text = explain.PageOf(&page.Data), page.Text
+	t.Records.Add(page.Records)
 	t.ContentType, t.Bytes, t.Truncated = r.content.ContentType, len(r.content.Body), r.content.Truncated
 	for _, l := range page.Links {
 		link := Link{URL: l.To, Anchor: l.Anchor, Dropped: explain.Reason(l.Rejected), Rule: l.Rule}
