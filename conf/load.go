@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"example.com/trawl/internal/tomlfile"
 )
@@ -16,6 +17,9 @@ const (
 	filterFile    = "regex-urlfilter.txt"
 	normalizeFile = "regex-normalize.xml"
 )
+
+// ruleBlocks are the parts of trawl.toml that hold rules, not settings.
+var ruleBlocks = []string{"records", "follow"}
 
 //go:embed trawl.toml regex-urlfilter.txt regex-normalize.xml
 var defaults embed.FS
@@ -71,11 +75,10 @@ func (l *loader) folder(dir string) error {
 	case !info.IsDir():
 		return fmt.Errorf("%s is a file; name the folder that holds %s", dir, settingsFile)
 	}
-	var own File
 	for _, f := range []struct {
 		name string
 		into *File
-	}{{settingsFile, &own}, {filterFile, &l.settings.URLFilter}, {normalizeFile, &l.settings.URLNormalize}} {
+	}{{settingsFile, &l.settings.Own}, {filterFile, &l.settings.URLFilter}, {normalizeFile, &l.settings.URLNormalize}} {
 		path := filepath.Join(dir, f.name)
 		// Lstat, so that a broken link is an error and not a crawl with the defaults.
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -87,7 +90,7 @@ func (l *loader) folder(dir string) error {
 		}
 		*f.into = File{Name: path, Text: text}
 	}
-	return l.file(own)
+	return l.file(l.settings.Own)
 }
 
 func (l *loader) file(f File) error {
@@ -95,7 +98,7 @@ func (l *loader) file(f File) error {
 	if err != nil {
 		return err
 	}
-	return l.apply(entries)
+	return l.apply(slices.DeleteFunc(entries, func(e entry) bool { return slices.Contains(ruleBlocks, e.Path[0]) }))
 }
 
 func (l *loader) override(arg string) error {

@@ -29,6 +29,7 @@ func load(t *testing.T, doc string, overrides ...string) *Settings {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.Own = File{} // so that two files can be compared by what they set
 	return s
 }
 
@@ -71,6 +72,7 @@ func TestCopyOfTheDefaultsChangesNothing(t *testing.T) {
 	want := Default()
 	same(t, want.Values(), got.Values())
 	want.URLFilter.Name, want.URLNormalize.Name = filepath.Join(dir, filterFile), filepath.Join(dir, normalizeFile)
+	want.Own = File{Name: filepath.Join(dir, settingsFile), Text: embedded(settingsFile).Text}
 	same(t, want, got)
 }
 
@@ -200,4 +202,20 @@ func FuzzLoad(f *testing.F) {
 			t.Errorf("%d values for %d keys", got, keys)
 		}
 	})
+}
+
+func TestRulesAreLeftToTheirReader(t *testing.T) {
+	const text = "[records.r.fields]\na = 'td'\n[[follow]]\nlink = 'x'\n[fetch]\nthreads = 3\n"
+	dir := folder(t, settingsFile, text)
+	s, err := Load(dir, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, 3, s.Fetch.Threads)
+	same(t, File{Name: filepath.Join(dir, settingsFile), Text: []byte(text)}, s.Own)
+	same(t, File{}, Default().Own)
+	for _, override := range []string{"records.r.each=tr", "follow.link=x"} {
+		_, err := Load("", []string{override})
+		wantError(t, err, "write them in trawl.toml")
+	}
 }

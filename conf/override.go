@@ -3,6 +3,7 @@ package conf
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/trawl/internal/tomlfile"
@@ -16,6 +17,9 @@ func readOverride(arg string) ([]entry, error) {
 	path, ok := splitKey(key)
 	if !found || !ok {
 		return nil, fmt.Errorf("%s: expected key=value, as in -D fetch.delay=2s", place)
+	}
+	if slices.Contains(ruleBlocks, path[0]) {
+		return nil, fmt.Errorf("%s: [records] and [[follow]] rules cannot be set with -D; write them in %s or a job file", place, settingsFile)
 	}
 	text = strings.TrimSpace(text)
 	if isTableListKey(key) && text != "" {

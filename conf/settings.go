@@ -35,6 +35,9 @@ type Settings struct {
 	// regex-normalize.xml: the user's, or else the defaults.
 	URLFilter    File `toml:"-"`
 	URLNormalize File `toml:"-"`
+	// Own is the user's trawl.toml, or zero if there is none. Its [records] and
+	// [[follow]] blocks are not settings: whoever applies them reads and checks them.
+	Own File `toml:"-"`
 }
 
 // File is a rule file as it was saved.

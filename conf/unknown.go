@@ -59,7 +59,7 @@ func misplaced(path []string) string {
 // nearestKey prefers a key with the same last part, which is in another section
 // or under a misspelt one, to a key that merely looks alike.
 func nearestKey(path []string) (string, bool) {
-	if near, ok := suggest.Nearest(path[0], []string{"hosts"}); ok && path[0] != near {
+	if near, ok := suggest.Nearest(path[0], append([]string{"hosts"}, ruleBlocks...)); ok && path[0] != near {
 		return shown(strings.Join(append([]string{near}, path[1:]...), ".")), true
 	}
 	all := slices.Sorted(maps.Keys(keyTypes(reflect.TypeFor[Settings]())))

@@ -194,7 +194,7 @@ func (p *literalParser) member(of jsonKind) (v jsonValue, ok bool, err error) {
 		return v, false, err
 	}
 	if next := p.peek(); v.kind == jsonCode || next != ',' && next != '}' && next != ']' {
-		if v.kind != jsonCode && (isQuote(next) || next == '{') { // a comma is missing, or a quote unescaped
+		if v.kind != jsonCode && strings.IndexByte("+-*/%?&|^.[=!<>", next) < 0 && !p.take("in ") { // a comma is missing, or a quote unescaped
 			return v, false, p.unexpected()
 		}
 		p.pos = start
@@ -209,34 +209,43 @@ func (p *literalParser) member(of jsonKind) (v jsonValue, ok bool, err error) {
 
 var regexLiteral = regexp.MustCompile(`^/(\\.|\[(\\.|[^\]\\\n])*\]|[^/\\\[\n])+/`)
 
+// skipToken moves past a string, a regular expression or one byte. It takes
+// and returns a token's first byte.
+func (p *literalParser) skipToken(last byte) byte {
+	const maxRegexBytes = 1000
+	c, start := p.src[p.pos], p.pos
+	switch {
+	case isQuote(c):
+		// A quote misread costs its line, not the rest of the script.
+		for p.pos++; p.pos < len(p.src) && p.src[p.pos] != c && (c == '`' || p.src[p.pos] != '\n'); p.pos++ {
+			if p.src[p.pos] == '\\' {
+				p.pos++
+			}
+		}
+	case c == '/' && strings.IndexByte("(,=:[!&|?{;", last) >= 0: // no division can stand here
+		p.pos += max(0, len(regexLiteral.FindString(p.src[start:min(len(p.src), start+maxRegexBytes)]))-1)
+	}
+	p.pos = min(p.pos+1, len(p.src))
+	return c
+}
+
 // skipCode moves to the comma or bracket that ends an expression.
 func (p *literalParser) skipCode() error {
-	const maxRegexBytes = 1000
-	last := byte('(')
-	for depth := 0; ; {
-		c := p.peek()
-		switch {
-		case c == 0:
+	for depth, last := 0, byte('('); ; last = p.skipToken(last) {
+		switch p.peek() {
+		case 0:
 			return errEarlyEnd
-		case isQuote(c):
-			if _, err := p.quoted(); err != nil {
-				return err
-			}
-			last = c
-			continue
-		case c == '/' && strings.IndexByte("(,=:[!&|?{;", last) >= 0: // no division can stand here
-			p.pos += max(0, len(regexLiteral.FindString(p.src[p.pos:min(len(p.src), p.pos+maxRegexBytes)]))-1)
-		case c == '(' || c == '[' || c == '{':
+		case '(', '[', '{':
 			depth++
-		case c == ')' || c == ']' || c == '}':
+		case ')', ']', '}':
 			if depth--; depth < 0 {
 				return nil
 			}
-		case c == ',' && depth == 0:
-			return nil
+		case ',':
+			if depth == 0 {
+				return nil
+			}
 		}
-		last = c
-		p.pos++
 	}
 }
 

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"fmt"
-	"slices"
 
 	"example.com/trawl/internal/record"
 )
@@ -21,7 +20,8 @@ type Result struct {
 
 // Problem is a value that did not convert, or a record that was left out.
 type Problem struct {
-	// Field is "" for a record in which no field had a value.
+	// Field is "" for a record in which no field had a value, and "each" for
+	// an item that could not be read.
 	Field string
 	// Reason has nothing of the page's in it but, for JSON, where it went wrong.
 	Reason string
@@ -52,8 +52,9 @@ func (b *block) apply(p *Page) Result {
 	if b.match != nil && !b.match.MatchString(p.in.URL) {
 		return Result{}
 	}
-	items, width := b.items(p), len(b.fields)
-	r := Result{Applied: true, Seen: len(items), Filled: make([]int, width)}
+	items, problems := b.items(p)
+	width := len(b.fields)
+	r := Result{Applied: true, Seen: len(items), Filled: make([]int, width), Problems: problems}
 	if len(items) == 0 {
 		return r
 	}
@@ -80,20 +81,25 @@ func (b *block) apply(p *Page) Result {
 	return r
 }
 
-// items fails the page if some of them cannot be read: it must not pass for a
-// page that has none.
-func (b *block) items(p *Page) []item {
+// items fails the page if all that each found is unreadable: it must not pass
+// for a page that has no records.
+func (b *block) items(p *Page) (items []item, problems []Problem) {
 	if b.each == nil {
-		return []item{{page: true}}
+		return []item{{page: true}}, nil
 	}
-	items := slices.Clone(p.find(b.each, item{page: true}))
-	isFlawed := func(it item) bool { return it.flaw != "" }
-	at := slices.IndexFunc(items, isFlawed)
-	if at < 0 {
-		return items
+	found := p.find(b.each, item{page: true})
+	items = make([]item, 0, len(found))
+	for _, it := range found {
+		if it.flaw == "" {
+			items = append(items, it)
+		} else {
+			problems = append(problems, Problem{Field: "each", Reason: it.flaw, Sample: sample(clean(it.text)), Dropped: true})
+		}
 	}
-	p.fail(fmt.Errorf("the items of each cannot be read: %s", items[at].flaw))
-	return slices.DeleteFunc(items, isFlawed)
+	if len(items) == 0 && problems != nil {
+		p.fail(fmt.Errorf("the items of each cannot be read: %s", problems[0].Reason))
+	}
+	return items, problems
 }
 
 // judge counts a record's cells in r, and reports whether to keep it.

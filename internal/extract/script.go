@@ -57,25 +57,18 @@ func compileScriptName(name string) (*regexp.Regexp, error) {
 // declares a variable before it fills it.
 func parseAssigned(code string, name *regexp.Regexp) ([]jsonValue, error) {
 	var values, blanks []jsonValue
-	for p := (literalParser{src: code}); ; {
-		at := name.FindStringIndex(code[p.pos:])
-		if at == nil {
-			break
-		}
-		before, _ := utf8.DecodeLastRuneInString(code[:p.pos+at[0]])
-		inComment := isCommentedOut(code[:p.pos+at[0]])
-		p.pos += at[1]
-		if before == '_' || before == '$' || unicode.IsLetter(before) || unicode.IsDigit(before) || inComment {
+	p := literalParser{src: code}
+	for _, at := range name.FindAllStringIndex(code, -1) {
+		if !p.reachName(at[0], at[1]) {
 			continue
 		}
-		start := p.pos
 		v, err := p.literal()
 		switch {
 		case err != nil:
 			return values, err
 		case v.kind == jsonCode:
-			p.pos = start
-		case p.continues():
+			p.pos = at[1]
+		case strings.IndexByte("+-*/%?&|.[=", p.peek()) >= 0: // the literal is only part of the value
 		case v.text == "" && len(v.items) == 0:
 			blanks = append(blanks, v)
 		default:
@@ -88,15 +81,22 @@ func parseAssigned(code string, name *regexp.Regexp) ([]jsonValue, error) {
 	return values, nil
 }
 
-// continues reports whether an operator follows, so that the literal is only
-// part of the value.
-func (p *literalParser) continues() bool {
-	return strings.IndexByte("+-*/%?&|.[=", p.peek()) >= 0
-}
-
-// isCommentedOut reports whether the last line of code is a // comment.
-func isCommentedOut(code string) bool {
-	const longestLine = 200
-	line := code[max(0, len(code)-longestLine):]
-	return strings.HasPrefix(strings.TrimSpace(line[strings.LastIndexByte(line, '\n')+1:]), "//")
+// reachName moves to end, unless the name at start is the tail of a longer one,
+// or is inside a string, a comment or a value already read.
+func (p *literalParser) reachName(start, end int) bool {
+	before, _ := utf8.DecodeLastRuneInString(p.src[:start])
+	if before == '_' || before == '$' || unicode.IsLetter(before) || unicode.IsDigit(before) {
+		return false
+	}
+	if (before == '"' || before == '\'') && strings.ContainsRune(p.src[start:end], before) {
+		start-- // a key in quotes
+	}
+	for last := byte(';'); p.peek() != 0 && p.pos < start; {
+		last = p.skipToken(last)
+	}
+	if p.pos != start {
+		return false
+	}
+	p.pos = end
+	return true
 }

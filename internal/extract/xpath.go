@@ -2,8 +2,10 @@ package extract
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,6 +21,9 @@ type xpathSelector struct {
 	// children is set for a plain way down, such as ./td[2]/a, which most
 	// fields are and which needs none of the library's allocations.
 	children []childStep
+	// sides are those of a | b. The library would put their nodes in order by
+	// counting siblings, which is quadratic in the rows of a page.
+	sides []*xpathSelector
 }
 
 type childStep struct {
@@ -51,7 +56,35 @@ func compileXPath(text string) (s *xpathSelector, err error) {
 	_, isNodes := expr.Evaluate(&navigator{page: &Page{root: root}, node: root}).(*xpath.NodeIterator)
 	s = &xpathSelector{scalar: !isNodes, children: childSteps(text)}
 	s.exprs.New = func() any { return xpath.MustCompile(text) }
+	if sides := splitUnion(text); isNodes && len(sides) > 1 {
+		for _, side := range sides {
+			compiled, err := compileXPath(side)
+			if err != nil {
+				return nil, err
+			}
+			s.sides = append(s.sides, compiled)
+		}
+	}
 	return s, nil
+}
+
+var xpathToken = regexp.MustCompile(`"[^"]*"|'[^']*'|[][()|]`)
+
+func splitUnion(text string) (sides []string) {
+	start, depth := 0, 0
+	for _, at := range xpathToken.FindAllStringIndex(text, -1) {
+		switch text[at[0]] {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		case '|':
+			if depth == 0 {
+				sides, start = append(sides, text[start:at[0]]), at[1]
+			}
+		}
+	}
+	return append(sides, text[start:])
 }
 
 func childSteps(text string) []childStep {
@@ -79,15 +112,42 @@ func (s *xpathSelector) each(q *search, from *html.Node) {
 			q.emit(item{text: fmt.Sprint(cause), flaw: "the XPath fails on this page"})
 		}
 	}()
+	start := navigator{page: q.page, node: from}
+	switch {
+	case s.scalar:
+		expr := s.exprs.Get().(*xpath.Expr)
+		q.scalar(expr.Evaluate(start.Copy()))
+		s.exprs.Put(expr)
+	case s.sides != nil:
+		s.union(start, q.node)
+	default:
+		s.nodes(start, q.node)
+	}
+}
+
+func (s *xpathSelector) nodes(start navigator, visit func(*navigator) bool) {
 	expr := s.exprs.Get().(*xpath.Expr)
-	start := &navigator{page: q.page, node: from}
-	if s.scalar {
-		q.scalar(expr.Evaluate(start))
-	} else {
-		for nodes := expr.Select(start); nodes.MoveNext() && q.node(nodes.Current().(*navigator)); {
+	for nodes := expr.Select(&start); nodes.MoveNext(); {
+		if !visit(nodes.Current().(*navigator)) {
+			break
 		}
 	}
 	s.exprs.Put(expr)
+}
+
+func (s *xpathSelector) union(start navigator, visit func(*navigator) bool) {
+	found := map[uint64]navigator{}
+	for _, side := range s.sides {
+		side.nodes(start, func(n *navigator) bool {
+			found[n.Identity()] = *n
+			return true
+		})
+	}
+	for _, id := range slices.Sorted(maps.Keys(found)) {
+		if n := found[id]; !visit(&n) {
+			return
+		}
+	}
 }
 
 func descend(q *search, steps []childStep, n *html.Node) bool {
@@ -132,118 +192,4 @@ func (q *search) scalar(result any) {
 			q.value(&jsonValue{kind: jsonNumber, text: strconv.FormatFloat(v, 'f', -1, 64)})
 		}
 	}
-}
-
-// navigator shows the tree to the XPath library. Unlike htmlquery's, it can
-// start below the root, knows XML's names, and identifies a node without
-// counting its siblings.
-type navigator struct {
-	page *Page
-	node *html.Node
-	attr int // from 1; 0 on the node itself
-}
-
-func (n *navigator) NodeType() xpath.NodeType {
-	switch {
-	case n.attr > 0:
-		return xpath.AttributeNode
-	case n.node.Type == html.ElementNode:
-		return xpath.ElementNode
-	case n.node.Type == html.TextNode:
-		return xpath.TextNode
-	case n.node.Type == html.DocumentNode:
-		return xpath.RootNode
-	}
-	return xpath.CommentNode
-}
-
-func (n *navigator) name() (prefix, local string) {
-	local, written := n.node.Data, n.node.Namespace
-	if n.attr > 0 {
-		local, written = n.node.Attr[n.attr-1].Key, n.node.Attr[n.attr-1].Namespace
-	} else if n.node.Type != html.ElementNode {
-		return "", ""
-	}
-	if n.page.isXML() {
-		local = written
-	}
-	colon := strings.IndexByte(local, ':')
-	return local[:max(colon, 0)], local[colon+1:]
-}
-
-func (n *navigator) LocalName() string {
-	_, local := n.name()
-	return local
-}
-
-func (n *navigator) Prefix() string {
-	prefix, _ := n.name()
-	return prefix
-}
-
-func (n *navigator) Value() string {
-	switch n.NodeType() {
-	case xpath.AttributeNode:
-		return n.node.Attr[n.attr-1].Val
-	case xpath.TextNode, xpath.CommentNode:
-		return n.node.Data
-	}
-	return rawText(n.node)
-}
-
-// Identity numbers the nodes in document order.
-func (n *navigator) Identity() uint64 {
-	p := n.page
-	if p.order == nil {
-		var next uint64
-		for c := p.root; c != nil; c = following(c, p.root) {
-			remember(&p.order, c, next)
-			next += 1 + uint64(len(c.Attr))
-		}
-	}
-	return p.order[n.node] + uint64(n.attr)
-}
-
-func (n *navigator) Copy() xpath.NodeNavigator {
-	c := *n
-	return &c
-}
-
-func (n *navigator) MoveTo(other xpath.NodeNavigator) bool {
-	*n = *other.(*navigator)
-	return true
-}
-
-func (n *navigator) MoveToRoot() { n.node, n.attr = n.page.root, 0 }
-
-func (n *navigator) MoveToParent() bool {
-	if n.attr > 0 {
-		n.attr = 0
-		return true
-	}
-	return n.move(n.node.Parent)
-}
-
-func (n *navigator) MoveToNextAttribute() bool {
-	if n.attr == len(n.node.Attr) {
-		return false
-	}
-	n.attr++
-	return true
-}
-
-func (n *navigator) MoveToChild() bool    { return n.move(n.node.FirstChild) }
-func (n *navigator) MoveToNext() bool     { return n.move(n.node.NextSibling) }
-func (n *navigator) MoveToPrevious() bool { return n.move(n.node.PrevSibling) }
-
-func (n *navigator) MoveToFirst() bool {
-	return n.node.PrevSibling != nil && n.move(n.node.Parent.FirstChild)
-}
-
-func (n *navigator) move(to *html.Node) bool {
-	if to == nil || n.attr > 0 {
-		return false
-	}
-	n.node = to
-	return true
 }

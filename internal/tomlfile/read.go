@@ -117,14 +117,25 @@ func syntaxError(err error, doc string, place func(line int) string) error {
 		remedy = "save the file with LF or CRLF line ends"
 	case hasOddSpace(doc, line):
 		remedy = "the line has a no-break or invisible space: type it again"
+	case strings.Contains(cause, "key") && wideKey.MatchString(lineOf(doc, line)):
+		remedy = `put a key that has letters other than A to Z in quotes, as in "价格" = "td.price"`
 	}
 	return fmt.Errorf("%s: not valid TOML: %s; %s", place(line), cause, remedy)
 }
 
+// wideKey matches a line whose key has a letter that TOML allows only in quotes.
+var wideKey = regexp.MustCompile(`^[^"'=#]*[^\PL\x00-\x7f]`)
+
+func lineOf(doc string, line int) string {
+	if lines := strings.Split(doc, "\n"); line <= len(lines) {
+		return lines[line-1]
+	}
+	return ""
+}
+
 // hasOddSpace finds what text pasted from a web page brings along unseen.
 func hasOddSpace(doc string, line int) bool {
-	lines := strings.Split(doc, "\n")
-	return line <= len(lines) && strings.ContainsFunc(lines[line-1], func(r rune) bool {
+	return strings.ContainsFunc(lineOf(doc, line), func(r rune) bool {
 		return r != ' ' && unicode.In(r, unicode.Zs, unicode.Cf)
 	})
 }
