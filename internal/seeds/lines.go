@@ -1,9 +1,6 @@
 package seeds
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"strings"
@@ -11,17 +8,14 @@ import (
 	"example.com/trawl/internal/textfile"
 )
 
-// maxLine is the most bytes in a line of a seed list.
-const maxLine = 256 << 10
-
 // read reads a seed list, which a header above the first seed turns into a table.
 func (s source) read(r io.Reader) error {
-	in, err := open(r)
+	in, err := textfile.Open(r, nil)
 	if err != nil {
 		return s.unreadable(err)
 	}
 	for n, seen := 1, false; ; n++ {
-		line, tooLong, err := readLine(in)
+		line, tooLong, err := textfile.ReadLine(in)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -86,58 +80,4 @@ func (s source) parseLine(line string, n int) (Seed, bool) {
 		}
 	}
 	return seed, ok
-}
-
-// open undoes gzip, the text encoding and the kind of line ending.
-func open(r io.Reader) (*bufio.Reader, error) {
-	raw := bufio.NewReaderSize(r, 64<<10)
-	r = raw
-	magic, err := raw.Peek(2)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if string(magic) == "\x1f\x8b" {
-		if r, err = gzip.NewReader(raw); err != nil {
-			return nil, err
-		}
-	}
-	return bufio.NewReaderSize(&lineFeeds{r: textfile.NewReader(r)}, maxLine), nil
-}
-
-// readLine returns io.EOF only after the last line. Of a line that is too long
-// it returns the start. A line cut short by an error is never returned.
-func readLine(in *bufio.Reader) (line string, tooLong bool, err error) {
-	raw, err := in.ReadSlice('\n')
-	line = string(raw)
-	for errors.Is(err, bufio.ErrBufferFull) {
-		tooLong = true
-		_, err = in.ReadSlice('\n')
-	}
-	if errors.Is(err, io.EOF) && line != "" {
-		err = nil
-	}
-	return line, tooLong, err
-}
-
-// lineFeeds turns CRLF, and the lone CR of a Macintosh CSV, into LF.
-type lineFeeds struct {
-	r       io.Reader
-	afterCR bool
-}
-
-func (l *lineFeeds) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
-		return n, err
-	}
-	out := p[:0]
-	for _, c := range p[:n] {
-		if c == '\r' {
-			out = append(out, '\n')
-		} else if c != '\n' || !l.afterCR {
-			out = append(out, c)
-		}
-		l.afterCR = c == '\r'
-	}
-	return len(out), err
 }

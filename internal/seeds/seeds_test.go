@@ -18,6 +18,8 @@ import (
 	xunicode "golang.org/x/text/encoding/unicode"
 
 	"example.com/trawl/internal/urls"
+
+	"example.com/trawl/internal/textfile"
 )
 
 func read(text string, paths ...string) (seeds []Seed, problems []Problem, err error) {
@@ -72,7 +74,7 @@ func TestProblems(t *testing.T) {
 		{"#\nftp://a.test/", "scheme"},
 		{"#\n" + u + "caf\xe9", "not UTF-8"},
 		{"#\n" + u + strings.Repeat("x", urls.MaxLength), "too long"},
-		{"#\n" + u + strings.Repeat("x", 3*maxLine), "too long"},
+		{"#\n" + u + strings.Repeat("x", 3*textfile.MaxLine), "too long"},
 		{"#\nhttp://me:secret@a.test/", "credentials kept"},
 		{"#\nhttp://me:secret?/x@[/\x1b[2J", "invalid"},
 		{"#\nme:secret@a.test", "not a URL"},

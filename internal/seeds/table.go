@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"example.com/trawl/internal/textfile"
 )
 
 // table is the layout that a header line announces.
@@ -24,9 +26,9 @@ func parseHeader(line string) (table, bool) {
 	if strings.Contains(line, "://") || !strings.Contains(strings.ToLower(line), "url") {
 		return table{}, false
 	}
-	for _, separator := range "\t,;|" {
+	for _, separator := range textfile.Separators {
 		t := table{separator: separator}
-		names, err := t.reader(strings.NewReader(line)).Read()
+		names, err := textfile.NewCSV(strings.NewReader(line), separator).Read()
 		if t.url = slices.IndexFunc(names, isURLColumn); err != nil || t.url < 0 || len(names) < 2 {
 			continue
 		}
@@ -38,18 +40,9 @@ func parseHeader(line string) (table, bool) {
 	return table{}, false
 }
 
-// reader is strict about quotes: a lenient one lets a stray quote swallow the
-// following rows without a word.
-func (t table) reader(r io.Reader) *csv.Reader {
-	c := csv.NewReader(r)
-	c.Comma, c.FieldsPerRecord, c.ReuseRecord = t.separator, -1, true
-	c.TrimLeadingSpace = t.separator != '\t'
-	return c
-}
-
 // readTable reads the rows below a header on line headerLine.
 func (s source) readTable(in io.Reader, t table, headerLine int) error {
-	rows := t.reader(in)
+	rows := textfile.NewCSV(in, t.separator)
 	if t.url == 0 {
 		rows.Comment = '#' // in any other column, "#1" can be a value
 	}
