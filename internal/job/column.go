@@ -1,0 +1,192 @@
+package job
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/textfile"
+)
+
+// topRows is how far down a table its header and its separator are looked for.
+const topRows = 50
+
+// row is a row with something in it. Its cells are trimmed.
+type row struct {
+	cells []string
+	line  int
+}
+
+// width leaves out the empty cells at the end.
+func (r row) width() int {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// nextRow skips blank rows, and the line by which Excel names a separator. The
+// cells last until the next call.
+func nextRow(rows *csv.Reader) (row, error) {
+	for {
+		cells, err := rows.Read()
+		if err != nil {
+			return row{}, err
+		}
+		for i := range cells {
+			cells[i] = trim(cells[i])
+		}
+		r := row{cells: cells}
+		r.line, _ = rows.FieldPos(0)
+		if r.width() > 0 && (r.line > 1 || !strings.HasPrefix(cells[0], "sep=")) {
+			return r, nil
+		}
+	}
+}
+
+// top returns the first rows that a separator makes of text.
+func top(text string, separator rune) []row {
+	var found []row
+	rows := textfile.NewCSV(strings.NewReader(text), separator)
+	for range topRows {
+		if r, err := nextRow(rows); err == nil {
+			found = append(found, row{slices.Clone(r.cells), r.line})
+		}
+	}
+	return found
+}
+
+// layout says where in a table the keywords are.
+type layout struct {
+	separator rune
+	column    int // from 0
+	header    row // zero if there is none
+}
+
+func (f *file) separators() string {
+	if f.separator != 0 {
+		return string(f.separator)
+	}
+	// A table with no separator in it has one column, and is likeliest a CSV.
+	return "," + strings.ReplaceAll(textfile.Separators, ",", "")
+}
+
+// layoutByName takes for the header the first row that has the name. Rows above it are titles.
+func (f *file) layoutByName(start string) (layout, error) {
+	var best layout
+	isName := func(cell string) bool { return fold(cell) == fold(f.name) }
+	for _, separator := range f.separators() {
+		rows := top(start, separator)
+		i := slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, isName) })
+		if i >= 0 && len(rows[i].cells) > len(best.header.cells) {
+			best = layout{separator, slices.IndexFunc(rows[i].cells, isName), rows[i]}
+		}
+	}
+	if best.header.cells == nil {
+		return best, f.noColumn(start)
+	}
+	if slices.ContainsFunc(best.header.cells[best.column+1:], isName) {
+		return best, place{f.path, best.header.line}.errorf("two columns are named %q; rename one, or give the column's number and header = true", f.name)
+	}
+	return best, nil
+}
+
+func (f *file) noColumn(start string) error {
+	for i, line := range strings.SplitN(start, "\n", topRows)[:min(topRows-1, strings.Count(start, "\n")+1)] {
+		if err := f.checkText(line, place{f.path, i + 1}); err != nil {
+			return err
+		}
+	}
+	var first row
+	if rows := top(start, f.commonestSeparator(start)); len(rows) > 0 {
+		first = rows[0]
+	}
+	return f.at.Errorf("%q has no column %q, and starts with %.80q; use a name from its header, or the column's number",
+		f.path, f.name, strings.Join(first.cells, ", "))
+}
+
+// commonestSeparator returns the one that cuts the most rows into the same number of cells.
+func (f *file) commonestSeparator(start string) rune {
+	separators := f.separators()
+	best, most := rune(separators[0]), 0
+	for _, separator := range separators {
+		alike := map[int]int{}
+		rows := top(start, separator)
+		for _, r := range rows {
+			// What only a few rows have is part of their text.
+			if n := len(r.cells); n > 1 {
+				if alike[n]++; alike[n] > max(most, len(rows)/2) || alike[n] == most && separator == '\t' {
+					best, most = separator, alike[n]
+				}
+			}
+		}
+	}
+	return best
+}
+
+func (f *file) layout(start string) (layout, error) {
+	if f.name != "" {
+		return f.layoutByName(start)
+	}
+	l := layout{separator: f.commonestSeparator(start), column: max(f.number, 1) - 1}
+	if !f.header {
+		return l, nil
+	}
+	// A title has one cell filled, where the header of several columns has more.
+	rows := top(start, l.separator)
+	if i := slices.IndexFunc(rows, func(r row) bool { return r.width() > 1 }); i >= 0 && f.number > 0 {
+		l.header = rows[i]
+	} else if len(rows) > 0 {
+		l.header = rows[0]
+	}
+	return l, nil
+}
+
+func (f *file) eachCell(in io.Reader, start string, yield func(string, place) error) error {
+	l, err := f.layout(start)
+	if err != nil {
+		return err
+	}
+	for rows := textfile.NewCSV(in, l.separator); ; {
+		r, err := nextRow(rows)
+		bad, isBad := errors.AsType[*csv.ParseError](err)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case isBad && bad.Line < l.header.line:
+			continue
+		case isBad:
+			return place{f.path, bad.StartLine}.errorf(`the row has a stray quote; put the cell in quotes and write each " in it as ""`)
+		case err != nil:
+			return f.unreadable(err)
+		}
+		at := place{f.path, r.line}
+		keyword, err := f.cell(l, r, at)
+		if err == nil {
+			err = yield(keyword, at)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// cell returns a row's keyword, or "" if it has none.
+func (f *file) cell(l layout, r row, at place) (string, error) {
+	switch names := l.header.cells; {
+	case r.line <= l.header.line, l.column >= len(r.cells):
+		return "", nil
+	case len(names) > 1 && slices.Equal(r.cells, names): // files were joined
+		return "", nil
+	case f.name == "" && f.number == 0 && r.width() > 1:
+		return "", at.errorf(`the row has several cells; choose one with column = "NAME" or column = 1 in keywords = { file = … }, or put quotes around the keyword`)
+	case names != nil && r.width() > len(names):
+		return "", at.errorf("the row has %d cells and the header %d; put quotes around a cell that holds %q", r.width(), len(names), l.separator)
+	case strings.ContainsRune(r.cells[l.column], '\n'):
+		return "", at.errorf("the keyword runs over several lines; close its quote, or put each keyword in a row of its own")
+	}
+	return r.cells[l.column], f.checkText(r.cells[l.column], at)
+}
