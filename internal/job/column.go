@@ -95,43 +95,55 @@ func (f *file) layoutByName(start string) (layout, error) {
 }
 
 func (f *file) noColumn(start string) error {
-	for i, line := range strings.SplitN(start, "\n", topRows)[:min(topRows-1, strings.Count(start, "\n")+1)] {
+	// The header may be there, in another encoding.
+	lines := strings.Split(start, "\n")
+	for i, line := range lines[:min(topRows, len(lines))] {
 		if err := f.checkText(line, place{f.path, i + 1}); err != nil {
 			return err
 		}
 	}
 	var first row
-	if rows := top(start, f.commonestSeparator(start)); len(rows) > 0 {
+	separator, _ := f.commonestSeparator(start)
+	if rows := top(start, separator); len(rows) > 0 {
 		first = rows[0]
 	}
 	return f.at.Errorf("%q has no column %q, and starts with %.80q; use a name from its header, or the column's number",
 		f.path, f.name, strings.Join(first.cells, ", "))
 }
 
-// commonestSeparator returns the one that cuts the most rows into the same number of cells.
-func (f *file) commonestSeparator(start string) rune {
+// commonestSeparator returns the one that cuts the most rows into the same
+// number of cells, and another that does as well, or 0.
+func (f *file) commonestSeparator(start string) (best, rival rune) {
 	separators := f.separators()
 	best, most := rune(separators[0]), 0
 	for _, separator := range separators {
-		alike := map[int]int{}
-		rows := top(start, separator)
+		rows, alike, n := top(start, separator), map[int]int{}, 0
 		for _, r := range rows {
-			// What only a few rows have is part of their text.
-			if n := len(r.cells); n > 1 {
-				if alike[n]++; alike[n] > max(most, len(rows)/2) || alike[n] == most && separator == '\t' {
-					best, most = separator, alike[n]
-				}
+			if cells := len(r.cells); cells > 1 {
+				alike[cells]++
+				n = max(n, alike[cells])
 			}
 		}
+		switch {
+		case 2*n <= len(rows): // what only some rows have is part of their text
+		case n > most:
+			best, rival, most = separator, 0, n
+		case n == most:
+			rival = separator
+		}
 	}
-	return best
+	return best, rival
 }
 
 func (f *file) layout(start string) (layout, error) {
 	if f.name != "" {
 		return f.layoutByName(start)
 	}
-	l := layout{separator: f.commonestSeparator(start), column: max(f.number, 1) - 1}
+	separator, rival := f.commonestSeparator(start)
+	if rival != 0 {
+		return layout{}, f.at.Errorf(`the cells of %q could be separated by %q or by %q; say which, as in separator = ";"`, f.path, separator, rival)
+	}
+	l := layout{separator: separator, column: max(f.number, 1) - 1}
 	if !f.header {
 		return l, nil
 	}

@@ -17,9 +17,8 @@ import (
 
 	xunicode "golang.org/x/text/encoding/unicode"
 
-	"example.com/trawl/internal/urls"
-
 	"example.com/trawl/internal/textfile"
+	"example.com/trawl/internal/urls"
 )
 
 func read(text string, paths ...string) (seeds []Seed, problems []Problem, err error) {
