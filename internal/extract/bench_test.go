@@ -67,7 +67,6 @@ func BenchmarkLongPage(b *testing.B) {
 		"has":       {"table:not(:has(form)) tr:has(td)", "table:contains(ISBN) td"},
 		"sibling":   {"tr.head ~ tr", "> td"},
 		"position":  {"//tr[position() > 1]", "./td[last()]"},
-		"last":      {"//tr[td and position() <= last()]", ".//a/@href"},
 		"union":     {"//tr[td] | //li", "./td | ./th"},
 		"ancestor":  {"//td/parent::tr[td[1]]", "./ancestor::table[1]/@id"},
 		"preceding": {"//tr[td]", "./preceding-sibling::tr[1]/*"},

@@ -120,7 +120,8 @@ var (
 
 // numberLiteral returns a number as JSON spells it.
 func numberLiteral(word string) (string, bool) {
-	if isDigits(word) && word[0] != '0' || strictNumber.MatchString(word) {
+	whole, fraction, found := strings.Cut(word, ".")
+	if isDigits(whole) && (whole[0] != '0' || whole == "0") && (!found || isDigits(fraction)) || strictNumber.MatchString(word) {
 		return word, true
 	}
 	if m := looseNumber.FindStringSubmatch(word); m != nil && m[2]+m[3] != "" {

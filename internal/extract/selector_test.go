@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -70,10 +71,12 @@ func FuzzCSS(f *testing.F) {
 }
 
 func TestXPathShortcutsAgreeWithTheLibrary(t *testing.T) {
-	steps := rapid.SliceOfN(rapid.SampledFrom([]string{"/div", "/div", "/div[1]", "/div[2]", "/span", "/br[2]"}), 1, 3)
+	steps := rapid.SliceOfN(rapid.SampledFrom([]string{
+		"/div", "/div", "/div[1]", "/div[2]", "/span", "/br[2]", "//div", "//*[2]", "//div[@class][last()]", "/..", "/*[position() > 1]",
+	}), 1, 3)
 	rapid.Check(t, func(t *rapid.T) {
 		p := htmlPage(markups.Draw(t, "body"))
-		plain := "./html/body" + strings.Join(steps.Draw(t, "steps"), "")
+		plain := "./html/body[1]" + strings.Join(steps.Draw(t, "steps"), "")
 		for _, path := range []string{plain, "//span[not(@a='|')] | " + plain} {
 			s, err := CompileField(Field{XPath: path})
 			if err != nil || s.xpath.children == nil && s.xpath.sides == nil {
@@ -81,7 +84,12 @@ func TestXPathShortcutsAgreeWithTheLibrary(t *testing.T) {
 			}
 			got := elementsOf(p, s)
 			s.xpath.children, s.xpath.sides = nil, nil
-			if !slices.Equal(got, elementsOf(p, s)) {
+			want := elementsOf(p, s)
+			// The library does not always keep document order.
+			slices.SortFunc(want, func(a, b *html.Node) int {
+				return cmp.Compare((&navigator{page: p, node: a}).Identity(), (&navigator{page: p, node: b}).Identity())
+			})
+			if !slices.Equal(got, slices.Compact(want)) {
 				t.Fatal(path)
 			}
 		}
