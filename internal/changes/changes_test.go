@@ -36,7 +36,7 @@ func TestPostgreSQLManual(t *testing.T) {
 			http.NotFound(w, r)
 		} else {
 			w.Header().Set("Content-Type", "text/html")
-			w.Write(body)
+			_, _ = w.Write(body)
 		}
 	}))
 	c.Crawl(site.URL + "/index.html")

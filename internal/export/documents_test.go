@@ -41,7 +41,10 @@ func readWARC(t *testing.T, c *trawltest.Crawl, name string) map[string]response
 			t.Fatal(err, r.Validation)
 		}
 		if fields := r.WarcRecord.WarcHeader(); r.WarcRecord.Type() == gowarc.Response {
-			answer := must(http.ReadResponse(bufio.NewReader(must(r.WarcRecord.Block().RawBytes())), nil))
+			answer, err := http.ReadResponse(bufio.NewReader(must(r.WarcRecord.Block().RawBytes())), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
 			responses[fields.Get(gowarc.WarcTargetURI)] = response{answer.Header, string(must(io.ReadAll(answer.Body))), fields.Has(gowarc.WarcTruncated)}
 			answer.Body.Close()
 		}

@@ -51,7 +51,7 @@ func oddSite(t *testing.T) (*trawltest.Crawl, *trawltest.Site) {
 		w.Header().Set("Content-Type", "text/html")
 		w.Header().Set("Content-Encoding", "gzip")
 		zipper := gzip.NewWriter(w)
-		io.WriteString(zipper, article)
+		must(io.WriteString(zipper, article))
 		zipper.Close()
 	})
 	site.File("/gbk", "text/html", chinese)
@@ -252,7 +252,7 @@ func TestFilesAndTheirNames(t *testing.T) {
 	if err := os.Symlink("real", dir+"/pages.jsonl.gz"); err != nil {
 		t.Fatal(err)
 	}
-	os.WriteFile(dir+"/real", nil, 0o666)
+	must(os.Create(dir + "/real")).Close()
 	c.Run("export", c.Dir, "pages", "--to", dir+"/pages.jsonl.gz")
 	unzipped := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(dir + "/real")))))))
 	if string(unzipped) != c.Try("export", c.Dir, "pages", "--to", "-").Stdout {

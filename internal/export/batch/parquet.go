@@ -19,7 +19,7 @@ const (
 )
 
 type parquetSink struct {
-	file        *parquet.Writer
+	file        *parquet.GenericWriter[any]
 	values      []parquet.Value
 	rows, bytes int
 }
@@ -44,7 +44,7 @@ func NewParquet(out io.Writer, schema *arrow.Schema) (Sink, error) {
 			options = append(options, parquet.SkipPageBounds(path...))
 		}
 	}
-	return &parquetSink{file: parquet.NewWriter(out, options...)}, nil
+	return &parquetSink{file: parquet.NewGenericWriter[any](out, options...)}, nil
 }
 
 func parquetNode(t arrow.DataType) parquet.Node {
