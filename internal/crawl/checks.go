@@ -11,21 +11,31 @@ import (
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/versioned"
 )
 
+func (d *driver) readLastRun() (err error) {
+	if d.last, err = d.Dir.LastRun(d.Store); storage.IsDamaged(err) {
+		d.Note(err.Error()) // a crawl can do without it
+		return nil
+	}
+	return err
+}
+
 // recordRun says how the settings differ from the last run's, and records these.
 func (d *driver) recordRun() (folder.Run, error) {
-	last, err := d.Dir.LastRun(d.Store)
-	if err != nil {
-		d.Note(err.Error()) // it holds nothing that a crawl needs
-	}
-	run := folder.Run{Started: d.start.UTC(), Settings: d.Settings.Values()}
+	last := d.last
+	run := folder.Run{Started: d.start.UTC(), Settings: d.Settings.Values(), AddDays: d.Ahead.Hours() / 24}
 	maps.DeleteFunc(run.Settings, func(key, _ string) bool { return strings.HasPrefix(key, "scope.") })
 	if last.Settings != nil {
-		if last.Ended.IsZero() {
+		if last.CutShort() {
 			run.Started = last.Started
+		}
+		// --add-days would make due again what the run that was cut short has fetched.
+		if last.CutShort() && run.AddDays > 0 && run.AddDays == last.AddDays && last.Started.Before(d.start) {
+			d.asOf = last.Started
 		}
 		if changed := differences(last.Settings, run.Settings); len(changed) > 0 {
 			d.Note("settings differ from the last run's: " + strings.Join(changed, "; "))

@@ -38,6 +38,9 @@ type driver struct {
 	start    time.Time
 	deadline time.Time
 	report   Report
+	// last is the run before this one. URLs tried since asOf are not tried again.
+	last folder.Run
+	asOf time.Time
 	// listed counts the URLs of this run's segments, for --max-pages.
 	listed int
 	unlock func()
@@ -49,6 +52,7 @@ func begin(opts Options) (*driver, error) {
 		return nil, err
 	}
 	d := &driver{Options: opts, session: session, start: opts.Now().Truncate(time.Microsecond), report: Report{Dir: string(opts.Dir)}, unlock: func() {}}
+	d.asOf = d.start
 	if opts.TimeLimit > 0 {
 		d.deadline = d.start.Add(opts.TimeLimit)
 	}
@@ -127,12 +131,16 @@ func (d *driver) inject(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := d.readLastRun(); err != nil {
+		return err
+	}
 	if len(d.URLs)+len(d.Seeds) == 0 {
 		return missing
 	}
+	retry := !d.last.CutShort() // going on with a run gives no seed a second turn
 	report, err := inject.Run(ctx, inject.Options{
 		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin,
-		Retry: true, RetryAll: missing == nil && !hadPage(db), // checkSeeds told the user to run this again
+		Retry: retry, RetryAll: retry && missing == nil && !hadPage(db), // checkSeeds told the user to run this again
 	})
 	if err != nil {
 		return err
@@ -180,7 +188,8 @@ func (d *driver) loop(ctx context.Context) error {
 			topN = left
 		}
 		generated, err := generate.Run(ctx, generate.Options{
-			Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: d.Dir.Segments(), TopN: topN, Ahead: d.Ahead, AsOf: d.start,
+			Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: d.Dir.Segments(), TopN: topN,
+			Ahead: d.Ahead + d.start.Sub(d.asOf), AsOf: d.asOf,
 		})
 		if stage.IsNothing(err) {
 			d.report.Stopped, d.report.NextDue = err.Error(), generated.NextDue

@@ -53,7 +53,12 @@ type Run struct {
 	// Ended is zero while it runs, and if it was cut short.
 	Ended    time.Time         `json:"ended,omitzero"`
 	Settings map[string]string `json:"settings"`
+	// AddDays is its --add-days.
+	AddDays float64 `json:"add_days,omitempty"`
 }
+
+// CutShort reports whether there was a run, and it has not ended.
+func (r Run) CutShort() bool { return !r.Started.IsZero() && r.Ended.IsZero() }
 
 func (f Folder) runFile() string { return path.Join(string(f), "_last_crawl.json") }
 
