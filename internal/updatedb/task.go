@@ -157,6 +157,9 @@ func (e *editor) apply(r *crawldb.Record, v crawldb.Visit) (bool, error) {
 	if v.Outcome == "" {
 		return false, nil // a signature whose outcome is no longer kept
 	}
+	if v.Outcome == segments.Success && v.Signature == "" {
+		return false, nil // an outcome whose page gc has dropped
+	}
 	old := *r
 	if *r = e.schedule.After(old, v); r.LastTry.Equal(old.LastTry) {
 		return r.Signature != old.Signature, nil
