@@ -1,5 +1,7 @@
 package dedup
 
+import "slices"
+
 // What makes two pages of one title near duplicates. The figures were chosen on
 // the PostgreSQL manual; docs/cleaning.md has the results on others.
 const (
@@ -22,12 +24,8 @@ const (
 type template struct {
 	untitled bool
 	sample   map[uint64]*sketch // by wording
-	// shared holds each bin and value that a crowd has.
-	shared map[binValue]bool
-}
-
-type binValue struct {
-	bin, value uint16
+	// shared holds, for each bin, the values that a crowd has. It is nil for no crowd.
+	shared [][]uint16
 }
 
 func (t *template) reset(untitled bool) {
@@ -49,14 +47,14 @@ func (t *template) learn() {
 	if len(t.sample) < crowd {
 		return
 	}
-	t.shared = map[binValue]bool{}
+	t.shared = make([][]uint16, bins)
 	counts := map[uint16]int{}
 	for bin := range uint16(bins) {
 		clear(counts)
 		for _, s := range t.sample {
 			v := s.values[bin]
 			if counts[v]++; v != 0 && counts[v] == crowd {
-				t.shared[binValue{bin, v}] = true
+				t.shared[bin] = append(t.shared[bin], v)
 			}
 		}
 	}
@@ -80,7 +78,7 @@ func (t *template) near(a, b *sketch) bool {
 
 // own returns a bin's value, or 0 if that is the template's.
 func (t *template) own(s *sketch, bin uint16) uint16 {
-	if v := s.values[bin]; !t.shared[binValue{bin, v}] {
+	if v := s.values[bin]; t.shared == nil || !slices.Contains(t.shared[bin], v) {
 		return v
 	}
 	return 0

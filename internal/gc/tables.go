@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/pages"
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/segment"
@@ -25,7 +26,8 @@ const (
 )
 
 // pageTable is a table of a segment, with the way to tell a row's page.
-type pageTable[T table.Row[T]] struct {
+type pageTable[T any] struct {
+	schema         table.Schema[T]
 	folder, column string
 	url            func(*T) string
 	codec          table.Codec
@@ -61,11 +63,13 @@ func (c *collector) rewrite(ctx context.Context, s *segment.Segment, needed *url
 	for _, t := range []interface {
 		plan(context.Context, *segment.Segment, *urlkey.Set) (plan, error)
 	}{
-		pageTable[segments.ParseData]{segment.ParseData, "url", func(r *segments.ParseData) string { return r.URL }, table.Zstd},
-		pageTable[segments.Outlink]{segment.Outlinks, "from_url", func(r *segments.Outlink) string { return r.From }, bulk},
-		pageTable[segments.ParseText]{segment.ParseText, "url", func(r *segments.ParseText) string { return r.URL }, bulk},
-		pageTable[segments.Content]{segment.Content, "url", func(r *segments.Content) string { return r.URL }, bulk},
-		pageTable[segments.Fetch]{folder: segment.Fetch, codec: table.Zstd}, // the history stays whole
+		pageTable[segments.ParseData]{table.Of[segments.ParseData](), segment.ParseData, "url", func(r *segments.ParseData) string { return r.URL }, table.Zstd},
+		pageTable[segments.Outlink]{table.Of[segments.Outlink](), segment.Outlinks, "from_url", func(r *segments.Outlink) string { return r.From }, bulk},
+		pageTable[segments.ParseText]{table.Of[segments.ParseText](), segment.ParseText, "url", func(r *segments.ParseText) string { return r.URL }, bulk},
+		pageTable[segments.Content]{table.Of[segments.Content](), segment.Content, "url", func(r *segments.Content) string { return r.URL }, bulk},
+		// These lose no row.
+		pageTable[segments.Fetch]{schema: table.Of[segments.Fetch](), folder: segment.Fetch, codec: table.Zstd},
+		pageTable[hosts.State]{schema: hosts.Schema(), folder: segment.LearntHosts, codec: table.Zstd},
 	} {
 		p, err := t.plan(ctx, s, needed)
 		if err != nil {
@@ -94,7 +98,7 @@ func (c *collector) rewrite(ctx context.Context, s *segment.Segment, needed *url
 }
 
 func (t pageTable[T]) plan(ctx context.Context, s *segment.Segment, needed *urlkey.Set) (plan, error) {
-	schema, dir := table.Of[T](), s.Path(t.folder)
+	schema, dir := t.schema, s.Path(t.folder)
 	if t.url == nil {
 		needed = nil
 	}
@@ -152,12 +156,12 @@ func (p *plan) add(file batch) {
 }
 
 func (t pageTable[T]) copy(ctx context.Context, store storage.Store, files []string, into string, stays func(*T) bool) error {
-	w, err := table.Create(store, into, table.Of[T](), t.codec)
+	w, err := table.Create(store, into, t.schema, t.codec)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
-	err = pages.Drain(ctx, inOrder(store, table.Of[T](), files), func(row *T) error {
+	err = pages.Drain(ctx, inOrder(store, t.schema, files), func(row *T) error {
 		if !stays(row) {
 			return nil
 		}
