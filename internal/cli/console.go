@@ -54,10 +54,11 @@ func (c *Console) Progress(line string) {
 		}
 		return
 	}
-	// A line that wrapped could not be erased. Progress is ASCII.
+	// A line that wrapped could not be erased, so leave room for the echo of ^C.
+	// Progress is ASCII.
 	line = Line(line)
-	if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 1 {
-		line = line[:min(len(line), width-1)]
+	if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 3 {
+		line = line[:min(len(line), width-3)]
 	}
 	fmt.Fprint(c.out, "\r", line, "\x1b[K")
 	c.drawn = true

@@ -26,9 +26,11 @@ import (
 //
 // Any other label, such as "sh repository", is not run here.
 var docs = map[string]struct{ crawled bool }{
-	"README.md":        {},
-	"docs/commands.md": {},
-	"docs/settings.md": {},
+	"README.md":          {},
+	"docs/commands.md":   {},
+	"docs/settings.md":   {},
+	"docs/format.md":     {crawled: true},
+	"docs/inspecting.md": {crawled: true},
 }
 
 var fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")

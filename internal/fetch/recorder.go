@@ -110,10 +110,12 @@ func (r *recorder) addBody(ctx context.Context, row *segments.Fetch, response *w
 	if err := r.content.Add(&c); err != nil || r.parser == nil {
 		return err
 	}
-	if err := r.parser.Add(ctx, &c); err == nil || ctx.Err() == nil {
-		return err
+	if ctx.Err() == nil {
+		if err := r.parser.Add(ctx, &c); err == nil || ctx.Err() == nil {
+			return err
+		}
 	}
-	// Stopped in the middle of a page: keep the bodies, and leave them all to parse.
+	// Stopped, with no time to parse: keep the bodies, and leave them all to parse.
 	r.parser.Close()
 	r.parser = nil
 	return nil

@@ -72,7 +72,10 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 // fetch runs the job and stores what it emits. A failure to store stops the
 // fetching; the end of ctx does not stop the storing.
 func (t task) fetch(ctx context.Context, s *segment.Segment, session *Session, watch *watcher, job fetcher.Job) (Report, error) {
-	storing, fetching := errgroup.WithContext(ctx)
+	storing, broken := errgroup.WithContext(context.WithoutCancel(ctx))
+	fetching, stop := context.WithCancel(ctx)
+	defer stop()
+	context.AfterFunc(broken, stop)
 	checkpoint := job.Settings.Fetch.Checkpoint
 	journal := newJournal(s, t.Partition, job.Now)
 	visits := make(chan fetcher.Visit, visitBuffer)
@@ -92,7 +95,7 @@ func (t task) fetch(ctx context.Context, s *segment.Segment, session *Session, w
 		watch.count(v.Rows)
 		select {
 		case visits <- v:
-		case <-fetching.Done():
+		case <-broken.Done():
 			release(v)
 		}
 	}

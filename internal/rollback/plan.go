@@ -57,7 +57,10 @@ func newPlan(ctx context.Context, opts Options, current *versioned.Snapshot) (*p
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &plan{From: current.Version, To: target.Version, Command: current.Command}
+	p := &plan{From: current.Version, To: target.Version}
+	if current.Command != command { // a second rollback goes further back, and does not undo the first
+		p.Command = current.Command
+	}
 	if p.Undone, err = undone(opts, current, target); err != nil {
 		return nil, nil, err
 	}
@@ -144,7 +147,7 @@ func undone(opts Options, current, target *versioned.Snapshot) ([]string, error)
 		return nil, err
 	}
 	since := current.Created
-	if current.Previous != target.Version {
+	if current.Previous != target.Version || current.Command == command {
 		since = target.Created
 	}
 	all := slices.Collect(maps.Keys(current.Merged))
