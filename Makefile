@@ -1,7 +1,8 @@
 export CGO_ENABLED := 0
 
 BIN ?= bin
-LINTER := .cache/golangci-lint
+# make lint builds the linter, unless LINTER names an installed one.
+LINTER ?= .cache/golangci-lint
 
 .PHONY: all test lint demo bench clean
 
@@ -16,9 +17,9 @@ lint: $(LINTER)
 	go vet ./...
 	go vet -C bench ./...
 	$(LINTER) run ./...
-	cd bench && ../$(LINTER) run ./...
+	cd bench && $(abspath $(LINTER)) run ./...
 
-$(LINTER): tools/go.mod tools/go.sum
+.cache/golangci-lint: tools/go.mod tools/go.sum
 	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
 demo:

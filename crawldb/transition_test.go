@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/testenv"
 	"example.com/trawl/segments"
 )
 
@@ -243,7 +244,7 @@ func TestIntervals(t *testing.T) {
 
 func TestAnyHistory(t *testing.T) {
 	s := schedule(t)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		r, at := stored(Unfetched), now
 		var past []Visit
 		for i := range rapid.IntRange(1, 40).Draw(t, "visits") {

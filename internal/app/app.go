@@ -6,14 +6,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/trawl/internal/changes"
+	"example.com/trawl/internal/check"
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/crawl"
+	"example.com/trawl/internal/dedup"
+	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/export"
 	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/gc"
 	"example.com/trawl/internal/generate"
 	"example.com/trawl/internal/inject"
 	"example.com/trawl/internal/linkdb"
 	"example.com/trawl/internal/parse"
+	"example.com/trawl/internal/readers"
+	"example.com/trawl/internal/refetch"
+	"example.com/trawl/internal/rollback"
+	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/trial"
 	"example.com/trawl/internal/updatedb"
 )
 
@@ -40,8 +51,9 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 	}
 	group("Whole crawls", crawl.Command, crawl.ResumeCommand, initCommand)
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
-	group("Looking inside", append(lookCommands(), outputCommands()...)...)
-	group("Upkeep", append(repairCommands(), tidyCommands()...)...)
+	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
+		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB)
+	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, gc.Command)
 	return root
 }
 

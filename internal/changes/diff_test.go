@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/trawl/internal/testenv"
 )
 
 // patch applies hunks strictly: every number and every line of context must fit.
@@ -40,7 +42,7 @@ func patch(t rapid.TB, old []string, diff string) (now []string) {
 
 func TestADiffTurnsTheOldTextIntoTheNew(t *testing.T) {
 	text := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "-c", "@@ d", "中文", "+"}), 0, 25)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		old, now := text.Draw(t, "old"), text.Draw(t, "now")
 		diff := unified(strings.Join(old, "\n"), strings.Join(now, "\n"))
 		if got := patch(t, old, diff); !slices.Equal(got, now) {

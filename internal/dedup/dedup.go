@@ -21,6 +21,7 @@ import (
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // Options says which crawl to look through.
@@ -101,7 +102,10 @@ func Run(ctx context.Context, opts Options) (report Report, err error) {
 	if err := applyMarks(ctx, tx, e.marks, &report); err != nil {
 		return report, err
 	}
-	return report, tx.Commit("dedup", opts.Now(), opts.Settings.Storage.KeepVersions)
+	if err := tx.Commit("dedup", opts.Now(), opts.Settings.Storage.KeepVersions); err != nil {
+		return report, err
+	}
+	return report, views.Write(opts.Store, opts.Dir.CrawlDB())
 }
 
 func readPages(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, into *sorter[page], report *Report) error {

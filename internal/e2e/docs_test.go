@@ -22,6 +22,7 @@ import (
 //
 //   - sh must succeed
 //   - sql must succeed in DuckDB
+//   - toml and xml must be accepted as trawl.toml and regex-normalize.xml
 //   - json must have the keys of what the sh block before it printed
 //
 // Any other label, such as "sh repository", is not run here.
@@ -31,6 +32,11 @@ var docs = map[string]struct{ crawled bool }{
 	"docs/settings.md":   {},
 	"docs/format.md":     {crawled: true},
 	"docs/inspecting.md": {crawled: true},
+	"docs/upkeep.md":     {crawled: true},
+	"docs/cleaning.md":   {crawled: true},
+	"docs/politeness.md": {crawled: true},
+	"docs/urls.md":       {crawled: true},
+	"docs/export.md":     {crawled: true},
 }
 
 var fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
@@ -79,6 +85,10 @@ func translate(page, dir string) (script string, shown map[string]string) {
 			script += fmt.Sprintf("{\n%s} > '%s'\n", text, output)
 		case label == "sql":
 			script += "duckdb -bail <<'END'\n" + text + "END\n"
+		case label == "toml" || label == "xml":
+			file := map[string]string{"toml": "trawl.toml", "xml": "regex-normalize.xml"}[label]
+			script += fmt.Sprintf("conf=$(mktemp -d '%s/XXXX'); cat > $conf/%s <<'END'\n%sEND\n", dir, file, text) +
+				"echo http://example.test/ | trawl inject $conf/db - --conf $conf\n"
 		case label == "json" && before != "":
 			shown[before] = text
 		}

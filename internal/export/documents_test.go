@@ -5,16 +5,13 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/nlnwa/gowarc/v3"
 
 	"example.com/trawl/internal/export/markdown"
-	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -103,29 +100,6 @@ func TestMarkdown(t *testing.T) {
 		}
 		if !strings.Contains(stream, strings.TrimSpace(got)) {
 			t.Errorf("stdout lacks %s", path)
-		}
-	}
-}
-
-func TestTheManualsExamples(t *testing.T) {
-	text := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "export.md"))))
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1)
-	if len(blocks) != 3 {
-		t.Fatalf("%d blocks of examples", len(blocks))
-	}
-	c, _ := oddSite(t)
-	t.Chdir(filepath.Dir(c.Dir))
-	for _, block := range blocks {
-		for line := range strings.Lines(block[1]) {
-			if args, ours := strings.CutPrefix(line, "trawl "); ours {
-				args, _, _ = strings.Cut(args, ">")
-				c.Run(strings.Fields(args)...)
-				continue
-			}
-			testenv.Program(t, "duckdb")
-			if out, err := exec.Command("sh", "-c", line).CombinedOutput(); err != nil {
-				t.Errorf("%s%v: %s", line, err, out)
-			}
 		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // Options says which URLs to make due.
@@ -122,7 +123,10 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return report, nothing(opts)
 	}
 	tx.Replace(versioned.Main, parts)
-	return report, tx.Commit("refetch", now, opts.Settings.Storage.KeepVersions)
+	if err := tx.Commit("refetch", now, opts.Settings.Storage.KeepVersions); err != nil {
+		return report, err
+	}
+	return report, views.Write(opts.Store, opts.Dir.CrawlDB())
 }
 
 func nothing(opts Options) error {

@@ -27,6 +27,7 @@ import (
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // command is what the manifests of a rollback say made them.
@@ -116,6 +117,9 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		if _, err := linkdb.Run(ctx, linkdb.Options{Env: opts.Env, LinkDB: opts.Dir.LinkDB(), Segments: segment.Choice{Dir: opts.Dir.Segments()}}); err != nil {
 			return report, err
 		}
+	}
+	if err := views.Write(opts.Store, opts.Dir.CrawlDB()); err != nil {
+		return report, err
 	}
 	return report, end(opts)
 }

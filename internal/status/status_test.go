@@ -20,6 +20,7 @@ import (
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/versioned"
 )
@@ -99,7 +100,7 @@ func TestStagesAndTheNextCommand(t *testing.T) {
 
 func TestHostsDoNotDependOnParts(t *testing.T) {
 	root := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		dir := root + "/" + storage.Scratch
 		defer os.RemoveAll(dir)
 		urls := db.URLs()

@@ -94,7 +94,7 @@ func TestCSVHoldsNoFormulaAndLosesNothing(t *testing.T) {
 	schema := arrow.NewSchema([]arrow.Field{{Name: "text", Type: arrow.BinaryTypes.String}}, nil)
 	formula := regexp.MustCompile(`^\s*[-=+@＝]`)
 	guarded := regexp.MustCompile(`^'(['\s]*[-=+@＝])`)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("=+-@＝'\" \t\n,;a书")), 0, 6, -1).Draw(t, "text")
 		var out bytes.Buffer
 		write(t, batch.NewCSV(&out, schema, false), record(schema, must(json.Marshal([]map[string]string{{"text": text}}))))

@@ -17,7 +17,7 @@ import (
 func TestFileNamesAreSafeAndDistinct(t *testing.T) {
 	safe := regexp.MustCompile(`^[\pL\pN\pM][\pL\pN\pM-]*\.md$`)
 	piece := rapid.SampledFrom([]string{"/", "..", "%2F", "%2e", "%00", "%FF", "%", "a", "A", "%E4%B8%AD", "%C3%A9", "e%CC%81", "?", `\`, ":", "CON", strings.Repeat("文", 40)})
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		a := "http://" + strings.Join(rapid.SliceOfN(piece, 0, 8).Draw(t, "a"), "")
 		name := markdown.FileName(a)
 		if !safe.MatchString(name) || !utf8.ValidString(name) || len(name) > 130 {
