@@ -28,14 +28,18 @@ type pipeline struct {
 	fetcher *fetcher.Fetcher
 	// The recorders share one queue, except in a harvest.
 	queues []chan delivery
+	// broken is closed when storing has failed.
+	broken <-chan struct{}
 }
 
 // run runs the job and stores what it emits. A failure to store stops the
 // fetching; the end of ctx does not stop the storing.
 func (p *pipeline) run(ctx context.Context, job fetcher.Job) (Report, error) {
-	ctx, fail := context.WithCancelCause(ctx)
+	storing, broken := errgroup.WithContext(context.WithoutCancel(ctx))
+	fetching, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	storing, fetching := errgroup.WithContext(ctx)
+	context.AfterFunc(broken, func() { fail(context.Cause(broken)) })
+	p.broken = broken.Done()
 	checkpoint := job.Settings.Fetch.Checkpoint
 	journal := newJournal(p.segment, p.Partition, job.Now)
 	recorders := make([]*recorder, p.Writers)
@@ -60,8 +64,8 @@ func (p *pipeline) run(ctx context.Context, job fetcher.Job) (Report, error) {
 	p.fetcher = fetcher.New(job)
 	defer p.watch.follow(p.fetcher)()
 	result, fetchErr := p.fetcher.Run(fetching)
-	if fetchErr != nil && ctx.Err() != nil {
-		fetchErr = context.Cause(ctx)
+	if fetchErr != nil && fetching.Err() != nil {
+		fetchErr = context.Cause(fetching)
 	}
 	for _, queue := range p.queues {
 		close(queue)
@@ -96,7 +100,7 @@ func (p *pipeline) deliver(ctx context.Context, v fetcher.Visit) error {
 	}
 	select {
 	case queue <- d:
-	case <-ctx.Done():
+	case <-p.broken:
 		release(v)
 		return nil
 	}
