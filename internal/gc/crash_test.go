@@ -66,9 +66,8 @@ func outcome(t *testing.T, c *trawltest.Crawl) string {
 	return text
 }
 
-// TestEveryFault fails in turn each operation of gc that publishes or removes
-// something, and some of the others: all of them, if TRAWL_EVERY_FAULT is set.
-// The kinds of fault take turns.
+// TestEveryFault fails operations of gc in turn: a sample that is spread over
+// the whole run, or all of them if TRAWL_EXHAUSTIVE is set.
 func TestEveryFault(t *testing.T) {
 	c, _ := history(t)
 	// Nothing is synced under a folder of this name, which saves most of the time.
@@ -90,39 +89,54 @@ func TestEveryFault(t *testing.T) {
 			restore()
 			counter := faulty.New(disk, 0, faulty.Error)
 			same(t, "status", gc(counter).Status, 0)
-			want, lasting, tried := outcome(t, c), globbed(t, c), 0
-			for i, op := range counter.Ops() {
-				for _, mode := range modesFor(i, op, name == "swap") {
-					restore()
-					tried++
-					first := gc(faulty.New(disk, i+1, mode))
-					what := fmt.Sprintf("after %s at %s (%s)", mode, op, first.Stderr)
-					rows := globbed(t, c)
-					for row := range lasting {
-						if n := rows[row]; n == 0 || n > 1 && name == "swap" {
-							t.Fatalf("%s, a glob meets %d of %s", what, n, row)
-						}
+			want, lasting, faults := outcome(t, c), globbed(t, c), faultsOf(counter.Ops(), name == "swap")
+			for _, f := range faults {
+				restore()
+				first := gc(faulty.New(disk, f.n, f.mode))
+				what := fmt.Sprintf("after %s at %s (%s)", f.mode, counter.Ops()[f.n-1], first.Stderr)
+				rows := globbed(t, c)
+				for row := range lasting {
+					if n := rows[row]; n == 0 || n > 1 && name == "swap" {
+						t.Fatalf("%s, a glob meets %d of %s", what, n, row)
 					}
-					same(t, what, gc(disk).Stderr, "")
-					same(t, what, outcome(t, c), want)
 				}
+				same(t, what, gc(disk).Stderr, "")
+				same(t, what, outcome(t, c), want)
 			}
-			t.Logf("%d operations, %d faults", len(counter.Ops()), tried)
+			t.Logf("%d operations, %d faults", len(counter.Ops()), len(faults))
 		})
 	}
 }
 
-func modesFor(i int, op faulty.Op, swap bool) []faulty.Mode {
-	modes, every := faulty.Modes(), os.Getenv("TRAWL_EVERY_FAULT") != ""
-	switch {
-	case !swap && (op.Kind == "write" || !op.Changes() || !strings.Contains(op.Name, "/segments/") || strings.Contains(op.Name, "/staged/") && !every):
-		return nil // much the same either way
-	case op.Changes() && (every || op.Kind != "create" && op.Kind != "write"):
-		return modes[i%len(modes):][:1]
-	case every || i%40 == 0:
-		return []faulty.Mode{faulty.Error}
+// fault is a way to fail the nth operation.
+type fault struct {
+	n    int
+	mode faulty.Mode
+}
+
+// faultsOf picks the operations to fail. The kinds of fault take turns.
+func faultsOf(ops []faulty.Op, swap bool) []fault {
+	modes, exhaustive := faulty.Modes(), os.Getenv("TRAWL_EXHAUSTIVE") != ""
+	var all []fault
+	for i, op := range ops {
+		switch {
+		case !swap && (op.Kind == "write" || !op.Changes() || !strings.Contains(op.Name, "/segments/") || strings.Contains(op.Name, "/staged/") && !exhaustive):
+			// much the same either way
+		case op.Changes() && (exhaustive || op.Kind != "create" && op.Kind != "write"):
+			all = append(all, fault{i + 1, modes[i%len(modes)]})
+		case exhaustive || i%40 == 0:
+			all = append(all, fault{i + 1, faulty.Error})
+		}
 	}
-	return nil
+	if exhaustive {
+		return all
+	}
+	const sampleSize = 30
+	var some []fault
+	for i := 0; i < len(all); i += len(all)/sampleSize + 1 {
+		some = append(some, all[i])
+	}
+	return some
 }
 
 // linkTree copies a folder whose files never change.

@@ -344,10 +344,19 @@ func TestPostgreSQLManual(t *testing.T) {
 		site.Page("/new2.html", "two")
 		recrawl(c)
 	}
+	// Each edited page has two superseded versions. The front page has one: the
+	// file server redirects /index.html to it, so the first crawl stored it twice.
+	const superseded = `SELECT url, count(*) - 1 FROM 'crawl/segments/*/content/*.parquet' GROUP BY url HAVING count(*) > 1 ORDER BY url`
+	want := []string{site.URL + "/|1"}
+	for _, file := range commands[:10] {
+		want = append(want, site.URL+"/"+filepath.Base(file)+"|2")
+	}
+	same(t, "superseded versions", c.SQL(superseded), want)
 	before := lasting(c)
 	report := collect(c, "--keep", "0")
 	t.Logf("%d pages; %s", strings.Count(c.Run("export", c.Dir, "pages", "--format", "jsonl"), "\n")+1, report)
-	same(t, "pages dropped", report.Pages, 20)
+	same(t, "pages dropped", report.Pages, 10*2+1)
+	same(t, "superseded versions left", c.SQL(superseded), nil)
 	if lasting(c) != before {
 		t.Fatal("gc changed an export")
 	}
