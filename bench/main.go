@@ -20,6 +20,7 @@ type bench struct {
 	runs    int
 	hosts   int // of the synthetic web
 	urls    int // of the larger CrawlDB
+	records int // of the larger harvest
 }
 
 type suite struct {
@@ -41,11 +42,12 @@ func run() (err error) {
 	flag.IntVar(&b.runs, "runs", 3, "runs to take the median of")
 	flag.IntVar(&b.hosts, "hosts", 1000, "hosts of the synthetic web, at 200 pages each")
 	flag.IntVar(&b.urls, "urls", 50_000_000, "URLs of the larger CrawlDB; the smaller has a tenth")
+	flag.IntVar(&b.records, "records", 10_000_000, "records of the larger harvest; the smaller has a tenth")
 	flag.Parse()
-	suites := []suite{{"openjdk", manual}, {"synth", synthetic}, {"latency", latency}, {"scale", scale}, {"hosts", manyHosts}}
+	suites := []suite{{"openjdk", manual}, {"synth", synthetic}, {"latency", latency}, {"scale", scale}, {"hosts", manyHosts}, {"records", records}}
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			return fmt.Errorf("no suite is called %q; choose from openjdk, synth, latency, scale and hosts", name)
+			return fmt.Errorf("no suite is called %q; choose from openjdk, synth, latency, scale, hosts and records", name)
 		}
 	}
 	if b.bin, err = filepath.Abs(b.bin); err != nil {

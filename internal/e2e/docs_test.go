@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,7 +16,8 @@ import (
 )
 
 // docs lists the pages whose examples run, and whether each starts from a
-// finished ./crawl of the demo site or from an empty folder.
+// finished ./crawl of the demo site, from a running example shop, or from an
+// empty folder.
 //
 // A page's blocks run in order in one bash -e, with https://example.com standing
 // for the demo site and with pacing off:
@@ -26,9 +28,10 @@ import (
 //   - json must have the keys of what the sh block before it printed
 //
 // Any other label, such as "sh repository", is not run here.
-var docs = map[string]struct{ crawled bool }{
+var docs = map[string]struct{ crawled, shop bool }{
 	"README.md":          {},
 	"docs/commands.md":   {},
+	"docs/harvest.md":    {shop: true},
 	"docs/settings.md":   {},
 	"docs/format.md":     {crawled: true},
 	"docs/inspecting.md": {crawled: true},
@@ -50,6 +53,9 @@ func TestDocExamples(t *testing.T) {
 			if doc.crawled {
 				c.Crawl(site.URL)
 			}
+			if doc.shop {
+				exampleShop(t, c)
+			}
 			outputs := t.TempDir()
 			script, shown := translate(strings.ReplaceAll(source(t, name), "https://example.com", site.URL), outputs)
 			if script == "" {
@@ -69,6 +75,31 @@ func TestDocExamples(t *testing.T) {
 			}
 		})
 	}
+}
+
+// exampleShop starts examples/shop, and copies its job to the same path beside the crawl.
+func exampleShop(t *testing.T, c *trawltest.Crawl) {
+	program := filepath.Join(t.TempDir(), "shop")
+	if out, err := exec.Command("go", "build", "-o", program, "example.com/trawl/examples/shop").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	cmd := exec.CommandContext(t.Context(), program, "-addr", "127.0.0.1:0")
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	var origin string
+	if err == nil {
+		t.Cleanup(func() { _ = cmd.Wait() }) // the context has killed it
+		_, err = fmt.Fscanln(stdout, &origin)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := source(t, "examples/shop/books.toml")
+	contains(t, source(t, "docs/harvest.md"), job)
+	c.Write("examples/shop/books.toml", strings.Replace(job, "http://127.0.0.1:8210", origin, 1))
+	c.Write("examples/shop/keywords.txt", source(t, "examples/shop/keywords.txt"))
 }
 
 // translate turns a page into a script that writes each block's output to a file

@@ -20,7 +20,9 @@ import (
 func TestFormatPageListsEveryColumn(t *testing.T) {
 	t.Parallel()
 	c := trawltest.New(t)
-	c.Crawl(star(t, 1).URL)
+	site := star(t, 1)
+	c.Crawl(site.URL)
+	c.Run("harvest", "--dir", c.Dir, c.Write("job.toml", "url = '"+site.URL+"/0'\nrecords.rows.fields.text = 'p'\n"))
 	column, tables := regexp.MustCompile("(?m)^\\| `(\\w+)` \\| ([A-Z][^|]*) \\|"), 0
 	for _, section := range strings.Split(source(t, "docs/format.md"), "\n### ")[1:] {
 		folder, _, _ := strings.Cut(section, "\n")
@@ -33,7 +35,7 @@ func TestFormatPageListsEveryColumn(t *testing.T) {
 		equal(t, folder, c.SQL(fmt.Sprintf(query, strings.Replace(folder, "/S/", "/*/", 1))), listed)
 		tables++
 	}
-	equal(t, "tables", tables, 12)
+	equal(t, "tables", tables, 13)
 }
 
 // elsewhere sends every name and address to one server, so that a stored crawl
@@ -60,16 +62,24 @@ func fixtureCrawl(t *testing.T) (*trawltest.Site, *trawltest.Crawl) {
 	site.Page("/news", "second edition", "/", "/later")
 	site.File("/gbk", "text/html; charset=gbk", "<title>\xd6\xd0\xce\xc4</title>\xc4\xe3\xba\xc3")
 	site.Redirect("/moved", 301, "/news")
+	site.Page("/find?q=a", "a record")
 	site.Page("/later", "fetched but not merged")
 	return site, c
 }
 
-// writeFixture stores a crawl with a change in its log, and a segment that is fetched but not parsed.
+// fixtureJob has two keywords, of which the site knows only the first.
+func fixtureJob(c *trawltest.Crawl) string {
+	return c.Write("job.toml", "url = '"+fixtureHost+"/find?q={keyword}'\nkeywords = ['a', 'b']\nrecords.rows.fields.text = 'p'\n")
+}
+
+// writeFixture stores a crawl with a change in its log, an unfinished harvest,
+// and a segment that is fetched but not parsed.
 func writeFixture(t *testing.T, archive string) {
 	site, c := fixtureCrawl(t)
 	site.Page("/news", "first edition", "/")
 	inject(c, fixtureHost+"/\tteam=blue")
 	c.Crawl()
+	contains(t, c.Try("harvest", "--dir", c.Dir, fixtureJob(c)).Stdout, "1 of 2 finished")
 	site.Page("/news", "second edition", "/", "/later")
 	c.Crawl("--add-days", "31", "--depth", "1")
 	c.Run("fetch", generate(c))
@@ -97,6 +107,10 @@ func TestStoredCrawlsOpenAndGoOn(t *testing.T) {
 		equal(t, "requests to finish the segment", len(site.Log()), 0)
 		contains(t, c.Run("readlinkdb", c.LinkDB, "-url", fixtureHost+"/later"), fixtureHost+"/news")
 
+		site.Page("/find?q=b", "a later record")
+		contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "1 record from 1 page", "2 of 2 finished")
+		contains(t, c.Run("export", c.Dir, "records.rows"), "a record", "a later record")
+
 		c.Crawl("--add-days", "90")
 		statuses := map[string]string{}
 		for url, r := range c.Records() {
@@ -104,7 +118,7 @@ func TestStoredCrawlsOpenAndGoOn(t *testing.T) {
 		}
 		equal(t, "statuses", statuses, map[string]string{
 			"/": "notmodifiedblue", "/news": "notmodified", "/gbk": "notmodified", "/later": "notmodified",
-			"/moved": "redir_perm", "/gone": "gone", "/private": "denied",
+			"/moved": "redir_perm", "/gone": "gone", "/private": "denied", "/find?q=a": "fetched", "/find?q=b": "fetched",
 		})
 		c.Run("check", c.Dir)
 	}

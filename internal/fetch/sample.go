@@ -23,10 +23,10 @@ type Sampler struct {
 	Hosts []hosts.State
 }
 
-// Walk takes some chains up to a number of pages. show is given each request's
-// URL, what the chain became, and the page if one came.
+// Walk takes some chains, in order, up to a number of pages. show is given each
+// request's URL, what the chain became, and the page if one came.
 func (s *Sampler) Walk(ctx context.Context, chains []chain.State, pages int, show func(string, chain.State, *parsing.Page)) error {
-	w := newWalker(s.Pager, chains, &urlkey.Set{}, len(chains))
+	w := newWalker(s.Pager, chains, &urlkey.Set{}, 1)
 	if w.maxPages == 0 || pages < w.maxPages {
 		w.maxPages = pages
 	}

@@ -18,7 +18,7 @@ import (
 const (
 	notMerged   = "not merged yet"
 	withinKeep  = "within --keep"
-	holdsOthers = "with files that gc does not know"
+	holdsOthers = "with records, or files that gc does not know"
 )
 
 // candidate is a segment that every store has merged.

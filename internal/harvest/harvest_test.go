@@ -114,6 +114,7 @@ func TestRefreshKeepsTheLatestOfEachKey(t *testing.T) {
 	asks(t, s, map[string][]int{s.keywords[0]: {1, 2, 3, 4}, s.keywords[1]: {1, 2, 3, 4}})
 
 	c.Run("gc", c.Dir, "--keep", "0")
+	c.Run("check", c.Dir)
 	for format, reader := range map[string]string{"parquet": "read_parquet('out')", "jsonl": "read_json('out')", "csv": "read_csv('out', types = {'isbn': 'VARCHAR'})"} {
 		c.Run("export", c.Dir, "records.books", "--format", format, "--to", filepath.Join(c.Dir, "..", "out"))
 		same(t, format, c.SQL(fmt.Sprintf(asLines, reader)), s.table())
@@ -131,7 +132,7 @@ func TestALimitCanBeRaised(t *testing.T) {
 
 func TestDetailPages(t *testing.T) {
 	t.Parallel()
-	s, c := newShop(t, 1, 1), newCrawl(t)
+	s, c := newShop(t, 2, 1), newCrawl(t)
 	s.Status("/book?id=1", http.StatusGone)
 	s.Redirect("/book?id=2", http.StatusFound, "/book?id=3")
 	s.Status("/book?id=4", http.StatusBadGateway)

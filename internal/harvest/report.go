@@ -141,7 +141,7 @@ func (r Report) String() string {
 	}
 	out.Field("Records", sheet.If(len(r.Records) > 1, r.Records.String()))
 	out.Field("Keywords", r.Keywords.text("ended by"))
-	out.Field("Detail pages", r.Details.text("outcomes"))
+	out.Field("Details", r.Details.text("outcomes"))
 	out.Field("Left NULL", r.Nulls.String())
 	out.Field("Left out", r.LeftOut.String())
 	out.Field("Sink", sheet.If(r.sunk, stage.Plural(r.Written, "row")+" written"))

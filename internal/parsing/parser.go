@@ -107,8 +107,9 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 		RobotsTag: c.Hints["x-robots-tag"], Refresh: c.Hints["refresh"], Language: c.Hints["content-language"],
 		Charset: p.tools.Settings.Host(urlkey.Host(c.URL)).Encoding,
 	})
-	p.judge(c, doc.Links, cmp.Or(doc.NoFollow, "rel=nofollow"))
-	source, records := p.applyRules(c)
+	source, follows := p.tools.sourceOf(c)
+	p.judge(c, doc.Links, cmp.Or(doc.NoFollow, "rel=nofollow"), follows)
+	records := p.records(c, source)
 	if source != nil && source.Err() != nil && doc.Error == "" {
 		doc.Error = "records: " + source.Err().Error()
 	}
@@ -131,7 +132,7 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 	}}
 }
 
-func (p *Parser) judge(c *segments.Content, links []document.Link, nofollow string) {
+func (p *Parser) judge(c *segments.Content, links []document.Link, nofollow string, follows followCheck) {
 	p.links = p.links[:0]
 	rewritten := false
 	for i := range links {
@@ -149,6 +150,11 @@ func (p *Parser) judge(c *segments.Content, links []document.Link, nofollow stri
 				out.Rejected, out.Rule = verdict.Rejected, verdict.Why
 			} else {
 				out.Rule = nofollow
+			}
+		}
+		if out.Rejected == "" && follows != nil {
+			if out.Rule = follows(l.URL); out.Rule != "" {
+				out.Rejected = "filter"
 			}
 		}
 		p.links = append(p.links, out)

@@ -59,26 +59,25 @@ type Found struct {
 	Fields []record.Column
 }
 
-// applyRules finds a page's records, and settles which of its links they and
-// the follow rules let pass.
-func (p *Parser) applyRules(c *segments.Content) (*extract.Page, []Found) {
-	t := p.tools
+// followCheck says why a link, as its page has it, is not followed; or "".
+type followCheck func(url string) (why string)
+
+// sourceOf returns a page as the rules see it, and the check for its links.
+// Each is nil if no rule needs it.
+func (t *Tools) sourceOf(c *segments.Content) (*extract.Page, followCheck) {
 	if t.extractor == nil {
 		return nil, nil
 	}
 	page := extract.NewPage(extract.Input{URL: c.URL, ContentType: c.ContentType, Body: c.Body, Charset: t.Settings.Host(urlkey.Host(c.URL)).Encoding})
-	follows := func(string) string { return notDetail }
-	if t.job == nil {
-		follows = t.extractor.Follows(page)
+	if t.job != nil {
+		return page, func(string) string { return notDetail }
 	}
-	for i := range p.links {
-		if l := &p.links[i]; follows != nil && l.Rejected == "" {
-			if l.Rule = follows(l.To); l.Rule != "" {
-				l.Rejected = "filter"
-			}
-		}
-	}
+	return page, t.extractor.Follows(page)
+}
 
+// records finds a page's records, and lets their links to detail pages pass.
+func (p *Parser) records(c *segments.Content, page *extract.Page) []Found {
+	t := p.tools
 	var all []Found
 	links := len(p.links)
 	for _, table := range t.tables {
@@ -102,7 +101,7 @@ func (p *Parser) applyRules(c *segments.Content) (*extract.Page, []Found) {
 	if len(p.links) > links {
 		p.links = distinct(p.links, c.URL)
 	}
-	return page, all
+	return all
 }
 
 // details reads a page as a detail page, under each URL that may have led to it.

@@ -119,11 +119,11 @@ func (t *Table) lines() []string {
 
 func (t *Table) warnings() (lines []string) {
 	for _, p := range t.Problems {
-		result := "NULL"
+		result := "left NULL"
 		if p.LeftOut {
 			result = "left out"
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s %s%s", stage.Plural(p.Count, "record"), result, p.Field, p.Reason, sheet.If(p.Example != "", fmt.Sprintf(", such as %q", p.Example))))
+		lines = append(lines, fmt.Sprintf("%s%s: %s (%s %s)", p.Field, sheet.If(p.Example != "", fmt.Sprintf(" = %q", p.Example)), p.Reason, stage.Plural(p.Count, "record"), result))
 	}
 	for i, c := range t.Columns {
 		if len(t.Rows) > 0 && !slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].value.Valid }) {

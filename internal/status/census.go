@@ -41,7 +41,7 @@ type Score struct {
 	Max  float64 `json:"max"`
 }
 
-// Due counts each URL once, under the first span by whose end it is due.
+// Due counts each URL that a crawl would fetch once, under the first span by whose end it is due.
 type Due struct {
 	Now   int `json:"now"`
 	Hour  int `json:"hour"`
@@ -265,7 +265,9 @@ func (c *Counter) scan(file string) (*tally, error) {
 		statuses.add(string(r.status))
 		depths.add(r.depth)
 		retries.add(r.retries)
-		t.Due.count(r.due(), c.now)
+		if !r.nextFetch.IsZero() { // else only a harvest fetches it
+			t.Due.count(r.due(), c.now)
+		}
 		t.scores, t.Score.Min, t.Score.Max = t.scores+r.score, min(t.Score.Min, r.score), max(t.Score.Max, r.score)
 	}
 	if t.URLs > 0 {

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+)
+
+const (
+	shopAddress = "127.0.0.1:8211"
+	// keywordRecords is what the shop has for each keyword.
+	keywordRecords = 1000
+	shopJob        = `url = "http://` + shopAddress + `/search?q={keyword}&page={page}"
+keywords = { from = 1, to = %d }
+paging.first = 1
+
+[records.books]
+each = "table#results tr:has(td)"
+key = ["isbn"]
+
+[records.books.fields]
+isbn  = { css = "td:nth-child(1)", required = true }
+title = { css = "td:nth-child(2)" }
+price = { css = "td.price", type = "float" }
+link  = { css = "a", attr = "href", type = "url" }
+id    = { css = "a", attr = "href", regex = 'id=(\d+)', type = "int" }
+`
+)
+
+// records harvests a shop at two sizes, with Trawl and with Colly.
+func records(b *bench) error {
+	stop, err := serve(exec.Command(b.program("shop"), "-addr", shopAddress), shopAddress)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	fmt.Println("| Program | Records | Wall s | Records/s | CPU s | Peak MB | Stored MB |\n|---|---|---|---|---|---|---|")
+	for _, n := range []int{b.records / 10, b.records} {
+		if err := b.harvest(n / keywordRecords); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) harvest(keywords int) error {
+	job, crawl, exported, csv := b.path("books.toml"), b.path("harvest"), b.path("books.parquet"), b.path("books.csv")
+	defer os.RemoveAll(crawl)
+	if err := os.WriteFile(job, fmt.Appendf(nil, shopJob, keywords), 0o644); err != nil {
+		return err
+	}
+	flight := strconv.Itoa(usualFlight)
+	colly := exec.Command(b.program("collyshop"), "-p", flight, "-keywords", strconv.Itoa(keywords), "-o", csv, "http://"+shopAddress)
+	colly.Env = append(os.Environ(), "GOGC=400")
+	for _, step := range []struct {
+		name, out string
+		cmd       *exec.Cmd
+	}{
+		{"trawl harvest", crawl, exec.Command(b.trawlPath(), "harvest", job, "--dir", crawl, "--json",
+			"-D", "fetch.delay=0", "-D", "fetch.threads="+flight, "-D", "fetch.per_queue="+flight)},
+		{"Colly, GOGC=400", csv, colly},
+		{"trawl export", exported, exec.Command(b.trawlPath(), "export", crawl, "records.books", "--to", exported, "--json")},
+	} {
+		c, err := measure(step.cmd)
+		if err != nil {
+			return err
+		}
+		n := recordsIn(c.output)
+		if n != keywords*keywordRecords {
+			return fmt.Errorf("%s got %d records of %d: %s", step.name, n, keywords*keywordRecords, c.output)
+		}
+		size, _, err := diskUse(step.out, "")
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %d | %.1f | %.0f | %.1f | %.0f | %.0f |\n", step.name, n, c.wall, float64(n)/c.wall, c.cpu, c.peakMB, float64(size)/1e6)
+	}
+	return nil
+}
+
+// recordsIn reads the count that one of the three programs printed, or gives 0.
+func recordsIn(output []byte) (n int) {
+	var report struct {
+		Records struct{ Books int }
+		Rows    int
+	}
+	if json.Unmarshal(output, &report) != nil {
+		_, _ = fmt.Sscanf(string(output), "records=%d", &n)
+	}
+	return n + report.Records.Books + report.Rows
+}
