@@ -223,8 +223,12 @@ func (d *driver) limitReached() string {
 
 // complete takes a segment through whatever it lacks of fetch, parse and updatedb.
 func (d *driver) complete(ctx context.Context, dir, label string) error {
+	var maxURLs *int
+	if d.MaxPages > 0 {
+		maxURLs = new(d.MaxPages - d.listed)
+	}
 	fetched, err := fetch.Run(ctx, fetch.Options{
-		Env: d.Env, Segment: dir, Partition: fetch.AllPartitions, Parse: true, Deadline: d.deadline, Session: d.session,
+		Env: d.Env, Segment: dir, Partition: fetch.AllPartitions, Parse: true, Deadline: d.deadline, MaxURLs: maxURLs, Session: d.session,
 		Progress: func(line string) { d.progress(label + ": " + line) },
 	})
 	if err != nil {

@@ -113,7 +113,7 @@ func (t *teller) whyWaiting() (Verdict, error) {
 	capped := s.MaxPerHost > 0 && withHost != nil && s.URLs >= s.MaxPerHost
 	switch {
 	case listed:
-		v.Reason, v.Why = TimeLimit, "it was on the list of segment "+s.Name+", but --time-limit or fetch.time_limit ended the round first"
+		v.Reason, v.Why = TimeLimit, "it was on the list of segment "+s.Name+", but --max-pages, --time-limit or fetch.time_limit ended the round first"
 	case s.TopN > 0 && s.URLs == s.TopN:
 		v.Reason, v.Why = TopN, fmt.Sprintf("it is waiting, as URLs ahead of it in generate.order filled segment %s to --top-n or --max-pages (%d)%s",
 			s.Name, s.TopN, sheet.If(capped, ", or its host to "+perHost))

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/parsing"
 	"example.com/trawl/internal/queues"
@@ -35,6 +36,8 @@ type Options struct {
 	Parse bool
 	// Deadline, if set, is a limit besides fetch.time_limit.
 	Deadline time.Time
+	// MaxURLs, if set, is how many listed URLs may be tried. The rest stay due.
+	MaxURLs *int
 	// Progress, if set, is given a line on the work under way several times a second.
 	Progress func(line string)
 	// Session, if set, carries connections and cookies from one segment to the next.
@@ -118,6 +121,9 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 		return err
 	}
 
+	if opts.MaxURLs != nil {
+		ctx = fetcher.WithQuota(ctx, *opts.MaxURLs)
+	}
 	watch := newWatcher(opts.Progress, s.URLs)
 	defer watch.stop()
 	results, err := stage.RunAtMost(ctx, max(1, sideBySide(opts, len(tasks))), tasks, func(ctx context.Context, t task) (Report, error) {

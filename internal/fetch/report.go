@@ -24,7 +24,7 @@ type Report struct {
 	Outcomes stage.Counts `json:"outcomes,omitempty"`
 	// Reasons counts why URLs failed, were denied or were put off.
 	Reasons stage.Counts `json:"reasons,omitempty"`
-	// Left counts the URLs that a time limit left due.
+	// Left counts the URLs that a limit of time or pages left due.
 	Left int `json:"left"`
 
 	Requests     int64   `json:"requests"`
@@ -80,7 +80,7 @@ func (r Report) Brief() string {
 	text += fmt.Sprintf(", %s in %s%s", humanize.IBytes(uint64(r.Bytes)),
 		stage.Roughly(time.Duration(r.Seconds*float64(time.Second))), r.Reasons.Clause("reasons"))
 	if r.Left > 0 {
-		text += fmt.Sprintf("; the time limit left %s due", stage.Plural(r.Left, "URL"))
+		text += fmt.Sprintf("; a limit left %s due", stage.Plural(r.Left, "URL"))
 	}
 	return text
 }

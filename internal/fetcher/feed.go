@@ -76,6 +76,10 @@ func (f *Fetcher) offer(position int, e segments.Entry) bool {
 	defer f.mu.Unlock()
 	if first {
 		f.feed.total++
+		if !spendQuota(f.ctx) {
+			f.feed.taken[word] |= bit // so that no later pass comes back for it
+			return f.ctx.Err() == nil
+		}
 	}
 	c, h := quit, (*host)(nil)
 	if !f.stopped() {
