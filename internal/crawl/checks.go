@@ -56,30 +56,62 @@ func differences(old, now map[string]string) []string {
 	return changed
 }
 
-func hadPage(snapshot *versioned.Snapshot) bool {
-	return versioned.Rows(snapshot.Tables[db.Changes().Folder]) > 0
+// hadPage reports whether the crawl has ever stored more than sitemaps and feeds.
+func (d *driver) hadPage(snapshot *versioned.Snapshot) (bool, error) {
+	log := db.Changes()
+	for change, err := range table.Scan(d.Store, log.Schema.Only("url", "kind"), versioned.Paths(snapshot.Tables[log.Folder])...) {
+		if err != nil || change.Kind == "" {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
-// checkSeeds fails a crawl that has tried its seeds and has never had a page.
+// seedFate is what has come of the seeds and of the URLs that they redirect to.
+type seedFate struct {
+	// fetched says that one of them has been stored. The rest is then incomplete.
+	fetched        bool
+	tried, untried int
+	// worst is the one that best shows the cause.
+	worst crawldb.Record
+}
+
+func (d *driver) seedFate(snapshot *versioned.Snapshot) (seedFate, error) {
+	var fate seedFate
+	parts := slices.DeleteFunc(slices.Clone(snapshot.Tables[versioned.Main]), func(p versioned.Part) bool { return p.Stats.MinDepth > 0 })
+	schema := db.URLs().Schema.Only("url", "status", "depth", "first_fetch", "last_try", "http_status", "error", "location")
+	for r, err := range table.Scan(d.Store, schema, versioned.Paths(parts)...) {
+		switch {
+		case err != nil:
+			return fate, err
+		case r.Depth > 0:
+		case !r.FirstFetch.IsZero():
+			return seedFate{fetched: true}, nil
+		case r.LastTry.IsZero():
+			fate.untried++
+		default:
+			if fate.tried++; fate.tried == 1 || fate.worst.Error == "" && fate.worst.Location != "" {
+				fate.worst = *r
+			}
+		}
+	}
+	return fate, nil
+}
+
+// checkSeeds fails a new crawl that has tried its seeds and could fetch none.
 func (d *driver) checkSeeds() error {
-	snapshot, err := d.Dir.Open(d.Store)
-	if err != nil || hadPage(snapshot) || d.report.Untried > 0 {
-		return err
-	}
-	var worst crawldb.Record
-	tried := 0
-	schema := db.URLs().Schema.Only("url", "status", "http_status", "error", "location")
-	for r, err := range table.Scan(d.Store, schema, versioned.Paths(snapshot.Tables[versioned.Main])...) {
-		if err != nil {
-			return err
-		}
-		if tried++; tried == 1 || worst.Error == "" && worst.Location != "" {
-			worst = *r
-		}
-	}
-	if tried == 0 {
+	if d.established {
 		return nil
 	}
+	snapshot, err := d.Dir.Open(d.Store)
+	if err != nil {
+		return err
+	}
+	fate, err := d.seedFate(snapshot)
+	if err != nil || fate.fetched || fate.untried > 0 || fate.tried == 0 {
+		return err
+	}
+	worst, tried := fate.worst, fate.tried
 	cause, remedy := cmp.Or(worst.Error, fmt.Sprintf("http %d", worst.HTTPStatus)), "check the URL and that the site is up, then run this again"
 	switch {
 	case worst.Status == crawldb.Denied && strings.HasPrefix(cause, "robots.txt"):

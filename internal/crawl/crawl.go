@@ -43,7 +43,9 @@ type driver struct {
 	asOf time.Time
 	// listed counts the URLs of this run's segments, for --max-pages.
 	listed int
-	unlock func()
+	// established says that the crawl had a page before this run.
+	established bool
+	unlock      func()
 }
 
 func begin(opts Options) (*driver, error) {
@@ -124,10 +126,13 @@ func Resume(ctx context.Context, opts Options) (Report, error) {
 
 // inject puts in the seeds, and takes the folder's lock. That is first if the
 // folder is there, and else only once the seeds have proved usable.
-func (d *driver) inject(ctx context.Context) error {
+func (d *driver) inject(ctx context.Context) (err error) {
 	db, missing := d.Dir.Open(d.Store)
 	if missing == nil {
 		if err := d.lock(); err != nil {
+			return err
+		}
+		if d.established, err = d.hadPage(db); err != nil {
 			return err
 		}
 	}
@@ -138,9 +143,15 @@ func (d *driver) inject(ctx context.Context) error {
 		return missing
 	}
 	retry := !d.last.CutShort() // going on with a run gives no seed a second turn
+	var fate seedFate
+	if missing == nil {
+		if fate, err = d.seedFate(db); err != nil {
+			return err
+		}
+	}
 	report, err := inject.Run(ctx, inject.Options{
 		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin,
-		Retry: retry, RetryAll: retry && missing == nil && !hadPage(db), // checkSeeds told the user to run this again
+		Retry: retry, RetryAll: retry && !fate.fetched, // checkSeeds told the user to run this again
 	})
 	if err != nil {
 		return err

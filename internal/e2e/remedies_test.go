@@ -1,0 +1,25 @@
+package e2e
+
+import (
+	"testing"
+
+	"example.com/trawl/internal/trawltest"
+)
+
+func TestASitemapDoesNotHideAFailedSeed(t *testing.T) {
+	t.Parallel()
+	for seed, want := range map[string]string{"/missing": "http 404", "/closed": "Disallow: /closed"} {
+		site, c := trawltest.NewSite(t), trawltest.New(t)
+		site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /closed\nSitemap: /map.xml\n")
+		site.File("/map.xml", "application/xml", "<urlset><url><loc>"+site.URL+"/a</loc></url></urlset>")
+		site.Page("/a", "a")
+		for _, rounds := range []string{"1", "9"} {
+			r := c.Try("crawl", "--dir", c.Dir, site.URL+seed, "--depth", rounds)
+			equal(t, "exit status", r.Status, 2)
+			contains(t, r.Stderr, "no seed could be fetched: "+site.URL+seed, want)
+		}
+		c.Crawl() // with a page, it is no longer new
+		site.Page(seed, "here")
+		contains(t, c.Crawl(site.URL+seed, "-D", "robots.obey=false"), "1 success")
+	}
+}
