@@ -54,11 +54,16 @@ func validator(value string) string {
 // readVisits sorts a segment's outcomes and signatures, and takes note of its
 // redirects.
 func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
+	endless, err := findLoops(s)
+	if err != nil {
+		return err
+	}
 	landed := map[string]landing{}
 	for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Without("elapsed_ms")) {
 		if err != nil {
 			return err
 		}
+		endless.fail(row)
 		v := visit{crawldb.Visit{Fetch: *row, Segment: s.Name}, validator(row.Headers["etag"]), validator(row.Headers["last-modified"])}
 		v.Headers = nil
 		if err := p.visits.Add(v, visitOverhead); err != nil {
