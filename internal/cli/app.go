@@ -47,8 +47,15 @@ type App struct {
 // Env loads the settings for work on a crawl folder.
 func (a *App) Env(crawlDir string) (stage.Env, error) {
 	settings, err := conf.Load(a.findConf(crawlDir), a.defines)
+	var flags []string
+	if a.confDir != "" {
+		flags = append(flags, "--conf", a.confDir)
+	}
+	for _, define := range a.defines {
+		flags = append(flags, "-D", define)
+	}
 	return stage.Env{
-		Store: a.Store, Settings: settings, Now: a.Now, Note: a.Console.Note,
+		Store: a.Store, Settings: settings, SettingsFlags: flags, Now: a.Now, Note: a.Console.Note,
 		Resolver: a.Resolver, Dialer: a.Dialer,
 	}, err
 }

@@ -25,6 +25,8 @@ type Options struct {
 	stage.Env
 	LinkDB   string
 	Segments segment.Choice
+	// Filter and Normalize apply the present rules to both ends of every stored link.
+	Filter, Normalize bool
 }
 
 // Report says what changed.
@@ -32,13 +34,23 @@ type Report struct {
 	Segments []string `json:"segments"`
 	Added    int      `json:"added"`
 	Removed  int      `json:"removed"`
-	Total    int      `json:"total"`
+	// Purged counts the stored links that --filter or --normalize did away
+	// with, and Renamed those that they changed.
+	Purged  int `json:"purged,omitempty"`
+	Renamed int `json:"renamed,omitempty"`
+	Total   int `json:"total"`
 }
 
 func (r Report) String() string {
 	text := "no segment to invert"
 	if len(r.Segments) > 0 {
 		text = fmt.Sprintf("inverted %s: %s added, %s removed", stage.Plural(len(r.Segments), "segment"), stage.Plural(r.Added, "link"), stage.Number(r.Removed))
+	}
+	if r.Renamed > 0 {
+		text += "; renamed " + stage.Plural(r.Renamed, "link")
+	}
+	if r.Purged > 0 {
+		text += "; removed " + stage.Plural(r.Purged, "stored link")
 	}
 	return text + "; the LinkDB holds " + stage.Plural(r.Total, "link")
 }
@@ -47,6 +59,9 @@ func (r Report) String() string {
 func Run(ctx context.Context, opts Options) (Report, error) {
 	// A mistake in the arguments should not leave a folder behind.
 	if _, err := versioned.Open(opts.Store, opts.LinkDB, versioned.LinkDB); versioned.IsMissing(err) {
+		if len(opts.Segments.Paths) == 0 && opts.Segments.Dir == "" {
+			return Report{}, err
+		}
 		picked, err := opts.Segments.Pick(opts.Store, nil)
 		if err != nil {
 			return Report{}, err
@@ -77,6 +92,11 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 			return report, err
 		}
 	}
+	if opts.Filter || opts.Normalize {
+		if err := revise(ctx, opts, tx, &report); err != nil {
+			return report, err
+		}
+	}
 	for _, s := range picked.Segments {
 		tx.Next.Merged[s.Name] = s.Revision
 	}
@@ -96,7 +116,7 @@ it if need be. A link that has left its page leaves the LinkDB.`,
 		Args: cli.Args(1, cli.Many),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			opts.LinkDB, opts.Segments.Paths = args[0], args[1:]
-			if len(args) == 1 && opts.Segments.Dir == "" {
+			if len(args) == 1 && opts.Segments.Dir == "" && !opts.Filter && !opts.Normalize {
 				return fmt.Errorf("no segment is named; usage: %s, or --dir SEGMENTS_DIR", cmd.UseLine())
 			}
 			if opts.Env, err = app.Env(cli.CrawlOfStore(opts.LinkDB)); err != nil {
@@ -106,6 +126,8 @@ it if need be. A link that has left its page leaves the LinkDB.`,
 		},
 	}
 	cli.Segments(cmd, &opts.Segments)
+	cmd.Flags().BoolVar(&opts.Filter, "filter", false, "remove the stored links from and to URLs that the filter or a trap guard now rejects")
+	cmd.Flags().BoolVar(&opts.Normalize, "normalize", false, "apply regex-normalize.xml to both ends of the stored links")
 	for _, name := range []string{"no-filter", "no-normalize"} {
 		cmd.Flags().Bool(name, false, "no effect, as parse has applied the rules; for scripts written for Nutch")
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,5 +88,49 @@ func TestTheLinkDBMirrorsTheSite(t *testing.T) {
 		if got, want := links(t, dir), links(t, c.LinkDB); !slices.Equal(got, want) {
 			t.Errorf("in batches of %d:\n got %q\nwant %q", batch, got, want)
 		}
+	}
+}
+
+func TestNewRulesReachStoredLinks(t *testing.T) {
+	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site.Page("/", "front", "/junk", "/old-a", "/new-a", "/old-b")
+	site.Page("/junk", "junk", "/")
+	site.Page("/old-a", "a", "/new-a", "/")
+	site.Page("/new-a", "a", "/")
+	site.Page("/old-b", "b", "/", "/junk")
+	c.Crawl(site.URL)
+	want := func(pairs ...string) {
+		t.Helper()
+		var got []string
+		for _, link := range links(t, c.LinkDB) {
+			got = append(got, strings.Join(strings.Fields(strings.ReplaceAll(link, site.URL, ""))[:2], " "))
+		}
+		if !slices.Equal(got, pairs) {
+			t.Errorf("got %q, want %q", got, pairs)
+		}
+	}
+
+	c.Write("rules/regex-urlfilter.txt", "-junk\n+.\n")
+	rules := filepath.Dir(c.Write("rules/regex-normalize.xml",
+		"<regex-normalize><regex><pattern>/old-</pattern><substitution>/new-</substitution></regex></regex-normalize>"))
+	_, command, named := strings.Cut(c.Run("updatedb", c.CrawlDB, "--filter", "--normalize", "--conf", rules), "with: trawl ")
+	if !named {
+		t.Fatal("updatedb names no command")
+	}
+	c.Run(strings.Fields(command)...)
+	want("/ /new-a", "/ /new-b", "/new-a /", "/new-b /")
+	if again := c.Run(strings.Fields(command)...); again != "no segment to invert; the LinkDB holds 4 links" {
+		t.Error(again)
+	}
+
+	// Renamed links still leave with their pages.
+	site.Page("/", "front", "/new-a")
+	site.Page("/new-b", "b")
+	c.Run("refetch", c.Dir, ".")
+	c.Crawl("--conf", rules)
+	want("/ /new-a", "/new-a /")
+
+	if r := c.Try("linkdb", c.LinkDB+"-typo", "--filter"); r.Status != 2 || !strings.Contains(r.Stderr, "holds no LinkDB") {
+		t.Errorf("%+v", r)
 	}
 }

@@ -21,7 +21,9 @@ import (
 type Env struct {
 	Store    storage.Store
 	Settings *conf.Settings
-	Now      func() time.Time
+	// SettingsFlags are the --conf and -D that were given, for the commands that a report suggests.
+	SettingsFlags []string
+	Now           func() time.Time
 	// Note tells the user something, in one line. It may be called from any goroutine.
 	Note func(message string)
 	// Resolver and Dialer are nil for the system's.

@@ -5,9 +5,12 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/versioned"
@@ -35,6 +38,7 @@ func revise(ctx context.Context, opts Options, tx *versioned.Tx, report *Report)
 	if err != nil {
 		return err
 	}
+	report.relink = relink(opts)
 	var tasks []revision
 	for _, t := range tx.Plan(versioned.Main, nil, stage.Workers()) {
 		t.Every = true
@@ -64,6 +68,17 @@ func revise(ctx context.Context, opts Options, tx *versioned.Tx, report *Report)
 		}
 		return versioned.Put
 	})
+}
+
+func relink(opts Options) string {
+	args := []string{"linkdb", folder.Folder(cli.CrawlOfStore(opts.CrawlDB)).LinkDB()}
+	if opts.Filter {
+		args = append(args, "--filter")
+	}
+	if opts.Normalize {
+		args = append(args, "--normalize")
+	}
+	return sheet.Command(append(args, opts.SettingsFlags...)...)
 }
 
 func (t revision) run(ctx context.Context, store storage.Store, r *rules.Rules) (out revised, err error) {

@@ -51,6 +51,9 @@ type Report struct {
 	Purged  stage.Counts `json:"purged,omitempty"`
 	Renamed int          `json:"renamed,omitempty"`
 	Total   int          `json:"total"`
+
+	// relink is the command that does to the LinkDB what was done to the stored URLs.
+	relink string
 }
 
 func (r Report) String() string {
@@ -62,7 +65,11 @@ func (r Report) String() string {
 	if r.Renamed > 0 {
 		text += "; renamed " + stage.Plural(r.Renamed, "URL")
 	}
-	return fmt.Sprintf("%s%s; the CrawlDB holds %s", text, r.Purged.Clause("stored URLs removed"), stage.Plural(r.Total, "URL"))
+	text += fmt.Sprintf("%s; the CrawlDB holds %s", r.Purged.Clause("stored URLs removed"), stage.Plural(r.Total, "URL"))
+	if r.Renamed+r.Purged.Total() > 0 {
+		text += "\nif there is a LinkDB, do the same to its links with: " + r.relink
+	}
+	return text
 }
 
 // Run merges the segments that are not merged yet, in one commit.
