@@ -23,3 +23,13 @@ func TestASitemapDoesNotHideAFailedSeed(t *testing.T) {
 		contains(t, c.Crawl(site.URL+seed, "-D", "robots.obey=false"), "1 success")
 	}
 }
+
+func TestRefetchNormalisesAWholeURL(t *testing.T) {
+	t.Parallel()
+	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site.Page("/", "front", "/a", "/ab", "/中")
+	for rest, want := range map[string]string{"": "1 URL", "/a#top": "1 URL", "/中": "1 URL", "/a?PHPSESSID=1": "1 URL", "/.": "3 URLs", "/.*": "4 URLs"} {
+		c.Crawl(site.URL)
+		contains(t, c.Run("refetch", c.Dir, site.URL+rest), "made "+want+" due")
+	}
+}

@@ -15,11 +15,13 @@ import (
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/urls"
 	"example.com/trawl/internal/versioned"
 	"example.com/trawl/internal/views"
 )
@@ -55,7 +57,7 @@ func Command(app *cli.App) *cobra.Command {
 		Long: `Make stored URLs due now, so that the next crawl or generate takes them.
 
 PATTERN is a regular expression that matches anywhere in a URL. A stored URL, given
-whole, stands for itself alone. Exits with 1 when nothing matches.`,
+whole in any spelling, stands for itself alone. Exits with 1 when nothing matches.`,
 		Example: `  trawl refetch crawl /news/
   trawl refetch crawl --missing`,
 		Args: cli.Args(1, 2),
@@ -139,10 +141,14 @@ func nothing(opts Options) error {
 // matcher takes a stored URL literally: as a regular expression, one with a
 // query would not match itself, and a front page would match its whole site.
 func matcher(opts Options, crawlDB *versioned.Snapshot) (func(url string) bool, error) {
-	if strings.Contains(opts.Pattern, "://") {
-		index := versioned.NewIndex(opts.Store, db.URLs().Schema.Only("url"), crawlDB.Tables[versioned.Main])
-		if record, err := index.Get(urlkey.Key{URL: opts.Pattern}); record != nil || err != nil {
-			return func(url string) bool { return url == opts.Pattern }, err
+	r, err := opts.Rules(stage.RuleFlags{})
+	if err != nil {
+		return nil, err
+	}
+	index := versioned.NewIndex(opts.Store, db.URLs().Schema.Only("url"), crawlDB.Tables[versioned.Main])
+	for _, spelling := range spellings(r, opts.Pattern) {
+		if record, err := index.Get(urlkey.Key{URL: spelling}); record != nil || err != nil {
+			return func(url string) bool { return url == spelling }, err
 		}
 	}
 	re, err := regexp.Compile(opts.Pattern)
@@ -150,6 +156,19 @@ func matcher(opts Options, crawlDB *versioned.Snapshot) (func(url string) bool, 
 		return nil, fmt.Errorf("%s is neither a stored URL nor a regular expression (%w); write .* for any text", opts.Pattern, err)
 	}
 	return re.MatchString, nil
+}
+
+// spellings lists the URLs that a pattern may stand for, the likeliest first.
+func spellings(r *rules.Rules, pattern string) []string {
+	if !strings.Contains(pattern, "://") {
+		return nil
+	}
+	normal, err := urls.Parse(pattern)
+	// A backslash or a final "/." is a regular expression's, and normalising would lose it.
+	if err != nil || strings.Contains(pattern, `\`) || strings.HasSuffix(strings.TrimRight(pattern, "."), "/") && strings.HasSuffix(pattern, ".") {
+		return []string{pattern}
+	}
+	return []string{pattern, r.Check(normal).URL, normal}
 }
 
 type result struct {
