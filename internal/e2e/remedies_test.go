@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"testing"
 
 	"example.com/trawl/internal/trawltest"
@@ -32,4 +33,21 @@ func TestRefetchNormalisesAWholeURL(t *testing.T) {
 		c.Crawl(site.URL)
 		contains(t, c.Run("refetch", c.Dir, site.URL+rest), "made "+want+" due")
 	}
+}
+
+func TestUpdatedbRefusesAnotherCrawlsSegment(t *testing.T) {
+	t.Parallel()
+	site, a, b := star(t, 1), trawltest.New(t), trawltest.New(t)
+	inject(a, site.URL)
+	inject(b, site.URL)
+	segment := round(b)
+	for _, args := range [][]string{{segment}, {"--dir", b.Segments}} {
+		r := a.Try(append([]string{"updatedb", a.CrawlDB}, args...)...)
+		equal(t, "exit status", r.Status, 2)
+		contains(t, r.Stderr, "belongs to the crawl in "+b.Dir, "cp -a "+b.Segments)
+	}
+	if err := os.RemoveAll(b.CrawlDB); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, a.Run("updatedb", a.CrawlDB, segment), "merged 1 segment")
 }

@@ -84,6 +84,9 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	defer picked.Close()
+	if err := refuseForeign(opts); err != nil {
+		return Report{}, err
+	}
 	if len(picked.Unfinished) > 0 {
 		opts.Note("left out, as not fetched and parsed yet: " + strings.Join(picked.Unfinished, ", "))
 	}

@@ -101,6 +101,15 @@ func IsMissing(err error) bool {
 	return ok
 }
 
+// Exists reports whether root holds a store, of either kind.
+func Exists(store storage.Store, root string) (bool, error) {
+	_, err := store.Resolve(path.Join(root, Current))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // Open returns the current version of the store in root.
 func Open(store storage.Store, root string, kind Kind) (*Snapshot, error) {
 	link := path.Join(root, Current)

@@ -1,0 +1,42 @@
+package updatedb
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/versioned"
+)
+
+// refuseForeign refuses the segments of another crawl folder. A record names its
+// segment without a path, so their pages could not be found from this one.
+func refuseForeign(opts Options) error {
+	dirs := append([]string{}, opts.Segments.Paths...)
+	if opts.Segments.Dir != "" {
+		dirs = append(dirs, path.Join(opts.Segments.Dir, "SEGMENT"))
+	}
+	ours := folder.Folder(cli.CrawlOfStore(opts.CrawlDB))
+	for _, dir := range dirs {
+		theirs, parent := folder.Folder(cli.CrawlOfSegment(dir)), filepath.Join(dir, "..")
+		if !same(parent, theirs.Segments()) || same(parent, ours.Segments()) || same(theirs.CrawlDB(), opts.CrawlDB) {
+			continue
+		}
+		if other, err := versioned.Exists(opts.Store, theirs.CrawlDB()); err != nil {
+			return err
+		} else if other {
+			return fmt.Errorf("%s belongs to the crawl in %s, so %s would lack its pages; copy it in, and merge the copy: mkdir -p %s && cp -a %s %[4]s/",
+				dir, theirs, ours, ours.Segments(), path.Clean(dir))
+		}
+	}
+	return nil
+}
+
+// same reports whether two paths lead to one folder.
+func same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
