@@ -36,12 +36,22 @@ func (t *teller) whyAbsent() (Verdict, error) {
 	return v, nil
 }
 
+// command writes a command line with the settings that explain was given. A -D
+// among args comes after those, and so wins.
+func (t *teller) command(args ...string) string {
+	at := slices.Index(args, "-D")
+	if at < 0 {
+		at = len(args)
+	}
+	return sheet.Command(slices.Concat(args[:at], t.SettingsFlags, args[at:])...)
+}
+
 func (t *teller) seedIt() string {
-	return "make it a seed: " + sheet.Command("crawl", t.story.URL, "--dir", string(t.Dir))
+	return "make it a seed: " + t.command("crawl", t.story.URL, "--dir", string(t.Dir))
 }
 
 func (t *teller) unfinished(where string) Verdict {
-	return verdict(Unfinished, where+", which is not merged yet", "unless a crawl is running: "+sheet.Command("resume", string(t.Dir)))
+	return verdict(Unfinished, where+", which is not merged yet", "unless a crawl is running: "+t.command("resume", string(t.Dir)))
 }
 
 // rejection is the verdict of the URL rules. A guard's words hold their own remedy.
@@ -83,7 +93,7 @@ func (t *teller) whyNotAdmitted(passed []Inlink) (Verdict, error) {
 		return Verdict{}, err
 	}
 	widen := func(setting string) string {
-		return "widen the scope with " + sheet.Command("inject", "--update", t.Dir.CrawlDB(), "SEEDS", "-D", setting) + ", and take up its links: " + t.reparse(passed[0])
+		return "widen the scope with " + t.command("inject", "--update", t.Dir.CrawlDB(), "SEEDS", "-D", setting) + ", and take up its links: " + t.reparse(passed[0])
 	}
 	switch pending, err := t.pendingLink(passed); {
 	case err != nil:
@@ -132,7 +142,7 @@ func (t *teller) pendingLink(links []Inlink) (string, error) {
 
 // reparse returns the commands that take a link up again.
 func (t *teller) reparse(l Inlink) string {
-	return sheet.Command("parse", "--force", t.dir(cmp.Or(l.Segment, "SEGMENT"))) + " && " + sheet.Command("crawl", "--dir", string(t.Dir))
+	return t.command("parse", "--force", t.dir(cmp.Or(l.Segment, "SEGMENT"))) + " && " + t.command("crawl", "--dir", string(t.Dir))
 }
 
 // whyNotFollowed speaks of a link that parse rejected, to a URL that the present rules accept.

@@ -36,14 +36,19 @@ func (t *teller) whereItStands() (Verdict, error) {
 	return v, nil
 }
 
-func (t *teller) crawlOn() string { return sheet.Command("crawl", "--dir", string(t.Dir)) }
+func (t *teller) crawlOn() string { return t.command("crawl", "--dir", string(t.Dir)) }
+
+// fetchAgain returns the commands that try the URL now, with some flags for the crawl.
+func (t *teller) fetchAgain(flags ...string) string {
+	return t.command("refetch", string(t.Dir), t.story.URL) + " && " + t.command(append([]string{"crawl", "--dir", string(t.Dir)}, flags...)...)
+}
 
 // refusal gives the verdict on a URL that was denied, from the error of its fetch.
-func refusal(problem string) Verdict {
+func (t *teller) refusal(problem string) Verdict {
 	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
 		return verdict(AddressGuard, "the address guard refused it: "+detail)
 	}
-	return verdict(Robots, "it is forbidden by "+problem, "if the site is your own, crawl with -D robots.obey=false")
+	return verdict(Robots, "it is forbidden by "+problem, "if the site is your own: "+t.fetchAgain("-D", "robots.obey=false"))
 }
 
 func (t *teller) latestOutcome() Verdict {
@@ -53,7 +58,7 @@ func (t *teller) latestOutcome() Verdict {
 		return verdict(Deferred, "it was put off: "+r.Error, "after "+sheet.Time(r.NextFetch)+": "+t.crawlOn())
 	case r.Retries > 0:
 		v := verdict(Failed, fmt.Sprintf("it has failed in %s running: %s", stage.Plural(r.Retries, "round"), r.Error),
-			"see how it answers now: "+sheet.Command("try", r.URL, "--dir", string(t.Dir)))
+			"see how it answers now: "+t.command("try", r.URL, "--dir", string(t.Dir)))
 		if r.Signature != "" {
 			v.Why += "; the earlier copy is kept"
 		}
@@ -61,18 +66,18 @@ func (t *teller) latestOutcome() Verdict {
 	}
 	switch r.Status {
 	case crawldb.Denied:
-		return refusal(r.Error)
+		return t.refusal(r.Error)
 	case crawldb.Gone:
 		return verdict(Gone, fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus))
 	case crawldb.RedirPerm, crawldb.RedirTemp:
 		return verdict(Redirect, fmt.Sprintf("it redirects (http %d) to %s%s", r.HTTPStatus, r.Location, sheet.If(r.Error != "", ", which is rejected by "+r.Error)),
-			sheet.Command("explain", string(t.Dir), r.Location))
+			t.command("explain", string(t.Dir), r.Location))
 	case crawldb.Duplicate:
-		return verdict(Duplicate, "dedup marked it as a copy of "+r.DuplicateOf, sheet.Command("explain", string(t.Dir), r.DuplicateOf))
+		return verdict(Duplicate, "dedup marked it as a copy of "+r.DuplicateOf, t.command("explain", string(t.Dir), r.DuplicateOf))
 	}
 	if !slices.Contains(t.segments, r.Segment) {
 		return verdict(Fetched, "it was fetched, but segment "+r.Segment+", which held the page, has been deleted",
-			"restore that segment, or fetch the page again with trawl refetch and trawl crawl")
+			"restore that segment, or fetch the page again: "+t.fetchAgain())
 	}
 	return verdict(Fetched, "the page is stored in segment "+r.Segment)
 }
