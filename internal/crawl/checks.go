@@ -10,9 +10,12 @@ import (
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/hosts"
+	"example.com/trawl/internal/lookup"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -115,6 +118,13 @@ func (d *driver) checkSeeds() error {
 	cause, remedy := cmp.Or(worst.Error, fmt.Sprintf("http %d", worst.HTTPStatus)), "check the URL and that the site is up, then run this again"
 	switch {
 	case worst.Status == crawldb.Denied && strings.HasPrefix(cause, "robots.txt"):
+		state, err := lookup.Get(d.Store, snapshot, db.Hosts(), urlkey.Origin(worst.URL))
+		if err != nil {
+			return err
+		}
+		if state != nil && !state.RobotsAt.IsZero() && !state.RobotsAt.After(worst.LastTry) {
+			cause += ", in " + hosts.RobotsCopy(state.RobotsAt)
+		}
 		remedy = "the site does not allow this; if it is your own, run this again with -D robots.obey=false"
 	case worst.Status == crawldb.Denied:
 		remedy = "give that URL as a seed, or run this again with -D fetch.allow_private=true"

@@ -3,7 +3,9 @@ package e2e
 import (
 	"os"
 	"testing"
+	"time"
 
+	"example.com/trawl/internal/explain"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -50,4 +52,19 @@ func TestUpdatedbRefusesAnotherCrawlsSegment(t *testing.T) {
 		t.Fatal(err)
 	}
 	contains(t, a.Run("updatedb", a.CrawlDB, segment), "merged 1 segment")
+}
+
+func TestADenialDatesItsRobotsFile(t *testing.T) {
+	t.Parallel()
+	site, c := star(t, 0), trawltest.New(t)
+	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /\n")
+	c.Try("crawl", "--dir", c.Dir, site.URL)
+	site.File("/robots.txt", "text/plain", "")
+	c.Advance(time.Hour)
+	at := trawltest.JSON[explain.Story](c, "explain", c.Dir, site.URL).Checks.Robots.ReadAt.UTC()
+	dates := []string{"copy of robots.txt fetched at " + at.Format(time.RFC3339), "after " + at.Add(day).Format(time.RFC3339)}
+	contains(t, c.Try("crawl", "--dir", c.Dir, site.URL).Stderr, dates...)
+	contains(t, c.Run("explain", c.Dir, site.URL), dates...)
+	c.Advance(day)
+	contains(t, c.Crawl(site.URL), "1 success")
 }

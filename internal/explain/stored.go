@@ -9,6 +9,7 @@ import (
 
 	"example.com/trawl/conf"
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/units"
@@ -48,7 +49,16 @@ func (t *teller) refusal(problem string) Verdict {
 	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
 		return verdict(AddressGuard, "the address guard refused it: "+detail)
 	}
-	return verdict(Robots, "it is forbidden by "+problem, "if the site is your own: "+t.fetchAgain("-D", "robots.obey=false"))
+	v := verdict(Robots, "it is forbidden by "+problem, "if the site is your own: "+t.fetchAgain("-D", "robots.obey=false"))
+	switch stored := t.story.Checks.Robots; {
+	case stored == nil:
+	case stored.Allowed:
+		v.Why = "it was forbidden by " + problem + ", but is allowed by " + hosts.RobotsCopy(stored.ReadAt)
+		v.Remedies = []string{"fetch it now: " + t.fetchAgain()}
+	default:
+		v.Why += ", going by " + hosts.RobotsCopy(stored.ReadAt)
+	}
+	return v
 }
 
 func (t *teller) latestOutcome() Verdict {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/robots"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/web"
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	robotsLifetime    = 24 * time.Hour
+	robotsLifetime    = hosts.RobotsLifetime
 	robotsRedirects   = 5
 	robotsUnreachable = "robots.txt unreachable: "
 )

@@ -5,6 +5,9 @@ package hosts
 
 import "time"
 
+// RobotsLifetime is how long a copy of robots.txt is used before it is asked for again.
+const RobotsLifetime = 24 * time.Hour
+
 // State is what is known of one origin. robots.txt belongs to the origin alone;
 // the pace of a host is the strictest that any of its origins records.
 type State struct {
@@ -31,6 +34,12 @@ type State struct {
 	Slowdown time.Duration
 	// Failures counts the requests that have failed in a row.
 	Failures int
+}
+
+// RobotsCopy says how old a stored robots.txt is, and when it will be replaced.
+func RobotsCopy(fetched time.Time) string {
+	return "the copy of robots.txt fetched at " + fetched.UTC().Format(time.RFC3339) +
+		", which is asked for again at the first fetch from the site after " + fetched.Add(RobotsLifetime).UTC().Format(time.RFC3339)
 }
 
 // Merge combines two accounts of one origin, in either order, keeping the later
