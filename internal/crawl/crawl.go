@@ -135,6 +135,8 @@ func (d *driver) inject(ctx context.Context) (err error) {
 		if d.established, err = d.hadPage(db); err != nil {
 			return err
 		}
+	} else if err := d.Dir.RefusePart(d.Store); err != nil {
+		return err
 	}
 	if err := d.readLastRun(); err != nil {
 		return err

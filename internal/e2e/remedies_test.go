@@ -68,3 +68,23 @@ func TestADenialDatesItsRobotsFile(t *testing.T) {
 	c.Advance(day)
 	contains(t, c.Crawl(site.URL), "1 success")
 }
+
+func TestAPathOneLevelOut(t *testing.T) {
+	t.Parallel()
+	site, c := star(t, 0), trawltest.New(t)
+	c.Crawl(site.URL)
+	for _, mistake := range []struct {
+		meant string
+		args  []string
+	}{
+		{c.CrawlDB, []string{"generate", c.Dir, c.Segments}},
+		{c.CrawlDB, []string{"inject", c.Dir, c.Write("seeds.txt", site.URL)}},
+		{c.LinkDB, []string{"linkdb", c.Dir, "--dir", c.Segments}},
+		{c.Dir, []string{"status", c.CrawlDB + "/"}},
+		{c.Dir, []string{"crawl", site.URL, "--dir", c.CrawlDB}},
+	} {
+		r := c.Try(mistake.args...)
+		equal(t, "exit status", r.Status, 2)
+		contains(t, r.Stderr, "did you mean "+mistake.meant+"?")
+	}
+}

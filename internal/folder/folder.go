@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"time"
 
 	"example.com/trawl/internal/storage"
@@ -20,10 +21,10 @@ const Default = "crawl"
 type Folder string
 
 // CrawlDB returns the path of the CrawlDB.
-func (f Folder) CrawlDB() string { return path.Join(string(f), "crawldb") }
+func (f Folder) CrawlDB() string { return path.Join(string(f), versioned.CrawlDB.Folder()) }
 
 // LinkDB returns the path of the LinkDB.
-func (f Folder) LinkDB() string { return path.Join(string(f), "linkdb") }
+func (f Folder) LinkDB() string { return path.Join(string(f), versioned.LinkDB.Folder()) }
 
 // Segments returns the folder of the segments.
 func (f Folder) Segments() string { return path.Join(string(f), "segments") }
@@ -32,9 +33,24 @@ func (f Folder) Segments() string { return path.Join(string(f), "segments") }
 func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
 	db, err := versioned.Open(store, f.CrawlDB(), versioned.CrawlDB)
 	if versioned.IsMissing(err) {
+		if err := f.RefusePart(store); err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("%s holds no crawl; check the path, or start one with: trawl crawl URL --dir %s", f, f)
 	}
 	return db, err
+}
+
+// RefusePart returns an error if f is the CrawlDB, the LinkDB or the segments of a crawl folder.
+func (f Folder) RefusePart(store storage.Store) error {
+	parent := Folder(path.Join(string(f), ".."))
+	if !slices.Contains([]string{parent.CrawlDB(), parent.LinkDB(), parent.Segments()}, path.Clean(string(f))) {
+		return nil
+	}
+	if isCrawl, err := versioned.Exists(store, parent.CrawlDB()); !isCrawl {
+		return err
+	}
+	return fmt.Errorf("%s is a part of a crawl folder, not a whole one; did you mean %s?", f, parent)
 }
 
 // Lock keeps a second command from driving or reorganising the whole folder.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/trawl/internal/storage"
@@ -33,6 +34,9 @@ const (
 	CrawlDB Kind = "CrawlDB"
 	LinkDB  Kind = "LinkDB"
 )
+
+// Folder returns the store's name in a crawl folder.
+func (k Kind) Folder() string { return strings.ToLower(string(k)) }
 
 // Manifest describes one version.
 type Manifest struct {
@@ -136,6 +140,12 @@ func withoutCurrent(store storage.Store, root string, kind Kind) error {
 	if n := len(versions); n > 0 && versions[n-1] > 1 {
 		return fmt.Errorf("%s is missing; if a copy left links out, restore it with: ln -s %s %s",
 			path.Join(root, Current), versionDir("", versions[n-1]), path.Join(root, Current))
+	}
+	// No MissingError, which would let a second store be created in a crawl folder.
+	if inCrawl, err := Exists(store, path.Join(root, CrawlDB.Folder())); err != nil {
+		return err
+	} else if inCrawl {
+		return fmt.Errorf("%s is a crawl folder, not a %s; did you mean %s?", root, kind, path.Join(root, kind.Folder()))
 	}
 	return &MissingError{root, kind}
 }
