@@ -58,6 +58,13 @@ func escapeText(s string) string {
 	return escapeBytes(s)
 }
 
+// EncodeQuery escapes a link's query in its page's encoding, as Resolve does,
+// and leaves the rest as it is. Nil means UTF-8.
+func EncodeQuery(link string, enc encoding.Encoding) string {
+	href, _, _ := strings.Cut(link, "#")
+	return encodeQuery(href, enc) + link[len(href):]
+}
+
 // encodeQuery escapes the query of href, which has no fragment, in a page's
 // encoding. The library can do that only for single-byte encodings.
 func encodeQuery(href string, enc encoding.Encoding) string {

@@ -17,9 +17,11 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding"
 
 	"example.com/trawl/internal/document/charset"
 	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/urls"
 )
 
 const (
@@ -72,9 +74,13 @@ func mainContent(p *pages.Page) (content string) {
 			content = ""
 		}
 	}()
-	root, err := html.Parse(bytes.NewReader(charset.Decode(p.Content.Body, charset.HTML, p.Data.Charset, p.Content.ContentType).Text))
+	decoded := charset.Decode(p.Content.Body, charset.HTML, p.Data.Charset, p.Content.ContentType)
+	root, err := html.Parse(bytes.NewReader(decoded.Text))
 	if err != nil {
 		return ""
+	}
+	if enc := decoded.QueryEncoding(); enc != nil {
+		encodeQueries(root, enc)
 	}
 	whole := prose(root)
 	parser := readability.NewParser()
@@ -96,6 +102,17 @@ func mainContent(p *pages.Page) (content string) {
 		return ""
 	}
 	return string(converted)
+}
+
+// encodeQueries writes the queries of links in the page's encoding, as a browser does.
+func encodeQueries(root *html.Node, enc encoding.Encoding) {
+	for node := range root.Descendants() {
+		for i, attr := range node.Attr {
+			if attr.Key == "href" || attr.Key == "src" {
+				node.Attr[i].Val = urls.EncodeQuery(strings.TrimSpace(attr.Val), enc)
+			}
+		}
+	}
 }
 
 // baseOf returns what a page's links are relative to, or nil to leave them be.

@@ -90,3 +90,12 @@ func TestLongCommentsDoNotHideAnArticle(t *testing.T) {
 		t.Errorf("%.300s", got)
 	}
 }
+
+func TestQueriesAreInThePagesEncoding(t *testing.T) {
+	var p pages.Page
+	p.Record.URL, p.Data.Kind, p.Data.Charset = "http://a.test/", "html", "gbk"
+	p.Content.Body = []byte("<p>" + strings.Repeat("Some words, and more. ", 40) + "<a href='/\xd6\xd0?q=\xd6\xd0#top'>link</a></p>")
+	if got, _ := markdown.Document(&p); !strings.Contains(string(got), "(http://a.test/%E4%B8%AD?q=%D6%D0#top)") {
+		t.Errorf("%s", got)
+	}
+}
