@@ -56,7 +56,7 @@ func TestRollbackGoesBackRoundByRound(t *testing.T) {
 	round()
 	for i := 2; i >= 0; i-- {
 		report := trawltest.JSON[rollback.Report](c, "rollback", c.Dir)
-		if (report.Command == "updatedb") != (i == 2) || report.To != i+2 || len(report.SetAside) != 1 {
+		if report.Command != "updatedb" || report.From != i+3 || report.To != i+2 || len(report.SetAside) != 1 {
 			t.Errorf("the report is %+v", report)
 		}
 		same(t, c, report.String(), history[i])

@@ -58,8 +58,8 @@ func newPlan(ctx context.Context, opts Options, current *versioned.Snapshot) (*p
 		return nil, nil, err
 	}
 	p := &plan{From: current.Version, To: target.Version}
-	if current.Command != command { // a second rollback goes further back, and does not undo the first
-		p.Command = current.Command
+	if _, p.Command, err = origin(opts, current.Version); err != nil {
+		return nil, nil, err
 	}
 	if p.Undone, err = undone(opts, current, target); err != nil {
 		return nil, nil, err
@@ -71,6 +71,22 @@ func newPlan(ctx context.Context, opts Options, current *versioned.Snapshot) (*p
 	// An attempt that was cut short may have emptied the LinkDB already.
 	p.Relink = err == nil && (p.touches(links) || links.Command == command)
 	return p, target, nil
+}
+
+// origin returns the version that first had another's contents, and the command
+// that made it, if that is still known. The two differ for the version of a
+// rollback, which the next rollback goes past and does not undo.
+func origin(opts Options, version int) (_ int, madeBy string, _ error) {
+	v, err := versioned.OpenVersion(opts.Store, opts.Dir.CrawlDB(), versioned.CrawlDB, version)
+	switch {
+	case storage.IsDamaged(err): // or no longer kept
+		return version, "", nil
+	case err != nil:
+		return 0, "", err
+	case v.Command == command && v.Previous+1 < version:
+		return origin(opts, v.Previous+1) // it took over that version's Previous
+	}
+	return version, v.Command, nil
 }
 
 // touches reports whether a version has taken in an undone segment.

@@ -109,7 +109,10 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Dir: string(opts.Dir), From: p.From, To: p.To, Command: p.Command, URLs: versioned.Rows(tx.Next.Tables[versioned.Main])}
+	report := Report{Dir: string(opts.Dir), To: p.To, Command: p.Command, URLs: versioned.Rows(tx.Next.Tables[versioned.Main])}
+	if report.From, _, err = origin(opts, p.From); err != nil {
+		return report, err
+	}
 	if report.SetAside, err = setAside(opts, p); err != nil {
 		return report, err
 	}
