@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"net/http"
 	"os"
+	"regexp"
 	"testing"
 	"time"
 
@@ -86,5 +88,30 @@ func TestAPathOneLevelOut(t *testing.T) {
 		r := c.Try(mistake.args...)
 		equal(t, "exit status", r.Status, 2)
 		contains(t, r.Stderr, "did you mean "+mistake.meant+"?")
+	}
+}
+
+func TestTheLatestTextQueryGivesThePagesView(t *testing.T) {
+	t.Parallel()
+	site, c := star(t, 2), trawltest.New(t)
+	site.File("/robots.txt", "text/plain", "Sitemap: /map.xml\n")
+	site.File("/map.xml", "application/xml", "<urlset><url><loc>"+site.URL+"/empty</loc></url></urlset>")
+	site.File("/empty", "text/html", "<p></p>")
+	c.Crawl(site.URL)
+	site.Status("/0", http.StatusGone)
+	site.Status("/1", http.StatusForbidden)
+	for range 3 {
+		c.Run("refetch", c.Dir, ".")
+		c.Crawl()
+	}
+	views, err := os.ReadFile(c.Dir + "/views.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := c.SQL("\n" + string(views) + "SELECT url FROM pages ORDER BY url")
+	equal(t, "pages", want, []string{site.URL + "/", site.URL + "/1", site.URL + "/empty"})
+	for _, name := range []string{"README.md", "docs/format.md"} {
+		query := regexp.MustCompile(`SELECT url, text[^;]*`).FindString(source(t, name))
+		equal(t, name, c.SQL("SELECT url FROM ("+query+") ORDER BY url"), want)
 	}
 }
