@@ -14,7 +14,7 @@ linters:
     gocognit:
       min-complexity: 30
     misspell:
-      locale: ""
+      ignore-rules: [doub] # how SQLite tells a column of doubles
   exclusions:
     presets:
       - std-error-handling

@@ -13,8 +13,24 @@ import (
 
 // row is one of this package's row types.
 type row[T any] interface {
+	Entry | Fetch | Content | ParseData | ParseText | Outlink
 	table.Row[T]
-	folder() string
+}
+
+func folderOf[T row[T]](r T) string {
+	switch any(r).(type) {
+	case Entry:
+		return "crawl_generate"
+	case Fetch:
+		return "crawl_fetch"
+	case Content:
+		return "content"
+	case ParseData:
+		return "parse_data"
+	case ParseText:
+		return "parse_text"
+	}
+	return "outlinks"
 }
 
 // Read yields the rows of a segment's finished table of T, as in
@@ -23,7 +39,7 @@ type row[T any] interface {
 func Read[T row[T]](segment string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		dir := path.Join(segment, none.folder())
+		dir := path.Join(segment, folderOf(none))
 		files, err := table.Finished(storage.Disk{}, dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%s is not a finished table; finish the segment with trawl resume: %w", dir, fs.ErrNotExist)

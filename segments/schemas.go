@@ -108,10 +108,3 @@ func (Outlink) Schema(table.Seal) table.Schema[Outlink] {
 		},
 	}
 }
-
-func (Entry) folder() string     { return "crawl_generate" }
-func (Fetch) folder() string     { return "crawl_fetch" }
-func (Content) folder() string   { return "content" }
-func (ParseData) folder() string { return "parse_data" }
-func (ParseText) folder() string { return "parse_text" }
-func (Outlink) folder() string   { return "outlinks" }

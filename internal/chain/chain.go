@@ -44,6 +44,10 @@ type State struct {
 	Seen []string
 	// End says why there are no more pages.
 	End string
+	// Cookies says that the site has set one, so the next page may need a session.
+	Cookies bool
+	// Rules is a hash of the rules that the latest round used.
+	Rules string
 
 	TriedAt time.Time
 	// Error says why the next page could not be had, and Lasting that asking
@@ -77,6 +81,8 @@ func Schema() table.Schema[State] {
 			table.Text("next", table.Free, func(s *State) *string { return &s.Next }),
 			table.List("seen", table.Free, func(s *State) *[]string { return &s.Seen }),
 			table.Text("ended", table.Few, func(s *State) *string { return &s.End }),
+			table.Bool("cookies", func(s *State) *bool { return &s.Cookies }),
+			table.Text("rules", table.Few, func(s *State) *string { return &s.Rules }),
 			table.Time("tried_at", func(s *State) *time.Time { return &s.TriedAt }),
 			table.Text("error", table.Free, func(s *State) *string { return &s.Error }),
 			table.Bool("lasting", func(s *State) *bool { return &s.Lasting }),

@@ -9,6 +9,7 @@ import (
 
 	"example.com/trawl/conf"
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/units"
@@ -39,14 +40,28 @@ func (t *teller) whereItStands() (Verdict, error) {
 	return v, nil
 }
 
-func (t *teller) crawlOn() string { return sheet.Command("crawl", "--dir", string(t.Dir)) }
+func (t *teller) crawlOn() string { return t.command("crawl", "--dir", string(t.Dir)) }
+
+// fetchAgain returns the commands that try the URL now, with some flags for the crawl.
+func (t *teller) fetchAgain(flags ...string) string {
+	return t.command("refetch", string(t.Dir), t.story.URL) + " && " + t.command(append([]string{"crawl", "--dir", string(t.Dir)}, flags...)...)
+}
 
 // refusal gives the verdict on a URL that was denied, from the error of its fetch.
-func refusal(problem string) Verdict {
+func (t *teller) refusal(problem string) Verdict {
 	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
 		return verdict(AddressGuard, "the address guard refused it: "+detail)
 	}
-	return verdict(Robots, "it is forbidden by "+problem, "if the site is your own, crawl with -D robots.obey=false")
+	v := verdict(Robots, "it is forbidden by "+problem, "if the site is your own: "+t.fetchAgain("-D", "robots.obey=false"))
+	switch stored := t.story.Checks.Robots; {
+	case stored == nil:
+	case stored.Allowed:
+		v.Why = "it was forbidden by " + problem + ", but is allowed by " + hosts.RobotsCopy(stored.ReadAt)
+		v.Remedies = []string{"fetch it now: " + t.fetchAgain()}
+	default:
+		v.Why += ", going by " + hosts.RobotsCopy(stored.ReadAt)
+	}
+	return v
 }
 
 func (t *teller) latestOutcome() Verdict {
@@ -56,7 +71,7 @@ func (t *teller) latestOutcome() Verdict {
 		return verdict(Deferred, "it was put off: "+r.Error, "after "+sheet.Time(r.NextFetch)+": "+t.crawlOn())
 	case r.Retries > 0:
 		v := verdict(Failed, fmt.Sprintf("it has failed in %s running: %s", stage.Plural(r.Retries, "round"), r.Error),
-			"see how it answers now: "+sheet.Command("try", r.URL, "--dir", string(t.Dir)))
+			"see how it answers now: "+t.command("try", r.URL, "--dir", string(t.Dir)))
 		if r.Signature != "" {
 			v.Why += "; the earlier copy is kept"
 		}
@@ -64,18 +79,18 @@ func (t *teller) latestOutcome() Verdict {
 	}
 	switch r.Status {
 	case crawldb.Denied:
-		return refusal(r.Error)
+		return t.refusal(r.Error)
 	case crawldb.Gone:
 		return verdict(Gone, fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus))
 	case crawldb.RedirPerm, crawldb.RedirTemp:
 		return verdict(Redirect, fmt.Sprintf("it redirects (http %d) to %s%s", r.HTTPStatus, r.Location, sheet.If(r.Error != "", ", which is rejected by "+r.Error)),
-			sheet.Command("explain", string(t.Dir), r.Location))
+			t.command("explain", string(t.Dir), r.Location))
 	case crawldb.Duplicate:
-		return verdict(Duplicate, "dedup marked it as a copy of "+r.DuplicateOf, sheet.Command("explain", string(t.Dir), r.DuplicateOf))
+		return verdict(Duplicate, "dedup marked it as a copy of "+r.DuplicateOf, t.command("explain", string(t.Dir), r.DuplicateOf))
 	}
 	if !slices.Contains(t.segments, r.Segment) {
 		return verdict(Fetched, "it was fetched, but segment "+r.Segment+", which held the page, has been deleted",
-			"restore that segment, or fetch the page again with trawl refetch and trawl crawl")
+			"restore that segment, or fetch the page again: "+t.fetchAgain())
 	}
 	return verdict(Fetched, "the page is stored in segment "+r.Segment)
 }
@@ -116,7 +131,7 @@ func (t *teller) whyWaiting() (Verdict, error) {
 	capped := s.MaxPerHost > 0 && withHost != nil && s.URLs >= s.MaxPerHost
 	switch {
 	case listed:
-		v.Reason, v.Why = TimeLimit, "it was on the list of segment "+s.Name+", but --time-limit or fetch.time_limit ended the round first"
+		v.Reason, v.Why = TimeLimit, "it was on the list of segment "+s.Name+", but --max-pages, --time-limit or fetch.time_limit ended the round first"
 	case s.TopN > 0 && s.URLs == s.TopN:
 		v.Reason, v.Why = TopN, fmt.Sprintf("it is waiting, as URLs ahead of it in generate.order filled segment %s to --top-n or --max-pages (%d)%s",
 			s.Name, s.TopN, sheet.If(capped, ", or its host to "+perHost))

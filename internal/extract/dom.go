@@ -30,6 +30,20 @@ func attribute(n *html.Node, name string) (string, bool) {
 	return "", false
 }
 
+// AsksForPassword reports whether the page has a field for a password.
+func (p *Page) AsksForPassword() bool {
+	if !p.isMarkup() {
+		return false
+	}
+	top := p.dom()
+	for n := top; n != nil; n = following(n, top) {
+		if kind, _ := attribute(n, "type"); n.DataAtom == atom.Input && strings.EqualFold(kind, "password") {
+			return true
+		}
+	}
+	return false
+}
+
 func linkOf(n *html.Node) (string, bool) {
 	if href, ok := attribute(n, "href"); ok {
 		return href, true

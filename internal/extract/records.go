@@ -3,6 +3,8 @@ package extract
 import (
 	"fmt"
 
+	"github.com/zeebo/xxh3"
+
 	"example.com/trawl/internal/record"
 )
 
@@ -16,6 +18,8 @@ type Result struct {
 	// Filled counts, for each column, the items in which it had a value.
 	Filled   []int
 	Problems []Problem
+	// LeftOut sums up the text of the items that gave no record.
+	LeftOut uint64
 }
 
 // Problem is a value that did not convert, or a record that was left out.
@@ -76,6 +80,12 @@ func (b *block) apply(p *Page) Result {
 		}
 		if b.judge(cells, &r) {
 			r.Rows, values = append(r.Rows, row), values[width:]
+		} else if it.node != nil {
+			r.LeftOut += xxh3.HashString(p.visibleText(it.node))
+		} else if it.json != nil {
+			r.LeftOut += xxh3.HashString(it.json.String())
+		} else {
+			r.LeftOut += xxh3.HashString(it.text)
 		}
 	}
 	return r

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/parsing"
 	"example.com/trawl/internal/queues"
@@ -36,6 +37,8 @@ type Options struct {
 	Parse bool
 	// Deadline, if set, is a limit besides fetch.time_limit.
 	Deadline time.Time
+	// MaxURLs, if set, is how many listed URLs may be tried. The rest stay due.
+	MaxURLs *int
 	// Progress, if set, is given a line on the work under way several times a second.
 	Progress func(line string)
 	// Observe, if set, is told of each step of a harvest's chains, from any goroutine.
@@ -122,6 +125,9 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 		return err
 	}
 
+	if opts.MaxURLs != nil {
+		ctx = fetcher.WithQuota(ctx, *opts.MaxURLs)
+	}
 	watch := newWatcher(opts.Progress, s.URLs)
 	watch.observe = opts.Observe
 	defer watch.stop()

@@ -3,6 +3,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -37,6 +38,9 @@ func (c *walk) label(content *segments.Content) {
 	if content.Requested = c.state.Name; c.state.Kind == chain.Keyword {
 		content.Requested, content.Keyword, content.Page = "", c.state.Name, c.state.Pages+1
 	}
+	if c.renewing {
+		content.Page, content.NoRecords = 1, true
+	}
 }
 
 // begin starts the update that a visit makes.
@@ -60,6 +64,8 @@ func (w *walker) missed(c *walk, v fetcher.Visit) {
 		s.Error = "redirect: to " + row.Location + ", which " + cmp.Or(row.Error, "is on another host")
 	}
 	switch {
+	case c.renewing:
+		s.Error += ", at the first page, which renews the session"
 	case s.Kind == chain.Keyword && w.pager.EndsOn(row.HTTPStatus):
 		s.End, s.Error, s.Lasting = chain.EndStatus, "", false
 	case s.Kind == chain.Keyword && row.Outcome == segments.Gone:
@@ -73,7 +79,11 @@ func (w *walker) missed(c *walk, v fetcher.Visit) {
 // an earlier one, is marked to give no records.
 func (w *walker) arrived(c *walk, v fetcher.Visit, content *segments.Content, page *parsing.Page) {
 	s := c.begin(v)
-	if err := w.fault(c, content, page); err != nil {
+	if c.renewing {
+		c.renewing = false
+		return
+	}
+	if err := w.fault(c, v, content, page); err != nil {
 		s.Error, content.NoRecords, page.Records = err.Error(), true, nil
 		return
 	}
@@ -82,30 +92,43 @@ func (w *walker) arrived(c *walk, v fetcher.Visit, content *segments.Content, pa
 		return
 	}
 	next, more := w.pager.After(page.Source)
-	digest, items := digestOf(page, s.Pages)
+	found := firstTable(page)
+	digest, empty := digestOf(found), len(found.Rows) == 0
 	switch {
+	case empty && (c.seen[digest] || !c.isGap(found.Seen)):
+		s.End = chain.NoRecords
 	case c.seen[digest]:
 		s.End, content.NoRecords, page.Records = chain.Repeated, true, nil
 		return
-	// Rows that were all left out may be a gap in the results, unless there is
-	// just one, which says "nothing found", or the page before was the same.
-	case digest == gap(s.Pages) && (items <= 1 || c.seen[gap(s.Pages-1)]):
-		s.End = chain.NoRecords
 	case !more:
 		s.End = chain.NoNext
 	}
-	c.seen[digest], s.Seen, s.Next = true, []string{digest}, strings.Clone(next)
+	s.Seen, s.Next, s.Cookies = []string{digest}, strings.Clone(next), s.Cookies || c.session.HasCookies()
+	if empty {
+		s.Seen = append(s.Seen, gap(s.Pages))
+	}
+	for _, seen := range s.Seen {
+		c.seen[seen] = true
+	}
 	for _, found := range page.Records {
 		s.Records += len(found.Rows)
 	}
 }
 
-func (w *walker) fault(c *walk, content *segments.Content, page *parsing.Page) error {
+func (w *walker) fault(c *walk, v fetcher.Visit, content *segments.Content, page *parsing.Page) error {
 	if content.Truncated {
 		return fmt.Errorf("cut short: after %d bytes; if the page is that large, raise fetch.max_bytes", len(content.Body))
 	}
 	if c.state.Kind == chain.Detail {
-		return nil
+		return missingDetail(page)
+	}
+	if firstTable(page).Seen == 0 {
+		if len(v.Rows) > 1 && page.Source.AsksForPassword() {
+			return fmt.Errorf("not a results page: it redirects to a login at %s", content.URL)
+		}
+		if c.state.Next != "" && len(content.Body) == 0 {
+			return errors.New("not a results page: it has no bytes, though the page before led to it")
+		}
 	}
 	if err := cmp.Or(page.Source.Err(), w.pager.Check(page.Source)); err != nil {
 		return fmt.Errorf("not a results page: %w", err)
@@ -121,17 +144,50 @@ func (w *walker) fault(c *walk, content *segments.Content, page *parsing.Page) e
 	return err
 }
 
+// missingDetail fails a detail page that lacks a required field: a captcha, say.
+func missingDetail(page *parsing.Page) error {
+	var missing error
+	for _, found := range page.Records {
+		if len(found.Rows) > 0 {
+			return nil
+		}
+		for _, p := range found.Problems {
+			if p.Dropped && p.Field != "" {
+				missing = fmt.Errorf("not a detail page: it lacks the required %s", p.Field)
+			}
+		}
+	}
+	return missing
+}
+
+// maxGap is the most pages running whose items may all be left out.
+const maxGap = 20
+
 func gap(page int) string { return "gap-" + strconv.Itoa(page) }
 
-// digestOf sums up the keys of a page's records in the job's first table, in any
-// order, and counts the items that they came from.
-func digestOf(page *parsing.Page, number int) (digest string, items int) {
-	if len(page.Records) == 0 {
-		return gap(number), 0
+// isGap reports whether a page whose items were all left out may have results
+// after it. One item says "nothing found", and two may be that and a header.
+func (c *walk) isGap(items int) bool {
+	before := 0
+	for c.seen[gap(c.state.Pages-1-before)] {
+		before++
 	}
-	found := page.Records[0]
+	return items == 2 && before == 0 || items > 2 && before < maxGap
+}
+
+// firstTable returns what a page has for the table that decides on paging.
+func firstTable(page *parsing.Page) parsing.Found {
+	if len(page.Records) == 0 {
+		return parsing.Found{}
+	}
+	return page.Records[0]
+}
+
+// digestOf sums up the keys of some records, in any order, or the items that
+// were left out if there are none.
+func digestOf(found parsing.Found) string {
 	if len(found.Rows) == 0 {
-		return gap(number), found.Seen
+		return "left-" + strconv.FormatUint(found.LeftOut, 16)
 	}
 	var sum uint64
 	var key []byte
@@ -139,5 +195,5 @@ func digestOf(page *parsing.Page, number int) (digest string, items int) {
 		key = found.AppendKey(key[:0], row)
 		sum += xxh3.Hash(key)
 	}
-	return strconv.FormatUint(sum, 16), found.Seen
+	return strconv.FormatUint(sum, 16)
 }

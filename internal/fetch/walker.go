@@ -40,9 +40,24 @@ type walk struct {
 	state chain.State
 	seen  map[string]bool
 	call  paging.Call
+	// session is a keyword's own, since a site may keep the query in it. One that
+	// was lost with an earlier round is renewed by asking for the first page again.
+	session  *web.Session
+	renewing bool
 	// number picks the recorder. A chain keeps to one, so that no page is
 	// committed before the page that led to it.
 	number int
+}
+
+func newWalk(s chain.State, number int) *walk {
+	c := &walk{state: s, seen: map[string]bool{}, number: number}
+	for _, digest := range s.Seen {
+		c.seen[digest] = true
+	}
+	if s.Kind == chain.Keyword {
+		c.session, c.renewing = &web.Session{}, s.Cookies
+	}
+	return c
 }
 
 func newWalker(pager *paging.Pager, chains []chain.State, earlier *urlkey.Set, width int) *walker {
@@ -69,9 +84,9 @@ func (w *walker) drive(job *fetcher.Job) error {
 		defer w.mu.Unlock()
 		return w.take(url)
 	}
-	job.Post = func(key string) web.Post {
-		call := w.walkOf(key).call
-		return web.Post{ContentType: call.ContentType, Body: call.Body}
+	job.Prepare = func(key string) (web.Post, *web.Session) {
+		c := w.walkOf(key)
+		return web.Post{ContentType: c.call.ContentType, Body: c.call.Body}, c.session
 	}
 	return nil
 }
@@ -124,13 +139,14 @@ func (w *walker) next(c *walk) (segments.Entry, error) {
 		if len(w.waiting) == 0 {
 			return segments.Entry{}, nil
 		}
-		c = &walk{state: w.waiting[0], seen: map[string]bool{}, number: w.started}
-		for _, digest := range c.state.Seen {
-			c.seen[digest] = true
-		}
+		c = newWalk(w.waiting[0], w.started)
 		w.waiting, w.started = w.waiting[1:], w.started+1
 	}
-	call, key, err := CallOf(w.pager, &c.state)
+	place := &c.state
+	if c.renewing {
+		place = &chain.State{Kind: chain.Keyword, Name: c.state.Name}
+	}
+	call, key, err := CallOf(w.pager, place)
 	if err != nil {
 		return segments.Entry{}, err
 	}

@@ -76,6 +76,10 @@ func (f *Fetcher) offer(position int, e segments.Entry) bool {
 	defer f.mu.Unlock()
 	if first {
 		f.feed.total++
+		if !spendQuota(f.ctx) {
+			f.feed.taken[word] |= bit // so that no later pass comes back for it
+			return f.ctx.Err() == nil
+		}
 	}
 	c, h := quit, (*host)(nil)
 	if !f.stopped() {
@@ -136,8 +140,8 @@ func (f *Fetcher) accept(h *host, e segments.Entry) {
 	f.recount(h)
 	now := f.job.Now()
 	t := &task{entry: e, url: e.URL, origin: h.origin(urlkey.Origin(e.URL)), owned: true}
-	if f.job.Post != nil {
-		t.post = f.job.Post(e.URL)
+	if f.job.Prepare != nil {
+		t.post, t.session = f.job.Prepare(e.URL)
 	}
 	f.place(t, false, now)
 	f.dispatch(now)

@@ -41,9 +41,9 @@ type Job struct {
 	// Alias, if set, makes every redirect within a host be followed. It returns
 	// the target, with a fragment if the target has a row already.
 	Alias func(url string) string
-	// Post, if set, gives the body to send for a listed URL. It is called under
-	// the fetcher's lock.
-	Post func(url string) web.Post
+	// Prepare, if set, gives the body to send for a listed URL, and the session
+	// to send it in. It is called under the fetcher's lock.
+	Prepare func(url string) (web.Post, *web.Session)
 	// Hosts is what is known of origins. An origin may be absent.
 	Hosts []hosts.State
 	// Resumed says that an earlier process may have died in mid-request, so

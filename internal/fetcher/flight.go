@@ -137,6 +137,7 @@ func (f *Fetcher) ask(fl *flight) *reply {
 	request := web.Request{
 		URL:          t.url,
 		Post:         t.post,
+		Session:      t.session,
 		Header:       t.origin.host.headers,
 		MaxBytes:     f.settings.MaxBytes,
 		AllowPrivate: f.settings.AllowPrivate || t.origin.state.Seed,

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/robots"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/web"
@@ -13,7 +14,7 @@ import (
 )
 
 const (
-	robotsLifetime    = 24 * time.Hour
+	robotsLifetime    = hosts.RobotsLifetime
 	robotsRedirects   = 5
 	robotsUnreachable = "robots.txt unreachable: "
 )

@@ -18,6 +18,7 @@ type task struct {
 	// url is what to ask for next.
 	url     string
 	post    web.Post
+	session *web.Session
 	origin  *origin
 	laneKey int
 	// owned says that url's row is ours to write.

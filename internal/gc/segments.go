@@ -18,7 +18,7 @@ import (
 const (
 	notMerged   = "not merged yet"
 	withinKeep  = "within --keep"
-	holdsOthers = "with records, or files that gc does not know"
+	holdsOthers = "with files that gc does not know"
 )
 
 // candidate is a segment that every store has merged.
@@ -103,6 +103,9 @@ func (c *collector) clean(ctx context.Context, s *candidate, needed *urlkey.Set)
 		c.report.Spared.Add(withinKeep, 1)
 		return c.rewrite(ctx, s.Segment, nil)
 	}
+	if err := addSources(ctx, s.Segment, needed); err != nil {
+		return err
+	}
 	if needed.Len() > 0 || s.pinned {
 		return c.rewrite(ctx, s.Segment, needed)
 	}
@@ -115,11 +118,11 @@ func (c *collector) clean(ctx context.Context, s *candidate, needed *urlkey.Set)
 	return c.remove(ctx, s.Segment)
 }
 
-// allOurs reports whether a segment holds nothing but what the six stages write.
+// allOurs reports whether a segment holds nothing but what the stages write.
 func allOurs(s *segment.Segment) (bool, error) {
 	known := []string{
 		segment.InfoName, segment.Generate, segment.KnownHosts, segment.Fetch, segment.Content, segment.LearntHosts,
-		segment.ParseData, segment.ParseText, segment.Outlinks,
+		segment.ParseData, segment.ParseText, segment.Outlinks, segment.Records, segment.JobName, segment.KnownChains, segment.LearntChains,
 	}
 	infos, err := s.Store.List(s.Dir)
 	return !slices.ContainsFunc(infos, func(i storage.Info) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"strings"
 
 	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/db"
@@ -70,6 +71,9 @@ func (d *driver) inject(ctx context.Context) error {
 	if d.chosen.Seal(); err != nil {
 		return err
 	}
+	if err := d.reopen(tx.Base, chains); err != nil {
+		return err
+	}
 	if err := errors.Join(fold(ctx, tx, chain.Table(), chains, chain.Combine), fold(ctx, tx, db.Hosts(), origins, db.CombineHosts)); err != nil {
 		return err
 	}
@@ -77,6 +81,20 @@ func (d *driver) inject(ctx context.Context) error {
 		return err
 	}
 	return views.Write(d.Store, d.Dir.CrawlDB())
+}
+
+// reopen starts afresh the keywords in which other rules found nothing.
+func (d *driver) reopen(in *versioned.Snapshot, updates *runs.Sorter[chain.State]) error {
+	rules := d.spec.RulesID()
+	for s, err := range d.stored(in) {
+		if err == nil && s.End == chain.NoRecords && s.Records == 0 && s.Rules != rules && d.concerns(s) {
+			err = updates.Add(chain.State{Job: d.id, Kind: s.Kind, Name: strings.Clone(s.Name), Pass: s.Pass + 1}, stateBytes+len(s.Name))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func fold[T any](ctx context.Context, tx *versioned.Tx, into versioned.Table[T], from *runs.Sorter[T], combine func(row, update *T) versioned.Action) error {
@@ -91,7 +109,7 @@ func fold[T any](ctx context.Context, tx *versioned.Tx, into versioned.Table[T],
 // returns its path, or "" if there are none.
 func (d *driver) generate(ctx context.Context, wanted func(*chain.State) bool) (string, error) {
 	var picked []chain.State
-	pass := 0
+	pass, rules := 0, d.spec.RulesID()
 	choose := func(in *versioned.Snapshot) (urls []string, _ error) {
 		var keywords, done int64
 		for s, err := range d.stored(in) {
@@ -113,6 +131,7 @@ func (d *driver) generate(ctx context.Context, wanted func(*chain.State) bool) (
 					return nil, err
 				}
 				picked, urls = append(picked, *s), append(urls, key)
+				picked[len(picked)-1].Rules = rules
 			}
 		}
 		d.tally.keywords.Store(keywords)

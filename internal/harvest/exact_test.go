@@ -92,6 +92,14 @@ func killAtRandom(t *testing.T, c *trawltest.Crawl, s *shop, args []string) (kil
 	}
 }
 
+func askedOnePastTheEndAtMost(t *testing.T, s *shop) {
+	for keyword, asked := range s.requests() {
+		if last := (len(s.shelves[keyword]) + perPage - 1) / perPage; slices.Max(asked) > last+1 {
+			t.Errorf("%s has %d pages, and page %d was asked for", keyword, last, slices.Max(asked))
+		}
+	}
+}
+
 func TestRecordsEqualTheShopsTable(t *testing.T) {
 	for name, text := range map[string]string{"number": byNumber, "link": byLink, "cursor": byCursor} {
 		for _, killed := range []bool{false, true} {
@@ -119,11 +127,7 @@ func TestRecordsEqualTheShopsTable(t *testing.T) {
 				for _, database := range databases {
 					same(t, database[:6], query(t, database, fmt.Sprintf(asLines, "books")), want)
 				}
-				for keyword, asked := range s.requests() {
-					if last := (len(s.shelves[keyword]) + perPage - 1) / perPage; slices.Max(asked) > last+1 {
-						t.Errorf("%s has %d pages, and page %d was asked for", keyword, last, slices.Max(asked))
-					}
-				}
+				askedOnePastTheEndAtMost(t, s)
 				c.Run("check", c.Dir)
 				if found, err := exec.Command("grep", "-rl", postgres.Password, c.Dir).Output(); err == nil {
 					t.Errorf("the sink's password is in %s", found)

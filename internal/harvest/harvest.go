@@ -139,7 +139,7 @@ func (d *driver) resume(ctx context.Context) error {
 		}
 		if old, err := parsing.ReadJob(s); err != nil {
 			return err
-		} else if !old.SameRules(d.spec) {
+		} else if old.RulesID() != d.spec.RulesID() {
 			stale++
 		}
 		if at, err := s.Stage(); err != nil {
@@ -151,7 +151,7 @@ func (d *driver) resume(ctx context.Context) error {
 		}
 	}
 	if stale > 0 && !d.Refresh {
-		d.Note(fmt.Sprintf(`the rules have changed since %s; to apply them to the stored pages, run: for s in %s/*; do trawl parse --force "$s"; done`,
+		d.Note(fmt.Sprintf(`the rules have changed since %s; to apply them to the stored pages, run: for s in %s/*; do trawl parse --force "$s"; done; if keywords ended too soon under the old ones, use --refresh`,
 			stage.Plural(stale, "earlier segment"), d.Dir.Segments()))
 	}
 	return nil

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/recordset"
+	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
@@ -45,8 +47,13 @@ func (d *driver) deliver(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
+	all, err := segment.List(d.Store, d.Dir.Segments())
+	if err != nil {
+		return err
+	}
+	own := slices.DeleteFunc(all, func(s *segment.Segment) bool { return s.JobOwner() != d.Job.Name })
 	for _, block := range d.Job.Rules.Records {
-		set, err := recordset.Open(d.Store, d.Dir.Segments(), block.Name)
+		set, err := recordset.In(d.Store, own, block.Name)
 		if _, none := errors.AsType[*recordset.UnknownError](err); none {
 			continue
 		}
@@ -62,7 +69,7 @@ func (d *driver) deliver(ctx context.Context) error {
 
 func (d *driver) deliverSet(ctx context.Context, db *sink.DB, set *recordset.Set) error {
 	// The name is made without the password, which a hash would let one guess at.
-	name := path.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(db.String())))
+	name := path.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(d.Job.Name+" "+db.String())))
 	given, err := storage.ReadJSON[delivery](d.Store, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -77,10 +84,10 @@ func (d *driver) deliverSet(ctx context.Context, db *sink.DB, set *recordset.Set
 			return err
 		}
 	}
-	behind := func(segment string) bool { return given.Segments[segment] != set.Revisions[segment] }
+	behind := func(name string) bool { return given.Segments[name] != set.Revisions[name] }
 	missed := false
-	for segment := range set.Revisions {
-		missed = missed || behind(segment)
+	for name := range set.Revisions {
+		missed = missed || behind(name)
 	}
 	if !missed {
 		return nil

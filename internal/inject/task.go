@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"reflect"
@@ -125,8 +126,8 @@ func (e *editor) revise(r *crawldb.Record, s seed) {
 		overlay(r, s)
 		r.Depth, r.Scope, r.MaxDepth = 0, e.task.Scope, e.task.MaxDepth
 	}
-	if r.NextFetch.IsZero() { // only a harvest wanted it so far
-		r.NextFetch = e.task.Now
+	if r.NextFetch.IsZero() { // only a harvest wanted it so far, and followed none of its links
+		r.NextFetch, r.ETag, r.LastModified = cmp.Or(r.LastTry, e.task.Now), "", ""
 	}
 	if (e.task.RetryAll || e.task.Retry && r.LastFetch.IsZero()) && !r.LastTry.IsZero() {
 		r.NextFetch, r.NotBefore = r.LastTry, time.Time{}

@@ -1,11 +1,13 @@
 package parsing
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
 
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/extract"
@@ -37,12 +39,11 @@ func (j Job) Save(s *segment.Segment) error {
 	return storage.WriteJSON(s.Store, s.Path(segment.JobName), j)
 }
 
-// SameRules reports whether two jobs would make the same records of a page.
-func (j Job) SameRules(other Job) bool {
+// RulesID is the same for two jobs that would make the same records of a page.
+func (j Job) RulesID() string {
 	// The stored form leaves out where each rule stood in its file.
-	ours, err := json.Marshal(j.Rules)
-	theirs, otherErr := json.Marshal(other.Rules)
-	return errors.Join(err, otherErr) == nil && bytes.Equal(ours, theirs)
+	text, _ := json.Marshal(j.Rules) // text and numbers cannot fail
+	return strconv.FormatUint(xxh3.Hash(text), 16)
 }
 
 // Reread takes the rules that the job's file has now.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/recordset"
@@ -16,7 +17,7 @@ func (w *Writer) putRecords(page *Page) (err error) {
 	for _, found := range page.Records {
 		w.Report.Records.Add(found.Name, len(found.Rows))
 		for _, p := range found.Problems {
-			counts, reason := &w.Report.Nulls, fmt.Sprintf("%s.%s %s", found.Name, p.Field, p.Reason)
+			counts, reason := &w.Report.Nulls, strings.TrimSuffix(found.Name+"."+p.Field, ".")+" "+p.Reason
 			if p.Dropped {
 				counts = &w.Report.LeftOut
 			}
@@ -78,6 +79,21 @@ func (t *Tools) finishRecords(s *segment.Segment) error {
 		}
 	}
 	return nil
+}
+
+// checkRules keeps a new parse from dropping a table of records unawares.
+func (t *Tools) checkRules(s *segment.Segment) error {
+	names, err := s.RecordTables()
+	for _, name := range names {
+		switch {
+		case slices.ContainsFunc(t.tables, func(own *recordTable) bool { return own.Name == name }):
+		case t.job == nil && t.Settings.Own.Name == "":
+			return fmt.Errorf("%s has records.%s, which a parse without its rules would drop; give their folder with --conf", s.Dir, name)
+		default:
+			t.fill.note(fmt.Sprintf("the rules have no records.%s, so %s loses that table", name, s.Dir))
+		}
+	}
+	return err
 }
 
 // readableRecords finds damage to a chunk's files of records.

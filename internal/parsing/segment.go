@@ -64,6 +64,9 @@ func (t *Tools) Segment(ctx context.Context, s *segment.Segment, again bool) (re
 // reopen makes a segment unparsed, under a new revision. The revision changes
 // after the marks are gone, so that no merge takes old tables for new ones.
 func (t *Tools) reopen(s *segment.Segment, content, folders []string) error {
+	if err := t.checkRules(s); err != nil {
+		return err
+	}
 	for _, file := range content {
 		// The old tables must not be given up for content that cannot be read.
 		if _, err := rowsOf[segments.Content](s, file); err != nil {

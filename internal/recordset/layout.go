@@ -127,6 +127,7 @@ type File struct {
 	Layout
 	Path, Segment string
 	Rows          int
+	job           string
 }
 
 // OpenFile reads a file's description.

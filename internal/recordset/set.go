@@ -36,6 +36,11 @@ func Open(store storage.Store, segmentsDir, name string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	return In(store, all, name)
+}
+
+// In finds the records of a name in some segments, oldest first.
+func In(store storage.Store, all []*segment.Segment, name string) (*Set, error) {
 	set := &Set{store: store, Revisions: map[string]int{}}
 	var known []string
 	for _, s := range all {
@@ -61,7 +66,7 @@ func Open(store storage.Store, segmentsDir, name string) (*Set, error) {
 	if len(set.main.files) == 0 {
 		return nil, &UnknownError{name, known}
 	}
-	return set, set.describe(segmentsDir)
+	return set, set.describe(path.Dir(all[0].Dir))
 }
 
 // UnknownError says that no parsed segment has records of a name.
@@ -90,7 +95,7 @@ func (p *part) add(s *segment.Segment, table string) error {
 		if err != nil {
 			return err
 		}
-		f.Segment = s.Name
+		f.Segment, f.job = s.Name, s.JobOwner()
 		p.layout, p.files = f.Layout, append(p.files, f)
 	}
 	return nil
@@ -106,13 +111,26 @@ func (s *Set) describe(segmentsDir string) error {
 	}
 	for _, p := range []*part{&s.main, &s.details} {
 		for _, f := range p.files {
-			if clash := f.clash(&p.layout); clash != "" && f.Rows > 0 {
+			clash, newest := f.clash(&p.layout), p.files[len(p.files)-1]
+			switch {
+			case clash == "" || f.Rows == 0:
+			case f.job != newest.job:
+				return fmt.Errorf("%s and %s both have records.%s, and disagree on %s; rename one block or make them agree, and run trawl parse --force on its segments",
+					f.author(), newest.author(), main.Name, clash)
+			default:
 				return fmt.Errorf("records.%s was parsed by rules that disagree on %s; apply the same rules throughout with: for s in %s/*; do trawl parse --force \"$s\"; done",
 					main.Name, clash, segmentsDir)
 			}
 		}
 	}
 	return nil
+}
+
+func (f *File) author() string {
+	if f.job == "" {
+		return "trawl.toml"
+	}
+	return "the job " + f.job
 }
 
 // clash names what keeps a file's rows from being read in another layout.

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"path"
+	"strings"
 
 	"example.com/trawl/internal/storage"
 )
@@ -36,4 +37,9 @@ func (s *Segment) ParsedFolders() ([]string, error) {
 		folders = append(folders, path.Join(Records, name))
 	}
 	return folders, err
+}
+
+// JobOwner returns the name of the job that the segment belongs to, or "".
+func (s *Segment) JobOwner() string {
+	return s.Job[:max(0, strings.LastIndexByte(s.Job, '-'))]
 }

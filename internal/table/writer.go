@@ -25,7 +25,7 @@ const (
 type Writer[T any] struct {
 	name   string
 	out    storage.Writer
-	file   *parquet.Writer
+	file   *parquet.GenericWriter[any] // written by column, so it has no row type
 	schema Schema[T]
 
 	batch  []T
@@ -68,7 +68,7 @@ func NewWriter[T any](out io.Writer, schema Schema[T], codec Codec) *Writer[T] {
 			}
 		}
 	}
-	return &Writer[T]{name: "Parquet", file: parquet.NewWriter(out, options...), schema: schema, keys: []urlkey.Key{}}
+	return &Writer[T]{name: "Parquet", file: parquet.NewGenericWriter[any](out, options...), schema: schema, keys: []urlkey.Key{}}
 }
 
 // Rows returns the number of rows added.

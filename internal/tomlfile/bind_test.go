@@ -33,7 +33,7 @@ func TestBind(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff\r\nname = 'a'\r\n[[part]]\nsize = 1_0\n[sub]\nmode = 'FAST'\ntags = 'x'\non = true\n[[part]]\nsize = 0x10": "a@f.toml:2 fast [x] true [10 16]",
 		"part = [{size = 1}, {}]\nsub.tags = ['a', 'b']":                                                                   "@  [a b] false [1 0]",
-		"\nnmae = 'a'":        "f.toml:2: unknown key nmae; did you mean name?",
+		"\nnamw = 'a'":        "f.toml:2: unknown key namw; did you mean name?",
 		"sub.other.x = 1":     "f.toml:1: unknown key sub.other; the keys here are mode, on, tags",
 		"name.x = 'a'":        "f.toml:1: name: expected text",
 		"sub = 1":             "f.toml:1: sub: expected a table",

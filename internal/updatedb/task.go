@@ -115,7 +115,7 @@ func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned
 		return versioned.Keep, err
 	}
 	if r.NextFetch.IsZero() && !harvested {
-		r.NextFetch, r.ETag, r.LastModified, changed = e.Now, "", "", true // its links were not followed
+		r.NextFetch, r.ETag, r.LastModified, changed = r.LastTry, "", "", true // its links were not followed
 	}
 	// Segments may have been fetched in any order.
 	slices.SortStableFunc(e.pending, func(a, b crawldb.Visit) int { return a.FetchedAt.Compare(b.FetchedAt) })

@@ -116,12 +116,16 @@ func TestVersionsFollowAMap(t *testing.T) {
 		if globbed := must(filepath.Glob(filepath.Join(root, Current, "*.parquet"))); len(globbed) != len(parts) || len(parts) == 0 {
 			t.Fatalf("round %d: a glob finds %d files of %d parts", round, len(globbed), len(parts))
 		}
-		index := NewIndex(storage.Disk{}, counters().Schema, parts)
-		for range 20 {
-			url := someURL(rng)
-			if row := must(index.Get(urlkey.Key{URL: url})); (row == nil) != (model[url] == 0) || row != nil && row.n != model[url] {
-				t.Fatalf("round %d: %s is %v, want %d", round, url, row, model[url])
-			}
+		lookUpSome(t, rng, parts, model)
+	}
+}
+
+func lookUpSome(t *testing.T, rng *rand.Rand, parts []Part, model map[string]int) {
+	index := NewIndex(storage.Disk{}, counters().Schema, parts)
+	for range 20 {
+		url := someURL(rng)
+		if row := must(index.Get(urlkey.Key{URL: url})); (row == nil) != (model[url] == 0) || row != nil && row.n != model[url] {
+			t.Fatalf("%s is %v, want %d", url, row, model[url])
 		}
 	}
 }

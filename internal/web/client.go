@@ -171,7 +171,7 @@ func (c *Client) do(x *exchange, req *Request) (Response, error) {
 	defer in.Body.Close()
 
 	resp := describe(in)
-	resp.SetCookie = c.cookies.store(req.URL, in.Header["Set-Cookie"])
+	resp.SetCookie = c.keepCookies(req, in.Header["Set-Cookie"])
 	wire := &source{ctx: x.ctx, r: in.Body}
 	if resp.Status/100 == 2 {
 		err = c.readBody(x, in, wire, cmp.Or(req.MaxBytes, defaultMaxBytes), &resp)

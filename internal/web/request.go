@@ -31,6 +31,7 @@ type Request struct {
 	AllowPrivate bool              // turns the address guard off
 	Insecure     bool              // accepts any TLS certificate
 	Post         Post
+	Session      *Session // nil for the client's cookies
 }
 
 // prepare builds the request and chooses the exchange's proxy.
@@ -107,7 +108,7 @@ func (c *Client) header(req *Request, address string) http.Header {
 	for name, value := range req.Header {
 		set(http.CanonicalHeaderKey(name), value)
 	}
-	if cookies := c.cookies.header(address); cookies != "" {
+	if cookies := c.cookiesFor(req, address); cookies != "" {
 		if given := h.Get("Cookie"); given != "" {
 			cookies = given + "; " + cookies
 		}

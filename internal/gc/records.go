@@ -1,0 +1,37 @@
+package gc
+
+import (
+	"context"
+	"path"
+
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+)
+
+// addSources adds the pages that a segment's records come from. Even a
+// superseded one may have the latest record of a key, which a new parse must find.
+func addSources(ctx context.Context, s *segment.Segment, needed *urlkey.Set) error {
+	names, err := s.RecordTables()
+	if err != nil {
+		return err
+	}
+	defer needed.Seal()
+	schema := table.Schema[string]{Columns: []table.Column[string]{table.Text(record.SourceURL, table.Free, func(url *string) *string { return url })}}
+	for _, name := range names {
+		last := ""
+		err := pages.Drain(ctx, segment.Scan(s, path.Join(segment.Records, name), schema), func(url *string) error {
+			if *url != last {
+				last = *url
+				needed.Add(last)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
