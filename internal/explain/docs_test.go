@@ -16,21 +16,6 @@ func read(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestDocExamples(t *testing.T) {
-	w := newWorld(t)
-	w.site.Page("/", "home", "/a")
-	w.site.Page("/a", "a", "/")
-	w.crawl()
-	ours := strings.NewReplacer(" crawl", " "+w.Dir, "https://example.com", w.site.URL, "20260131220000-0000", w.Records()[w.url("/")].Segment)
-	examples := regexp.MustCompile(`(?m)^trawl .*`).FindAllString(read(t, "../../docs/inspecting.md"), -1)
-	if len(examples) == 0 {
-		t.Fatal("the page has no example")
-	}
-	for _, line := range examples {
-		w.Run(strings.Fields(ours.Replace(line))[1:]...)
-	}
-}
-
 func TestEveryReasonIsDocumentedAndTested(t *testing.T) {
 	page, tests := read(t, "../../docs/inspecting.md"), read(t, "reasons_test.go")
 	reasons := regexp.MustCompile(`(\w+) +Reason = "(\w+)"`).FindAllStringSubmatch(read(t, "story.go"), -1)

@@ -296,7 +296,7 @@ func TestMistakes(t *testing.T) {
 		"crawl urls --format csv --to crawl":             "is a folder",
 		"crawl pages --format markdown --to seeds.txt":   "is a file",
 		"crawl urls --to crawl/crawldb/current/x.csv":    "among the crawl's own files",
-		"crawl urls --to postgres://me:secret@db.test/x": "cannot export to postgres://;",
+		"crawl urls --to postgres://me:secret@db.test/x": "a database takes only records.NAME",
 	} {
 		r := c.Try(strings.Fields("export " + line)...)
 		if r.Status != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, want) || strings.Contains(r.Stderr, "secret") {

@@ -265,8 +265,13 @@ func TestResult(t *testing.T) {
 		Detail: &Detail{Link: "link", Columns: []record.Column{{Name: "about", Type: record.Text}}, Matched: true},
 	}}, e.Tables())
 	p := htmlPage(`<li id=1><b>1,5</b><li><b>2</b><li id=x><li id=4><b>4</b>`)
+	other := e.Records(htmlPage(`<li id=1><b>1,5</b><li><b>3</b><li id=x><li id=4><b>4</b>`), 0)
+	if other.LeftOut == e.Records(p, 0).LeftOut {
+		t.Error("pages that leave out different items have the same sum")
+	}
 	same(t, "records", Result{
 		Applied: true, Seen: 4, Filled: []int{2, 2, 0},
+		LeftOut: e.Records(htmlPage(`<li id=x><li><b>2</b>`), 0).LeftOut,
 		Rows: []record.Row{{{Valid: true, Int: 1}, {}, {}}, {{Valid: true, Int: 4}, {Valid: true, Float: 4}, {}}},
 		Problems: []Problem{
 			{Field: "价格", Reason: errDecimal.Error(), Sample: "1,5"},

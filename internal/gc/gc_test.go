@@ -266,8 +266,8 @@ func TestUnknownTablesStay(t *testing.T) {
 	c, _ := history(t)
 	names := segmentsOf(c)
 	kept := []string{
-		c.Write("crawl/segments/"+names[0]+"/records/books/part-1.parquet", "rows"),
-		c.Write("crawl/segments/"+names[1]+"/records/books/part-1.parquet", "rows"),
+		c.Write("crawl/segments/"+names[0]+"/embeddings/part-1.parquet", "rows"),
+		c.Write("crawl/segments/"+names[1]+"/embeddings/part-1.parquet", "rows"),
 		c.Write("crawl/segments/"+names[1]+"/content/notes.txt", "rows"),
 	}
 	report := collect(c, "--keep", "0")
