@@ -42,7 +42,8 @@ type Source struct {
 // Sources is the LinkDB's record by source page.
 func Sources() versioned.Table[Source] {
 	return versioned.Table[Source]{Folder: "sources", PartRows: 8 << 10, Schema: table.Schema[Source]{
-		Key: func(s *Source) urlkey.Key { return urlkey.Key{URL: s.URL} },
+		Key:  func(s *Source) urlkey.Key { return urlkey.Key{URL: s.URL} },
+		Wide: true,
 		Columns: []table.Column[Source]{
 			table.RequiredText("url", table.Sorted, func(s *Source) *string { return &s.URL }),
 			table.RequiredText("segment", table.Few, func(s *Source) *string { return &s.Segment }),

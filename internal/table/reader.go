@@ -14,10 +14,6 @@ import (
 	"example.com/trawl/internal/urlkey"
 )
 
-// batchRows is how many rows are converted at a time: few enough to stay in
-// the processor's cache while each column passes over them.
-const batchRows = 256
-
 // Reader reads one file from front to back.
 type Reader[T any] struct {
 	name   string
@@ -117,7 +113,7 @@ func (r *Reader[T]) Next() ([]T, error) {
 				return err
 			}
 		}
-		n := min(r.left, batchRows)
+		n := min(r.left, r.schema.batchRows())
 		if len(r.batch) < n {
 			r.batch = make([]T, n)
 		}

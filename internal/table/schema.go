@@ -19,6 +19,14 @@ const keysEntry = "trawl.keys"
 // descriptionEntry names the file metadata that holds a schema's Description.
 const descriptionEntry = "trawl.table"
 
+const (
+	// batchRows is how many rows are converted at a time: few enough to stay in
+	// the processor's cache while each column passes over them.
+	batchRows = 256
+	// A page holds whole batches, and a merge holds a page of each run.
+	wideBatchRows = 16
+)
+
 // Schema describes a table whose rows are of type T.
 type Schema[T any] struct {
 	Columns []Column[T]
@@ -27,8 +35,17 @@ type Schema[T any] struct {
 	// Bulky marks a table of large values, such as bodies. Its rows are copied
 	// as soon as they are added, so the caller may reuse their memory.
 	Bulky bool
+	// Wide marks a table whose rows hold long lists.
+	Wide bool
 	// Description is kept in each file, for a table whose columns vary.
 	Description string
+}
+
+func (s *Schema[T]) batchRows() int {
+	if s.Wide {
+		return wideBatchRows
+	}
+	return batchRows
 }
 
 // Only returns a schema that reads just the named columns.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -108,7 +109,7 @@ func TestRowsComeBackAsWritten(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i, n := range []int{0, 1, 2, batchRows - 1, batchRows, batchRows + 1, 3000, 3001, groupRows, groupRows + 1, 2*groupRows + 77} {
 		schema := sampleSchema()
-		schema.Bulky = i%3 == 0
+		schema.Bulky, schema.Wide = i%3 == 0, i%3 == 1
 		want := samples(rng, n)
 		name := write(t, schema, []Codec{Zstd, Snappy}[i%2], want)
 		ours, err := readAll(schema, name)
@@ -186,5 +187,25 @@ func TestDamageIsNamed(t *testing.T) {
 		if damaged, ok := errors.AsType[*storage.DamagedError](err); !ok || damaged.Name != name {
 			t.Errorf("%s: got %v", how, err)
 		}
+	}
+}
+
+func TestAWideTableHasSmallPages(t *testing.T) {
+	rows := make([]sample, batchRows)
+	for i := range rows {
+		rows[i].List = slices.Repeat([]string{strings.Repeat("x", 70)}, 200)
+	}
+	schema := sampleSchema().Only("list")
+	schema.Wide = true
+	r, err := Open(storage.Disk{}, write(t, schema, Snappy, rows), schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	if _, err := r.Next(); err != nil {
+		t.Fatal(err)
+	}
+	if held := len(r.cursors[0][0].chars); held == 0 || held > 4*pageBytes {
+		t.Fatalf("the reader holds a page of %d bytes", held)
 	}
 }

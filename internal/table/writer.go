@@ -85,7 +85,7 @@ func (w *Writer[T]) Size() int64 {
 func (w *Writer[T]) Add(row *T) error {
 	w.rows++
 	w.batch = append(w.batch, *row)
-	if len(w.batch) < batchRows && !w.schema.Bulky {
+	if len(w.batch) < w.schema.batchRows() && !w.schema.Bulky {
 		return nil
 	}
 	return w.wrap(w.flush())
