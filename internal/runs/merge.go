@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -179,49 +178,6 @@ func (m *Merge[T]) Close() {
 		s.reader.Close()
 	}
 	m.heap = nil
-}
-
-// Narrow merges runs into longer ones in a scratch folder until one Merge can
-// take them all. It does nothing when they are few.
-func Narrow[T any](ctx context.Context, store storage.Store, dir string, schema table.Schema[T], names []string) ([]string, error) {
-	for len(names) > maxFanIn {
-		var next []string
-		for len(names) > 1 && len(next)+len(names) > maxFanIn {
-			n := min(maxFanIn, len(names), len(next)+len(names)-maxFanIn+1)
-			name := scratchName(dir)
-			if err := combine(ctx, store, schema, names[:n], name); err != nil {
-				return nil, err
-			}
-			next, names = append(next, name), names[n:]
-		}
-		names = append(next, names...)
-	}
-	return names, nil
-}
-
-func combine[T any](ctx context.Context, store storage.Store, schema table.Schema[T], names []string, into string) error {
-	m, err := Open(store, schema, names, urlkey.Range{})
-	if err != nil {
-		return err
-	}
-	defer m.Close()
-	w, err := table.Create(store, into, schema, table.Snappy)
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	for ; m.Row() != nil; m.Advance() {
-		if err := w.Add(m.Row()); err != nil {
-			return err
-		}
-		if w.Rows()%4096 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	if m.Err() != nil {
-		return m.Err()
-	}
-	return w.Commit()
 }
 
 // Samples returns the first key of every row group of some runs, sorted: keys

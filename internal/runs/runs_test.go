@@ -73,3 +73,20 @@ func TestAnyRangeOfAMergeIsAStableSort(t *testing.T) {
 		}
 	}
 }
+
+func TestNeighboursKeepTheOrderAndMergeNoMoreThanNeedBe(t *testing.T) {
+	for _, workers := range []int{1, 2, 7} {
+		for _, n := range []int{maxFanIn + 1, 191, 192, 1000, maxFanIn*maxFanIn + 50} {
+			names := make([]string, n)
+			for i := range names {
+				names[i] = fmt.Sprint(i)
+			}
+			groups, rest := neighbours(names, workers)
+			left, want := len(groups)+len(rest), max(maxFanIn, (n+maxFanIn-1)/maxFanIn)
+			tooLarge := slices.ContainsFunc(groups, func(g []string) bool { return len(g) > maxFanIn })
+			if left != want || tooLarge || !slices.Equal(append(slices.Concat(groups...), rest...), names) {
+				t.Errorf("%d runs, %d workers: %d are left, want %d, or a group is wrong", n, workers, left, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package runs
+
+import (
+	"context"
+
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/urlkey"
+)
+
+// Narrow merges runs into longer ones in a scratch folder until one Merge can
+// take them all. It does nothing when they are few.
+func Narrow[T any](ctx context.Context, store storage.Store, dir string, schema table.Schema[T], names []string) ([]string, error) {
+	for len(names) > maxFanIn {
+		groups, rest := neighbours(names, stage.Workers())
+		merged, err := stage.Run(ctx, groups, func(ctx context.Context, group []string) (string, error) {
+			name := scratchName(dir)
+			return name, combine(ctx, store, schema, group, name)
+		})
+		if err != nil {
+			return nil, err
+		}
+		names = append(merged, rest...)
+	}
+	return names, nil
+}
+
+// neighbours picks the runs to merge in one pass: no more than need be, in
+// enough groups to keep the workers busy. A group of n makes n-1 runs fewer.
+func neighbours(names []string, workers int) (groups [][]string, rest []string) {
+	excess := len(names) - maxFanIn
+	size := min(maxFanIn, (excess+workers-1)/workers+1)
+	for excess > 0 && len(names) > 1 {
+		n := min(size, len(names), excess+1)
+		groups, names, excess = append(groups, names[:n]), names[n:], excess-(n-1)
+	}
+	return groups, names
+}
+
+func combine[T any](ctx context.Context, store storage.Store, schema table.Schema[T], names []string, into string) error {
+	m, err := Open(store, schema, names, urlkey.Range{})
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	w, err := table.Create(store, into, schema, table.Snappy)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for ; m.Row() != nil; m.Advance() {
+		if err := w.Add(m.Row()); err != nil {
+			return err
+		}
+		if w.Rows()%4096 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	if m.Err() != nil {
+		return m.Err()
+	}
+	return w.Commit()
+}
