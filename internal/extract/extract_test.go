@@ -272,7 +272,7 @@ func TestResult(t *testing.T) {
 	same(t, "records", Result{
 		Applied: true, Seen: 4, Filled: []int{2, 2, 0},
 		LeftOut: e.Records(htmlPage(`<li id=x><li><b>2</b>`), 0).LeftOut,
-		Rows: []record.Row{{{Valid: true, Int: 1}, {}, {}}, {{Valid: true, Int: 4}, {Valid: true, Float: 4}, {}}},
+		Rows:    []record.Row{{{Valid: true, Int: 1}, {}, {}}, {{Valid: true, Int: 4}, {Valid: true, Float: 4}, {}}},
 		Problems: []Problem{
 			{Field: "价格", Reason: errDecimal.Error(), Sample: "1,5"},
 			{Field: "id", Reason: "no value, and the record needs one", Dropped: true},

@@ -1,6 +1,7 @@
 package linkdb
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -71,7 +72,7 @@ func sortTimes(ctx context.Context, store storage.Store, scratch string, segs []
 	sorter := runs.NewSorter(store, scratch, versionSchema())
 	for _, s := range segs {
 		for row, err := range segment.Scan(s, segment.ParseData, table.Of[segments.ParseData]().Only("url", "fetched_at")) {
-			if err == nil {
+			if err = cmp.Or(err, ctx.Err()); err == nil {
 				err = sorter.Add(db.Source{URL: row.URL, Segment: s.Name, FetchedAt: row.FetchedAt}, sourceOverhead)
 			}
 			if err != nil {
@@ -79,15 +80,12 @@ func sortTimes(ctx context.Context, store storage.Store, scratch string, segs []
 			}
 		}
 		for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Only("url", "outcome", "fetched_at")) {
-			if err == nil && (row.Outcome == segments.Gone || row.Outcome == segments.RedirPerm || row.Outcome == segments.RedirTemp) {
+			if err = cmp.Or(err, ctx.Err()); err == nil && (row.Outcome == segments.Gone || row.Outcome == segments.RedirPerm || row.Outcome == segments.RedirTemp) {
 				err = sorter.Add(db.Source{URL: row.URL, Segment: s.Name, FetchedAt: row.FetchedAt}, sourceOverhead)
 			}
 			if err != nil {
 				return nil, err
 			}
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
 		}
 	}
 	return sorter.Finish()

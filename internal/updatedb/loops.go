@@ -1,6 +1,8 @@
 package updatedb
 
 import (
+	"cmp"
+	"context"
 	"github.com/zeebo/xxh3"
 
 	"example.com/trawl/internal/segment"
@@ -13,10 +15,10 @@ import (
 // URL that is on the list itself.
 type loops map[uint64]bool
 
-func findLoops(s *segment.Segment) (loops, error) {
+func findLoops(ctx context.Context, s *segment.Segment) (loops, error) {
 	next := map[uint64]uint64{}
 	for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Only("url", "location")) {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if row.Location != "" {

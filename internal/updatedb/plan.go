@@ -1,6 +1,7 @@
 package updatedb
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -101,13 +102,13 @@ func (p *planner) read(ctx context.Context, s *segment.Segment) ([]string, error
 	if err != nil || !p.opts.Settings.Sitemaps.Follow || s.Job != "" {
 		return learnt, err
 	}
-	return learnt, p.readSitemaps(s.Name, learnt)
+	return learnt, p.readSitemaps(ctx, s.Name, learnt)
 }
 
 // readSitemaps makes a link of each sitemap that a robots.txt names.
-func (p *planner) readSitemaps(name string, learnt []string) error {
+func (p *planner) readSitemaps(ctx context.Context, name string, learnt []string) error {
 	for state, err := range table.Scan(p.opts.Store, hosts.Schema().Only("origin", "robots"), learnt...) {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if state.Robots == "" {

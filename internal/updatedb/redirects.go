@@ -153,11 +153,11 @@ type page struct {
 	Segment, URL string
 }
 
-func (p *planner) correct(name string, landed map[string]landing) error {
+func (p *planner) correct(ctx context.Context, name string, landed map[string]landing) error {
 	for _, url := range slices.SortedFunc(maps.Keys(landed), urlkey.Compare) {
 		l := landed[url]
 		record, err := p.records.Get(urlkey.Key{URL: url})
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if record == nil || l.links == 0 {

@@ -1,6 +1,7 @@
 package updatedb
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -54,13 +55,13 @@ func validator(value string) string {
 // readVisits sorts a segment's outcomes and signatures, and takes note of its
 // redirects.
 func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
-	endless, err := findLoops(s)
+	endless, err := findLoops(ctx, s)
 	if err != nil {
 		return err
 	}
 	landed := map[string]landing{}
 	for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Without("elapsed_ms")) {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		endless.fail(row)
@@ -75,12 +76,9 @@ func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
 		if row.RedirectedFrom != "" && row.Outcome == segments.Success {
 			landed[row.URL] = landing{depth: row.Depth, score: row.Score}
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 	}
 	for row, err := range segment.Scan(s, segment.ParseData, table.Of[segments.ParseData]().Only("url", "signature", "kind", "links")) {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		v := visit{Visit: crawldb.Visit{Fetch: segments.Fetch{URL: row.URL}, Segment: s.Name, Signature: row.Signature, Kind: row.Kind}}
@@ -92,7 +90,7 @@ func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
 			landed[row.URL] = l
 		}
 	}
-	return p.correct(s.Name, landed)
+	return p.correct(ctx, s.Name, landed)
 }
 
 // visitOverhead is about what a visit holds in memory: itself, and its share of
