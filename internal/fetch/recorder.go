@@ -25,6 +25,7 @@ type recorder struct {
 	segment   *segment.Segment
 	partition int
 	codec     table.Codec
+	tools     *parsing.Tools
 	parser    *parsing.Writer // nil unless parsing
 	report    Report
 	// walker is nil outside a harvest. steps is what the chunk's chains became.
@@ -39,7 +40,7 @@ type recorder struct {
 }
 
 func newRecorder(s *segment.Segment, t task, tools *parsing.Tools) *recorder {
-	r := &recorder{segment: s, partition: t.Partition, codec: table.CodecNamed(tools.Settings.Storage.Compression)}
+	r := &recorder{segment: s, partition: t.Partition, tools: tools, codec: table.CodecNamed(tools.Settings.Storage.Compression)}
 	if t.Parse {
 		r.parser = tools.NewWriter(s)
 	}
@@ -60,8 +61,7 @@ func (r *recorder) run(ctx context.Context, visits <-chan delivery, checkpoint t
 			if due == nil {
 				due = time.After(checkpoint * 9 / 10) // the rest is for the commit itself
 			}
-			err := r.add(ctx, v)
-			if release(v.Visit); err != nil {
+			if err := r.take(ctx, v); err != nil {
 				return err
 			}
 			if r.bytes < chunkBytes {
@@ -73,6 +73,15 @@ func (r *recorder) run(ctx context.Context, visits <-chan delivery, checkpoint t
 		}
 		due = nil
 	}
+}
+
+// take adds a visit and releases its body.
+func (r *recorder) take(ctx context.Context, v delivery) error {
+	if v.Body != nil {
+		defer r.tools.Admit(len(v.Body.Body))()
+	}
+	defer release(v.Visit)
+	return r.add(ctx, v)
 }
 
 func (r *recorder) add(ctx context.Context, v delivery) (err error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/document"
@@ -43,6 +44,8 @@ type Tools struct {
 	job *Job
 	// spareLinks hands the largest buffer of a closed Writer to the next.
 	spareLinks chan []segments.Outlink
+	// huge is held while a huge body is dealt with.
+	huge *sync.Mutex
 }
 
 // NewTools compiles the rules for URLs and for records. The caller closes the result.
@@ -57,7 +60,7 @@ func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	}
 	t := &Tools{
 		Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers()),
-		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}},
+		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}}, huge: new(sync.Mutex),
 	}
 	return t, t.useRules(own)
 }

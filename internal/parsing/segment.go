@@ -169,7 +169,9 @@ func (t *Tools) chunk(ctx context.Context, s *segment.Segment, file string) (Rep
 			err = ctx.Err()
 		}
 		if err == nil {
+			done := t.Admit(len(c.Body))
 			err = w.Add(ctx, c)
+			done()
 		}
 		if err != nil {
 			return Report{}, err
