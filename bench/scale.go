@@ -16,7 +16,7 @@ const (
 	stepWide     = "updatedb, a page from every host (a full rewrite)"
 	stepDuckDB   = "DuckDB, the same join and rewrite"
 	stepLarge    = "updatedb, 2% of the URLs"
-	stepLinkDB   = "linkdb, the same segment"
+	stepLinkDB   = "linkdb, that segment and the two before"
 	stepExplain  = "explain"
 	stepScan     = "a full scan (status)"
 	stepIdle     = "generate, nothing due"
