@@ -51,6 +51,7 @@ func embedded(name string) File {
 func Load(dir string, overrides []string) (*Settings, error) {
 	l := newLoader(Default())
 	if dir != "" {
+		l.settings.Dir = dir
 		if err := l.folder(dir); err != nil {
 			return nil, err
 		}

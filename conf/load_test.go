@@ -29,7 +29,7 @@ func load(t *testing.T, doc string, overrides ...string) *Settings {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Own = File{} // so that two files can be compared by what they set
+	s.Own, s.Dir = File{}, "" // so that two files can be compared by what they set
 	return s
 }
 
@@ -44,7 +44,7 @@ func TestDefaults(t *testing.T) {
 	const day = 24 * time.Hour
 	s := Default()
 	same(t, Scope{Mode: "host", MaxDepth: -1}, s.Scope)
-	same(t, Generate{Order: "score"}, s.Generate)
+	same(t, Generate{Order: "score", NewShare: 0.3}, s.Generate)
 	same(t, Queue{Policy: "host", Count: 101}, s.Queue)
 	same(t, Fetch{
 		Threads: 128, PerQueue: 1, Delay: time.Second, MaxDelay: 30 * time.Second, MaxWait: time.Minute,
@@ -73,6 +73,7 @@ func TestCopyOfTheDefaultsChangesNothing(t *testing.T) {
 	same(t, want.Values(), got.Values())
 	want.URLFilter.Name, want.URLNormalize.Name = filepath.Join(dir, filterFile), filepath.Join(dir, normalizeFile)
 	want.Own = File{Name: filepath.Join(dir, settingsFile), Text: embedded(settingsFile).Text}
+	want.Dir = dir
 	same(t, want, got)
 }
 

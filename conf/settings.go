@@ -7,7 +7,7 @@
 //	min, max  bounds, written as a user writes the value
 //	oneof     the words allowed
 //	none      what the word "none" stands for
-//	is        size, regexp, encoding, token or headers
+//	is        size, regexp, encoding, token or headers; or pluggable, if "plugin:NAME" is a word too
 //	required  must be set in each [[table]] of a list
 package conf
 
@@ -23,10 +23,13 @@ type Settings struct {
 	Generate Generate `toml:"generate"`
 	Queue    Queue    `toml:"queue"`
 	Fetch    Fetch    `toml:"fetch"`
+	Render   Render   `toml:"render"`
 	Robots   Robots   `toml:"robots"`
 	Sitemaps Sitemaps `toml:"sitemaps"`
 	Parse    Parse    `toml:"parse"`
+	Topic    Topic    `toml:"topic"`
 	Schedule Schedule `toml:"schedule"`
+	Plugins  Plugins  `toml:"plugins"`
 	Storage  Storage  `toml:"storage"`
 	// Hosts holds the [hosts."example.com"] tables, by lower-case ASCII name.
 	Hosts map[string]Host `toml:"hosts"`
@@ -38,6 +41,8 @@ type Settings struct {
 	// Own is the user's trawl.toml, or zero if there is none. Its [records] and
 	// [[follow]] blocks are not settings: whoever applies them reads and checks them.
 	Own File `toml:"-"`
+	// Dir is the conf folder, or "" if there is none.
+	Dir string `toml:"-"`
 }
 
 // File is a rule file as it was saved.
@@ -76,14 +81,16 @@ type Traps struct {
 
 // Generate says what goes into a segment.
 type Generate struct {
-	Order string `toml:"order" oneof:"score breadth depth"`
+	Order string `toml:"order" oneof:"score breadth depth topic freshness rank"`
 	// MaxPerHost is 0 for no limit.
 	MaxPerHost int `toml:"max_per_host" min:"1" none:"0"`
+	// NewShare is the part of --top-n that the order "freshness" keeps for new URLs.
+	NewShare float64 `toml:"new_share" min:"0" max:"1"`
 }
 
 // Queue says how URLs are spread over fetch queues.
 type Queue struct {
-	Policy string `toml:"policy" oneof:"host domain surt ip bucket elfhash"`
+	Policy string `toml:"policy" oneof:"host domain surt ip bucket elfhash" is:"pluggable"`
 	Count  int    `toml:"count" min:"1" max:"1000000"`
 }
 
@@ -121,9 +128,33 @@ type Parse struct {
 	MaxLinks int `toml:"max_links" min:"1"`
 }
 
+// Topic says what a topical crawl is about.
+type Topic struct {
+	Keywords  []string `toml:"keywords"`
+	Examples  []string `toml:"examples"`
+	Threshold float64  `toml:"threshold" min:"0" max:"1"`
+	Tunnel    int      `toml:"tunnel" min:"0" max:"100"`
+}
+
+// Plugins configures the plugins that need no compiler.
+type Plugins struct {
+	MaxSteps int       `toml:"max_steps" min:"1"`
+	Parsers  []Command `toml:"parsers"`
+}
+
+// Command is an external program that parses some types of document.
+type Command struct {
+	Name  string   `toml:"name" is:"token" required:"true"`
+	Types []string `toml:"types" required:"true"`
+	Run   []string `toml:"run" required:"true"`
+	// Output is empty for text, and Timeout 0 for 30 seconds.
+	Output  string        `toml:"output" oneof:"text html"`
+	Timeout time.Duration `toml:"timeout" min:"1ms"`
+}
+
 // Schedule says when a page is fetched again.
 type Schedule struct {
-	Kind        string        `toml:"kind" oneof:"ratio fixed"`
+	Kind        string        `toml:"kind" oneof:"ratio fixed" is:"pluggable"`
 	Initial     time.Duration `toml:"initial" min:"1s"`
 	SeedInitial time.Duration `toml:"seed_initial" min:"1s"`
 	Min         time.Duration `toml:"min" min:"1s"`

@@ -157,6 +157,9 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 	if strings.ContainsRune(s, unicode.ReplacementChar) {
 		return "", errors.New("the value is not UTF-8; save or type it as UTF-8")
 	}
+	if name, ok := strings.CutPrefix(s, "plugin:"); ok && name != "" && tag.Get("is") == "pluggable" {
+		return s, nil
+	}
 	if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
 		return tomlfile.Word(s, words)
 	}

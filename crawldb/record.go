@@ -62,6 +62,9 @@ type Record struct {
 	// with. Scope is empty for any other URL; MaxDepth is nil for no limit.
 	Scope    string
 	MaxDepth *int
+
+	// Rank is the PageRank that trawl rank last stored, or nil.
+	Rank *float64
 }
 
 // Schema is for Trawl's own use.
@@ -98,6 +101,7 @@ func (Record) Schema(table.Seal) table.Schema[Record] {
 			table.Int("changes", func(r *Record) *int { return &r.Changes }),
 			table.Text("scope", table.Few, func(r *Record) *string { return &r.Scope }),
 			table.Limit("max_depth", func(r *Record) **int { return &r.MaxDepth }),
+			table.OptionalFloat("rank", func(r *Record) **float64 { return &r.Rank }),
 		},
 	}
 }

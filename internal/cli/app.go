@@ -55,7 +55,7 @@ func (a *App) Env(crawlDir string) (stage.Env, error) {
 		flags = append(flags, "-D", define)
 	}
 	return stage.Env{
-		Store: a.Store, Settings: settings, SettingsFlags: flags, Now: a.Now, Note: a.Console.Note,
+		Store: a.Store, Settings: settings, SettingsFlags: flags, Now: a.Now, Getenv: a.Getenv, Note: a.Console.Note,
 		Resolver: a.Resolver, Dialer: a.Dialer,
 	}, err
 }

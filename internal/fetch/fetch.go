@@ -6,19 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/hosts"
-	"example.com/trawl/internal/parsing"
 	"example.com/trawl/internal/queues"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
-	"example.com/trawl/internal/web"
 	"example.com/trawl/segments"
 )
 
@@ -45,35 +42,6 @@ type Options struct {
 	Observe func(before, after chain.State)
 	// Session, if set, carries connections and cookies from one segment to the next.
 	Session *Session
-}
-
-// Session is what fetches within one process can share.
-type Session struct {
-	Client *web.Client
-	Tools  *parsing.Tools
-	noted  sync.Map
-	note   func(string)
-}
-
-// NewSession returns a Session, which the caller closes.
-func NewSession(env stage.Env) (*Session, error) {
-	tools, err := parsing.NewTools(env, stage.RuleFlags{})
-	if err != nil {
-		return nil, err
-	}
-	return &Session{Client: env.Client(), Tools: tools, note: env.Note}, nil
-}
-
-// Close drops the session's connections.
-func (s *Session) Close() {
-	s.Client.Close()
-	s.Tools.Close()
-}
-
-func (s *Session) noteOnce(message string) {
-	if _, said := s.noted.LoadOrStore(message, true); !said {
-		s.note(message)
-	}
 }
 
 // Run fetches what is not fetched yet. When ctx ends it commits what has arrived.

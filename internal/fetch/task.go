@@ -49,7 +49,7 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 	settings := *env.Settings
 	settings.Fetch.Threads = t.Threads
 	job := fetcher.Job{
-		Settings: &settings, Client: session.Client, Rules: session.Tools.Rules, Now: env.Now,
+		Settings: &settings, Client: session.Client, Web: session.Web, Rules: session.Tools.Rules, Now: env.Now,
 		List: list.each, Claim: list.claim, Hosts: known, Deadline: t.Deadline, Note: session.noteOnce,
 		// A group's last request may have been to a host that is not on this list.
 		Resumed: interrupted || grouped(settings.Queue.Policy),

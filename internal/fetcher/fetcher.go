@@ -28,7 +28,9 @@ import (
 type Job struct {
 	Settings *conf.Settings
 	Client   *web.Client
-	Rules    *rules.Rules
+	// Web makes the requests, if Client does not make them itself.
+	Web   web.Doer
+	Rules *rules.Rules
 	// Now is the wall clock. It may be shifted, but must run at real speed.
 	Now func() time.Time
 	// List makes one pass over the list, with hosts interleaved and the best
@@ -130,6 +132,9 @@ type Fetcher struct {
 
 // New prepares a job.
 func New(job Job) *Fetcher {
+	if job.Web == nil {
+		job.Web = job.Client
+	}
 	f := &Fetcher{
 		job:      job,
 		settings: &job.Settings.Fetch,

@@ -142,13 +142,14 @@ func (f *Fetcher) ask(fl *flight) *reply {
 		MaxBytes:     f.settings.MaxBytes,
 		AllowPrivate: f.settings.AllowPrivate || t.origin.state.Seed,
 		Insecure:     t.origin.host.insecure,
+		Page:         t.robotsFor == nil,
 	}
 	if t.robotsFor != nil {
 		request.MaxBytes = robots.MaxBytes
 	} else if t.hops == 0 {
 		request.ETag, request.LastModified = t.entry.ETag, t.entry.LastModified
 	}
-	response, err := f.job.Client.Do(fl.ctx, request)
+	response, err := f.job.Web.Do(fl.ctx, request)
 	r := &reply{response: response, end: f.job.Now()}
 	if err == nil {
 		r.classifyStatus()

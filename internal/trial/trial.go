@@ -125,7 +125,7 @@ func (r *runner) onward() string {
 
 func (r *runner) round(ctx context.Context, url string) error {
 	job := fetcher.Job{
-		Settings: r.Settings, Client: r.session.Client, Rules: r.session.Tools.Rules, Now: r.Now, Claim: r.claim, Emit: r.take,
+		Settings: r.Settings, Client: r.session.Client, Web: r.session.Web, Rules: r.session.Tools.Rules, Now: r.Now, Claim: r.claim, Emit: r.take,
 		Note: func(message string) {
 			if url == r.trial.URL {
 				r.Note(message)

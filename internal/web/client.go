@@ -37,6 +37,12 @@ type Dialer interface {
 	DialContext(ctx context.Context, network, address string) (net.Conn, error)
 }
 
+// Doer makes exchanges as Client.Do does. Logins, rendering and other protocols
+// are each a Doer around another.
+type Doer interface {
+	Do(ctx context.Context, req Request) (Response, error)
+}
+
 // Options configures a Client.
 type Options struct {
 	UserAgent string

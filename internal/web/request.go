@@ -30,6 +30,7 @@ type Request struct {
 	MaxBytes     int64             // of the decoded body; 0 means 32 MiB
 	AllowPrivate bool              // turns the address guard off
 	Insecure     bool              // accepts any TLS certificate
+	Page         bool              // a page of the crawl, not robots.txt or something that a page loads
 	Post         Post
 	Session      *Session // nil for the client's cookies
 }

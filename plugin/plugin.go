@@ -1,0 +1,2 @@
+// Package plugin defines the points at which Trawl can be extended.
+package plugin
