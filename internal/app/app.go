@@ -20,6 +20,7 @@ import (
 	"example.com/trawl/internal/inject"
 	"example.com/trawl/internal/linkdb"
 	"example.com/trawl/internal/parse"
+	"example.com/trawl/internal/rank"
 	"example.com/trawl/internal/readers"
 	"example.com/trawl/internal/refetch"
 	"example.com/trawl/internal/rollback"
@@ -54,7 +55,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
 		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB)
-	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, gc.Command)
+	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, rank.Command, gc.Command)
 	return root
 }
 

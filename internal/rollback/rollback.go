@@ -70,8 +70,8 @@ func Command(app *cli.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "rollback DIR",
 		Short: "Return to the previous CrawlDB, and set the undone segments aside",
-		Long: `Undo the latest change to the CrawlDB: one round of a crawl, or one inject, refetch
-or dedup. The change log and the LinkDB go back with it, and the undone segments
+		Long: `Undo the latest change to the CrawlDB: one round of a crawl, or one inject, refetch,
+dedup or rank. The change log and the LinkDB go back with it, and the undone segments
 move to DIR/undone. Run it again to go further back.`,
 		Args: cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -1,0 +1,170 @@
+// Package rank computes PageRank from the LinkDB and stores it in the CrawlDB.
+//
+// The graph's nodes are the CrawlDB's URLs. Its edges are the LinkDB's links
+// between them, and an edge from each redirect to its target.
+package rank
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
+)
+
+// shown is how many of the best URLs a report names.
+const shown = 10
+
+// Options says which crawl to rank.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+}
+
+// Report describes the graph and its best URLs.
+type Report struct {
+	URLs       int `json:"urls"`
+	Links      int `json:"links"`
+	Iterations int `json:"iterations"`
+	// Skipped counts the links that are no part of the graph.
+	Skipped stage.Counts `json:"skipped,omitempty"`
+	Top     []Ranked     `json:"top"`
+}
+
+// Ranked is a URL and its rank.
+type Ranked struct {
+	URL  string  `json:"url"`
+	Rank float64 `json:"rank"`
+}
+
+func (r Report) String() string {
+	var rows [][]string
+	for _, top := range r.Top {
+		rows = append(rows, []string{strconv.FormatFloat(top.Rank, 'f', 3, 64), top.URL})
+	}
+	head := fmt.Sprintf("ranked %s by %s in %s%s", stage.Plural(r.URLs, "URL"), stage.Plural(r.Links, "link"),
+		stage.Plural(r.Iterations, "iteration"), r.Skipped.Clause("left out"))
+	return strings.Join(append([]string{head}, sheet.Align(rows)...), "\n")
+}
+
+func (r *Report) offer(url string, rank float64) {
+	if len(r.Top) == shown && rank <= r.Top[shown-1].Rank {
+		return
+	}
+	r.Top = append(r.Top, Ranked{strings.Clone(url), rank})
+	slices.SortStableFunc(r.Top, func(a, b Ranked) int { return cmp.Compare(b.Rank, a.Rank) })
+	r.Top = r.Top[:min(len(r.Top), shown)]
+}
+
+// Command returns the rank command.
+func Command(app *cli.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "rank DIR",
+		Short: "Compute PageRank and store it in the CrawlDB",
+		Long: `Compute PageRank from the LinkDB, and store it in the CrawlDB's rank column, scaled
+so that the mean is 1. A redirect passes its rank to its target. With
+generate.order = "rank", the highest is fetched first.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			env, err := app.Env(args[0])
+			if err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), Options{Env: env, Dir: folder.Folder(args[0])}))
+		},
+	}
+}
+
+// Run ranks every URL, in one commit.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	report := Report{Top: []Ranked{}}
+	if _, err := opts.Dir.Open(opts.Store); err != nil {
+		return report, err
+	}
+	// A crawl lets go of the CrawlDB between stages, and would fail if we took it then.
+	unlock, err := opts.Dir.Lock(opts.Store)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
+	tx, err := versioned.Begin(opts.Store, opts.Dir.CrawlDB(), db.CrawlDB())
+	if err != nil {
+		return report, err
+	}
+	defer tx.Close()
+	links, err := openLinks(opts, tx.Base)
+	if err != nil {
+		return report, err
+	}
+
+	g := &graph{store: opts.Store, dir: tx.Scratch}
+	if err := g.build(ctx, tx.Base, links, &report); err != nil {
+		return report, err
+	}
+	if report.Iterations, err = g.solve(ctx); err != nil {
+		return report, err
+	}
+	if err := store(ctx, tx, g, &report); err != nil {
+		return report, err
+	}
+	if err := tx.Commit("rank", opts.Now(), opts.Settings.Storage.KeepVersions); err != nil {
+		return report, err
+	}
+	return report, views.Write(opts.Store, opts.Dir.CrawlDB())
+}
+
+func openLinks(opts Options, crawlDB *versioned.Snapshot) (*versioned.Snapshot, error) {
+	update := sheet.Command("linkdb", opts.Dir.LinkDB(), "--dir", opts.Dir.Segments())
+	links, err := versioned.Open(opts.Store, opts.Dir.LinkDB(), versioned.LinkDB)
+	if versioned.IsMissing(err) {
+		return nil, fmt.Errorf("%s has no LinkDB yet; run: %s", opts.Dir, update)
+	} else if err != nil {
+		return nil, err
+	}
+	behind := 0
+	for name, revision := range crawlDB.Merged {
+		if links.Merged[name] < revision {
+			behind++
+		}
+	}
+	if behind > 0 {
+		opts.Note(fmt.Sprintf("the LinkDB lacks the links of %s; to count them, first run: %s", stage.Plural(behind, "segment"), update))
+	}
+	return links, nil
+}
+
+func store(ctx context.Context, tx *versioned.Tx, g *graph, report *Report) error {
+	inlinks, err := openLists(g.store, g.file(allLists))
+	if err != nil {
+		return err
+	}
+	defer inlinks.close()
+	scale := float64(report.URLs) / g.total(report.URLs)
+	task := tx.Plan(versioned.Main, nil, 1)[0]
+	task.Every = true
+	parts, err := db.URLs().Rewrite(ctx, g.store, task, versioned.EachRow[crawldb.Record](func(r *crawldb.Record) (versioned.Action, error) {
+		rank := scale * (1 + damping*inlinks.sum(g.shares))
+		report.offer(r.URL, rank)
+		if r.Rank != nil && *r.Rank == rank {
+			return versioned.Keep, inlinks.err
+		}
+		r.Rank = &rank
+		return versioned.Put, inlinks.err
+	}))
+	if err == nil {
+		tx.Replace(versioned.Main, parts)
+	}
+	return err
+}
