@@ -65,6 +65,13 @@ type Record struct {
 
 	// Rank is the PageRank that trawl rank last stored, or nil.
 	Rank *float64
+
+	// Priority is the best that a link has given it in a topical crawl, or nil.
+	Priority *float64
+	// Detour is the fewest off-topic pages in a row that lead to it. OffTopic is
+	// one more if the page is off the topic itself, and otherwise 0.
+	Detour   int
+	OffTopic int
 }
 
 // Schema is for Trawl's own use.
@@ -102,6 +109,9 @@ func (Record) Schema(table.Seal) table.Schema[Record] {
 			table.Text("scope", table.Few, func(r *Record) *string { return &r.Scope }),
 			table.Limit("max_depth", func(r *Record) **int { return &r.MaxDepth }),
 			table.OptionalFloat("rank", func(r *Record) **float64 { return &r.Rank }),
+			table.OptionalFloat("priority", func(r *Record) **float64 { return &r.Priority }),
+			table.OptionalInt("detour", func(r *Record) *int { return &r.Detour }),
+			table.OptionalInt("off_topic", func(r *Record) *int { return &r.OffTopic }),
 		},
 	}
 }

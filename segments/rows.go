@@ -34,6 +34,9 @@ type Entry struct {
 	// ETag and LastModified are the validators to send.
 	ETag         string
 	LastModified string
+	// Priority and Detour are as in the CrawlDB.
+	Priority *float64
+	Detour   int
 }
 
 // Fetch is a row of crawl_fetch: the outcome for a URL.
@@ -105,6 +108,9 @@ type ParseData struct {
 	Metadata map[string]string
 	// UnreadLinks counts the links past parse.max_links, which are in no table.
 	UnreadLinks int
+	// OffTopic counts the off-topic pages in a row that end with this one. It is
+	// 0 for a page on the topic.
+	OffTopic int
 }
 
 // ParseText is a row of parse_text: a page's visible text.
@@ -122,8 +128,8 @@ type Outlink struct {
 	Anchor  string
 	Segment string
 	// Rejected is invalid, scheme, filter, trap or nofollow, or empty if the
-	// link passed. Rule is the filter line, trap guard or form of nofollow
-	// that rejected it.
+	// link passed. Rule is the filter line, trap guard, setting or form of
+	// nofollow that rejected it.
 	Rejected string
 	Rule     string
 	// Kind is sitemap, feed or asset, or empty for a page.
@@ -134,4 +140,8 @@ type Outlink struct {
 	// Modified and ChangeFreq are the hints of a sitemap or a feed.
 	Modified   time.Time
 	ChangeFreq time.Duration
+	// Priority is nil unless the crawl has a topic. Detour counts the off-topic
+	// pages in a row that lead to the target this way.
+	Priority *float64
+	Detour   int
 }

@@ -16,6 +16,8 @@ func (Entry) Schema(table.Seal) table.Schema[Entry] {
 		table.Float("score", func(r *Entry) *float64 { return &r.Score }),
 		table.Text("etag", table.Free, func(r *Entry) *string { return &r.ETag }),
 		table.Text("last_modified", table.Free, func(r *Entry) *string { return &r.LastModified }),
+		table.OptionalFloat("priority", func(r *Entry) **float64 { return &r.Priority }),
+		table.OptionalInt("detour", func(r *Entry) *int { return &r.Detour }),
 	}}
 }
 
@@ -76,6 +78,7 @@ func (ParseData) Schema(table.Seal) table.Schema[ParseData] {
 		table.Int("links", func(r *ParseData) *int { return &r.Links }),
 		table.Map("metadata", func(r *ParseData) *map[string]string { return &r.Metadata }),
 		table.Int("unread_links", func(r *ParseData) *int { return &r.UnreadLinks }),
+		table.OptionalInt("off_topic", func(r *ParseData) *int { return &r.OffTopic }),
 	}}
 }
 
@@ -105,6 +108,8 @@ func (Outlink) Schema(table.Seal) table.Schema[Outlink] {
 			table.Float("score", func(r *Outlink) *float64 { return &r.Score }),
 			table.Time("modified", func(r *Outlink) *time.Time { return &r.Modified }),
 			table.Duration("changefreq_s", time.Second, func(r *Outlink) *time.Duration { return &r.ChangeFreq }),
+			table.OptionalFloat("priority", func(r *Outlink) **float64 { return &r.Priority }),
+			table.OptionalInt("detour", func(r *Outlink) *int { return &r.Detour }),
 		},
 	}
 }

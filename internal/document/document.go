@@ -13,6 +13,8 @@ type Options struct {
 	MaxSitemapBytes int64
 	// Assets also reports images, scripts, style sheets, media and objects.
 	Assets bool
+	// Context also reports the text around each link of an HTML page.
+	Context bool
 	// PDF reads PDF files. Without one they are of kind "other".
 	PDF *PDFReader
 }
@@ -75,6 +77,7 @@ type Link struct {
 	// href as written, shortened and without credentials.
 	URL        string
 	Anchor     string
+	Context    string // the anchor and the text around it, if Options.Context asks
 	Rejected   string // empty for a link to follow
 	Kind       LinkKind
 	Modified   time.Time     // a sitemap's lastmod or a feed entry's date

@@ -19,6 +19,7 @@ type htmlScanner struct {
 	undrawn   int        // how many of those are unrendered
 
 	anchor     openAnchor
+	spans      []anchorSpan
 	hasTitle   bool
 	hasBase    bool
 	lateBase   bool
@@ -36,6 +37,9 @@ func (j *job) parseHTML(src []byte, xhtml bool) {
 		s.scan(src)
 	}
 	j.doc.Text = string(j.text.Since(0))
+	for _, span := range s.spans {
+		j.links.links[span.link].Context = span.context(j.doc.Text)
+	}
 }
 
 func (s *htmlScanner) scan(src []byte) {

@@ -72,6 +72,9 @@ func (s *htmlScanner) closeAnchor() {
 	if len(text) == 0 {
 		text = s.attrText(s.anchor.alt, maxAnchorBytes)
 	}
+	if s.opts.Context {
+		s.spans = append(s.spans, anchorSpan{s.anchor.link, s.anchor.start, s.text.Len()})
+	}
 	s.links.setAnchor(s.anchor.link, text)
 	s.anchor = openAnchor{link: noLink}
 }

@@ -70,7 +70,7 @@ func rulesOf(f conf.File) (extract.Rules, error) {
 // ForJob returns the tools for a harvest. They are closed with t.
 func (t *Tools) ForJob(job Job) (*Tools, error) {
 	own := *t
-	own.job = &job
+	own.job, own.scorers = &job, nil // a job says itself which links to follow
 	return &own, own.useRules(job.Rules)
 }
 

@@ -40,6 +40,9 @@ type Tools struct {
 	extractor *extract.Extractor
 	tables    []*recordTable
 	fill      *fillWatch
+	// scorers is empty unless the crawl is topical.
+	scorers []scorer
+	leads   *leadCache
 	// job is nil outside a harvest.
 	job *Job
 	// spareLinks hands the largest buffer of a closed Writer to the next.
@@ -60,7 +63,11 @@ func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	}
 	t := &Tools{
 		Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers()),
-		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}}, huge: new(sync.Mutex),
+		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}}, huge: new(sync.Mutex), leads: new(leadCache),
+	}
+	if err := t.useTopic(); err != nil {
+		t.Close()
+		return nil, err
 	}
 	return t, t.useRules(own)
 }
@@ -75,6 +82,7 @@ type Parser struct {
 	tools    *Tools
 	document *document.Parser
 	links    []segments.Outlink
+	scoring  scoring
 }
 
 // NewParser returns a Parser for one goroutine, which closes it.
@@ -82,6 +90,7 @@ func (t *Tools) NewParser() *Parser {
 	s := t.Settings
 	return &Parser{tools: t, document: document.NewParser(document.Options{
 		Agent: s.Agent.Name, MaxLinks: s.Parse.MaxLinks, MaxSitemapBytes: s.Sitemaps.MaxBytes, Assets: s.Filter.Assets, PDF: t.pdf,
+		Context: len(t.scorers) > 0,
 	})}
 }
 
@@ -116,6 +125,7 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 	if source != nil && source.Err() != nil && doc.Error == "" {
 		doc.Error = "records: " + source.Err().Error()
 	}
+	relevance, offTopic := p.score(ctx, c, &doc)
 	passed := 0
 	for i := range p.links {
 		if p.links[i].Rejected == "" {
@@ -131,7 +141,7 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 		URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
 		Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,
 		Canonical: doc.Canonical, Signature: doc.Signature, Error: doc.Error, NoIndex: doc.NoIndex,
-		Links: passed, UnreadLinks: doc.DroppedLinks, Metadata: doc.Metadata,
+		Links: passed, UnreadLinks: doc.DroppedLinks, Metadata: doc.Metadata, Relevance: relevance, OffTopic: offTopic,
 	}}
 }
 
@@ -159,6 +169,9 @@ func (p *Parser) judge(c *segments.Content, links []document.Link, nofollow stri
 			if out.Rule = follows(l.URL); out.Rule != "" {
 				out.Rejected = "filter"
 			}
+		}
+		if l.Context != "" {
+			p.scoring.noteContext(out.To, l.Context)
 		}
 		p.links = append(p.links, out)
 	}

@@ -93,6 +93,9 @@ func (w *Writer) path(folder string, run int) string {
 func (w *Writer) Begin(chunk segment.Chunk) (err error) {
 	w.chunk, w.runs = chunk, 0
 	store := w.segment.Store
+	if w.parser.scoring.leads, err = w.parser.tools.leadsOf(w.segment); err != nil {
+		return err
+	}
 	if w.data, err = table.Create(store, w.path(segment.ParseData, 0), table.Of[segments.ParseData](), table.Zstd); err != nil {
 		return err
 	}
@@ -148,7 +151,7 @@ func (w *Writer) count(page *Page) {
 	for i := range page.Links {
 		l := &page.Links[i]
 		if w.linkBytes += len(l.To) + len(l.Anchor); l.Rejected != "" {
-			w.Report.Rejected.Add(l.Rejected, 1)
+			w.Report.Rejected.Add(rejection(l), 1)
 		}
 	}
 }

@@ -1,0 +1,107 @@
+package topic
+
+import "math"
+
+// terms finds weighted words and phrases in text. A term is the stem of its
+// pieces run together, so "key store", "KeyStores" and "key-store" are one, and
+// Chinese needs no dictionary. It is safe for concurrent use once filled.
+type terms struct {
+	index   map[string]int
+	weights []float64
+	// starts holds every prefix of a term.
+	starts map[string]bool
+}
+
+func newTerms() *terms {
+	return &terms{index: map[string]int{}, starts: map[string]bool{}}
+}
+
+// termOf returns the term for a word or a phrase, or "" if it has no pieces.
+func termOf(phrase string) string {
+	var joined []byte
+	for p := range pieces(phrase) {
+		joined = append(joined, p.text...)
+	}
+	return string(stem(joined))
+}
+
+// add makes a term count for at least a weight.
+func (t *terms) add(term string, weight float64) {
+	if i, ok := t.index[term]; ok {
+		t.weights[i] = max(t.weights[i], weight)
+		return
+	}
+	t.index[term], t.weights = len(t.weights), append(t.weights, weight)
+	for n := 1; n <= len(term); n++ {
+		t.starts[term[:n]] = true
+	}
+}
+
+// tally counts the terms of some texts.
+type tally struct {
+	*terms
+	counts []float64
+	// found lists the terms that have a count, so that a short text costs little.
+	found []int
+	// words is the length of the texts. A character without spaces is half a word.
+	words float64
+
+	// phrase is the latest pieces run together, and open has the offsets in it
+	// at which a term may have begun.
+	phrase []byte
+	open   []int
+}
+
+func (t *terms) newTally() *tally {
+	return &tally{terms: t, counts: make([]float64, len(t.weights))}
+}
+
+func (t *tally) reset() {
+	for _, i := range t.found {
+		t.counts[i] = 0
+	}
+	t.found, t.words = t.found[:0], 0
+}
+
+// read counts each term of a text so many times.
+func (t *tally) read(text string, times float64) {
+	for p := range pieces(text) {
+		if t.words++; p.unspaced {
+			t.words -= 0.5
+		}
+		if !p.follows || len(t.open) == 0 {
+			t.phrase, t.open = t.phrase[:0], t.open[:0]
+		}
+		last := len(t.phrase)
+		t.open, t.phrase = append(t.open, last), append(t.phrase, p.text...)
+		still := t.open[:0]
+		for _, start := range t.open {
+			// A piece that is all ending, like "at" after "digest", adds nothing.
+			if term := stem(t.phrase[start:]); start+len(term) > last {
+				t.count(term, times)
+			}
+			if t.starts[string(t.phrase[start:])] {
+				still = append(still, start)
+			}
+		}
+		t.open = still
+	}
+}
+
+func (t *tally) count(term []byte, times float64) {
+	if i, ok := t.index[string(term)]; ok {
+		if t.counts[i] == 0 {
+			t.found = append(t.found, i)
+		}
+		t.counts[i] += times
+	}
+}
+
+// sum adds up the weights of what was found. A repeat counts for less than another term.
+func (t *tally) sum() float64 {
+	sum := 0.0
+	for _, i := range t.found {
+		sum += t.weights[i] * math.Sqrt(t.counts[i])
+	}
+	return sum
+}

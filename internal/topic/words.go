@@ -1,0 +1,138 @@
+package topic
+
+import (
+	"bytes"
+	"iter"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// piece is the smallest unit of text that is matched: a word, a part of a
+// camelCase name, a number, or one character of a script without spaces.
+type piece struct {
+	// text is in lower case, and valid until the next piece.
+	text []byte
+	// follows says that no punctuation or line break parts it from the last.
+	follows  bool
+	unspaced bool
+}
+
+type class uint8
+
+const (
+	stop   class = iota // ends a phrase
+	joiner              // ends a piece only
+	lower               // or of a script without case
+	upper
+	digit
+	unspaced
+)
+
+func classOf(r rune) class {
+	switch {
+	case 'a' <= r && r <= 'z':
+		return lower
+	case r == ' ' || r == '-' || r == '_' || r == '.' || r == '/' || r == '\'' || r == '’' || r == '‐':
+		return joiner
+	case unicode.IsUpper(r):
+		return upper
+	case unicode.IsDigit(r):
+		return digit
+	case r < utf8.RuneSelf:
+		return stop
+	case r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)):
+		return unspaced // Korean has spaces, but writes its particles onto the word
+	case unicode.IsLetter(r) || unicode.IsMark(r):
+		return lower
+	}
+	return stop
+}
+
+// pieces cuts a text into pieces.
+func pieces(text string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		text := norm.NFKC.String(text) // full-width letters and ligatures
+		var p piece
+		last := stop
+		for i, r := range text {
+			c := classOf(r)
+			if (r == '#' || r == '+') && len(p.text) > 0 && (len(p.text) == 1 && last == upper || string(p.text) == "c" || string(p.text) == "c+") {
+				p.text = append(p.text, byte(r)) // C++ and C# are not C
+				continue
+			}
+			if len(p.text) > 0 && parts(last, c, text[i:]) {
+				if !yield(p) {
+					return
+				}
+				p = piece{text: p.text[:0], follows: true}
+			}
+			if last = c; c == stop {
+				p.follows = false
+			} else if c != joiner {
+				p.text, p.unspaced = utf8.AppendRune(p.text, unicode.ToLower(r)), c == unspaced
+			}
+		}
+		if len(p.text) > 0 {
+			yield(p)
+		}
+	}
+}
+
+// parts reports whether a piece ends before rest, whose first character is of class c.
+func parts(last, c class, rest string) bool {
+	if last == upper && c == upper { // XMLParser, but not URLs
+		small := func(i int) bool { return i < len(rest) && 'a' <= rest[i] && rest[i] <= 'z' }
+		return small(1) && (rest[1] != 's' || small(2))
+	}
+	return c == unspaced || c != last && (last != upper || c != lower)
+}
+
+// A stem keeps shortStem bytes if it loses an inflection, and longStem if it
+// loses more: "station" is no form of "state".
+const shortStem, longStem = 3, 5
+
+// stem cuts off the endings that tell the forms of an English word apart. It
+// does not change the word's bytes.
+func stem(word []byte) []byte {
+	if len(word) <= shortStem || string(word) == "news" {
+		return word
+	}
+	cut := func(keep int, endings ...string) bool {
+		for _, ending := range endings {
+			if n := len(word) - len(ending); n >= keep && word[n] == ending[0] && string(word[n:]) == ending {
+				word = word[:n]
+				return true
+			}
+		}
+		return false
+	}
+	if before := word[len(word)-2]; before != 's' && before != 'u' {
+		cut(shortStem, "s")
+	}
+	// What is left must have a vowel: "string" is no form of "str".
+	if !bytes.HasSuffix(word, []byte("eed")) && cut(max(shortStem, bytes.IndexAny(word, "aeiouy")+1), "ing", "ed") {
+		if n := len(word); n > shortStem && word[n-1] == word[n-2] && bytes.IndexByte([]byte("bdgmnprt"), word[n-1]) >= 0 {
+			word = word[:n-1] // running
+		} else if needsE(word) {
+			return append(word[:n:n], 'e') // coding
+		}
+	}
+	switch n := len(word); {
+	case cut(longStem, "ie", "y", "i"):
+	case cut(shortStem, "ie", "i"):
+		return append(word[:len(word):len(word)], 'y') // cities
+	case !needsE(word[:n-1]):
+		cut(shortStem, "e")
+	}
+	cut(longStem, "icall", "ical", "ication", "icat", "ization", "isation", "ation", "ion", "ment", "ic", "iz", "it", "at", "er")
+	return word
+}
+
+// needsE reports whether a stem is one short syllable, which a final e makes
+// another word: "car" and "care".
+func needsE(stem []byte) bool {
+	n := len(stem)
+	return n >= shortStem && bytes.IndexAny(stem, "aeiou") == n-2 && bytes.IndexByte([]byte("aeiouwxy"), stem[n-1]) < 0
+}
