@@ -179,7 +179,10 @@ func (c *Client) do(x *exchange, req *Request) (Response, error) {
 	resp := describe(in)
 	resp.SetCookie = c.keepCookies(req, in.Header["Set-Cookie"])
 	wire := &source{ctx: x.ctx, r: in.Body}
-	if resp.Status/100 == 2 {
+	if req.Verbatim {
+		resp.Verbatim = in.Header
+	}
+	if resp.Status/100 == 2 || req.Verbatim && resp.Status >= 400 {
 		err = c.readBody(x, in, wire, cmp.Or(req.MaxBytes, defaultMaxBytes), &resp)
 	}
 	// After a 101 the body is the bare connection, which no deadline would end.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -34,10 +35,17 @@ type Error struct {
 	Kind    Kind
 	Message string
 
-	lasting bool // though its kind usually passes
+	lasting bool   // though its kind usually passes
+	step    string // starts the text in place of Kind
 }
 
-func (e *Error) Error() string { return string(e.Kind) + ": " + e.Message }
+// RenderError says that a page arrived, but could not be rendered. As with any
+// failure of kind Body, its host did answer.
+func RenderError(message string, passing bool) *Error {
+	return &Error{Kind: Body, Message: message, lasting: !passing, step: "render"}
+}
+
+func (e *Error) Error() string { return cmp.Or(e.step, string(e.Kind)) + ": " + e.Message }
 
 // Passing reports whether trying again soon may help.
 func (e *Error) Passing() bool {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/url"
@@ -21,7 +22,7 @@ type Post struct {
 	ContentType, Body string
 }
 
-// Request is one GET, or one POST that is as safe to repeat.
+// Request is one GET, or one POST that is as safe to repeat, unless it names a Method.
 type Request struct {
 	URL          string            // in WHATWG normal form; path and query are sent byte for byte
 	Header       map[string]string // added to the usual headers, or replacing them
@@ -31,6 +32,8 @@ type Request struct {
 	AllowPrivate bool              // turns the address guard off
 	Insecure     bool              // accepts any TLS certificate
 	Page         bool              // a page of the crawl, not robots.txt or something that a page loads
+	Method       string            // of a request that a browser made; Post may hold its body
+	Verbatim     bool              // fill in Response.Verbatim, and read the body of a 4xx or 5xx too
 	Post         Post
 	Session      *Session // nil for the client's cookies
 }
@@ -58,16 +61,21 @@ func (c *Client) prepare(x *exchange, req *Request) (*http.Request, error) {
 
 	out := http.Request{Method: http.MethodGet, URL: u, Header: c.header(req, address)}
 	out.Host = out.Header.Get("Host")
-	if post := req.Post; post.ContentType != "" {
+	if post := req.Post; post.ContentType != "" || post.Body != "" && req.Method != "" {
 		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(post.Body)), nil }
 		out.Method, out.ContentLength = http.MethodPost, int64(len(post.Body))
 		if post.Body != "" {
 			out.Body, _ = out.GetBody()
 		}
-		out.Header.Set("Content-Type", post.ContentType)
-		// With no value it is not sent, but lets net/http retry on a stale connection.
-		out.Header["Idempotency-Key"] = nil
+		if post.ContentType != "" {
+			out.Header.Set("Content-Type", post.ContentType)
+		}
+		if _, given := out.Header["Idempotency-Key"]; !given {
+			// With no value it is not sent, but lets net/http retry on a stale connection.
+			out.Header["Idempotency-Key"] = nil
+		}
 	}
+	out.Method = cmp.Or(req.Method, out.Method)
 	return out.WithContext(x.ctx), nil
 }
 

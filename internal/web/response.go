@@ -18,14 +18,23 @@ type Response struct {
 	// joined by ", ", and those of x-robots-tag by "\n".
 	Header     map[string]string
 	Location   string // as sent
-	Body       []byte // of a 2xx only, content coding undone; valid until Release
+	Body       []byte // of a 2xx or a Verbatim request, content coding undone; valid until Release
 	Truncated  bool   // Body is only the start of the page
 	Note       string // what was odd about the body
 	WireBytes  int64  // of the body, before decoding
 	SetCookie  bool   // the response changed the cookie jar
 	RetryAfter time.Duration
+	// Verbatim is the header as sent, secrets and all, if the request asked for it.
+	Verbatim http.Header
+	// Loaded is the JSON that a rendered page loaded and that is to be kept.
+	Loaded []Loaded
 
 	lease *lease
+}
+
+// Loaded is a JSON document that a page's scripts asked for.
+type Loaded struct {
+	URL, Method, JSON string
 }
 
 // Release gives the body's memory back. Calling it again, on a copy too, does nothing.
