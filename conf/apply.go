@@ -62,6 +62,8 @@ func (l *loader) set(v reflect.Value, tag reflect.StructTag, path []string, e en
 		return l.setHost(path, e)
 	case tag.Get("is") == "headers":
 		return setHeader(v.Addr().Interface().(*map[string]string), path, e.Value)
+	case tag.Get("is") == "fields":
+		return setField(v.Addr().Interface().(*map[string]string), path, e.Value)
 	case holdsTables(v.Type()):
 		return l.setInList(v, path, e)
 	case v.Kind() == reflect.Struct:

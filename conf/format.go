@@ -12,8 +12,8 @@ import (
 )
 
 // Values returns each key with its value as -D would take it, for comparing
-// two runs. A rule file appears under its default name, as a short hash. Every
-// header value is "(hidden)", since even a hash would let a password be guessed.
+// two runs. A rule file appears under its default name, as a short hash. Credentials
+// and header values are "(hidden)", since even a hash would let a password be guessed.
 func (s *Settings) Values() map[string]string {
 	values := map[string]string{filterFile: s.URLFilter.hash(), normalizeFile: s.URLNormalize.hash()}
 	flatten(values, "", reflect.ValueOf(s).Elem(), false)
@@ -33,10 +33,12 @@ func flatten(values map[string]string, prefix string, table reflect.Value, spars
 		case sparse && v.IsZero():
 		case v.Kind() == reflect.Struct:
 			flatten(values, key+".", v, sparse)
-		case f.Tag.Get("is") == "headers":
-			for header := range v.Seq() {
-				values[key+"."+header.String()] = "(hidden)"
+		case isHidden(f) && v.Kind() == reflect.Map:
+			for inner := range v.Seq() {
+				values[key+"."+inner.String()] = hidden
 			}
+		case isHidden(f):
+			values[key] = hidden
 		case v.Kind() == reflect.Map:
 			for host, inner := range v.Seq2() {
 				flatten(values, fmt.Sprintf("%s.%q.", key, host.String()), inner, true)

@@ -20,20 +20,25 @@ import (
 // else that of the nearest "*.example.com", which covers example.com too.
 // Tables are not combined. Callers must not change the result's Headers.
 func (s *Settings) Host(name string) Host {
+	return s.Hosts[s.HostKey(name)]
+}
+
+// HostKey returns the key in Hosts of the table that Host returns, or "".
+func (s *Settings) HostKey(name string) string {
 	if len(s.Hosts) == 0 {
-		return Host{}
+		return ""
 	}
 	name = normalHost(name)
-	if h, ok := s.Hosts[name]; ok {
-		return h
+	if _, ok := s.Hosts[name]; ok {
+		return name
 	}
 	for name != "" {
-		if h, ok := s.Hosts["*."+name]; ok {
-			return h
+		if _, ok := s.Hosts["*."+name]; ok {
+			return "*." + name
 		}
 		_, name, _ = strings.Cut(name, ".")
 	}
-	return Host{}
+	return ""
 }
 
 // normalHost spells a name as URLs have it, or returns "" if it cannot.

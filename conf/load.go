@@ -47,7 +47,7 @@ func embedded(name string) File {
 
 // Load returns the defaults, changed by whichever of the three files are in dir
 // and then by overrides, each "key=value". An empty dir names no folder. Errors
-// are one line and hold no header value.
+// are one line and hold no header value or credential.
 func Load(dir string, overrides []string) (*Settings, error) {
 	l := newLoader(Default())
 	if dir != "" {
@@ -62,6 +62,9 @@ func Load(dir string, overrides []string) (*Settings, error) {
 		}
 	}
 	if err := l.checkBounds(); err != nil {
+		return nil, err
+	}
+	if err := l.checkLogins(); err != nil {
 		return nil, err
 	}
 	return l.settings, nil

@@ -7,7 +7,8 @@
 //	min, max  bounds, written as a user writes the value
 //	oneof     the words allowed
 //	none      what the word "none" stands for
-//	is        size, regexp, encoding, token or headers; or pluggable, if "plugin:NAME" is a word too
+//	is        size, regexp, encoding, token, url, headers, fields, private or secret; or
+//	          pluggable, if "plugin:NAME" is a word too
 //	required  must be set in each [[table]] of a list
 package conf
 
@@ -23,6 +24,7 @@ type Settings struct {
 	Generate Generate `toml:"generate"`
 	Queue    Queue    `toml:"queue"`
 	Fetch    Fetch    `toml:"fetch"`
+	Auth     Auth     `toml:"auth"`
 	Render   Render   `toml:"render"`
 	Robots   Robots   `toml:"robots"`
 	Sitemaps Sitemaps `toml:"sitemaps"`
@@ -186,4 +188,21 @@ type Host struct {
 	Headers     map[string]string `toml:"headers" is:"headers"`
 	Encoding    string            `toml:"encoding" is:"encoding"`
 	InsecureTLS bool              `toml:"insecure_tls"`
+
+	// User, Password, Token and the values of Headers and LoginFields may hold
+	// ${env:NAME} and ${file:PATH}, which are left as written.
+	Login         string            `toml:"login" oneof:"basic bearer form browser"`
+	User          string            `toml:"user" is:"private"`
+	Password      string            `toml:"password" is:"secret"`
+	Token         string            `toml:"token" is:"secret"`
+	LoginURL      string            `toml:"login_url" is:"url"`
+	LoginForm     string            `toml:"login_form"`
+	UserField     string            `toml:"user_field"`
+	PasswordField string            `toml:"password_field"`
+	LoginButton   string            `toml:"login_button"`
+	LoginFields   map[string]string `toml:"login_fields" is:"fields"`
+	LoginHosts    []string          `toml:"login_hosts"`
+	LoggedIn      string            `toml:"logged_in"`
+	LoggedOut     string            `toml:"logged_out"`
+	AllowHTTP     bool              `toml:"allow_http"`
 }

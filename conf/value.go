@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/url"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -167,6 +168,14 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 	case "token":
 		if !productToken.MatchString(s) {
 			return "", fmt.Errorf("robots.txt cannot name %q; use only letters, - and _, and put the rest in agent.contact", s)
+		}
+	case "secret":
+		if !strings.Contains(s, "${env:") && !strings.Contains(s, "${file:") {
+			return "", errors.New(`a secret is not written in the settings; write "${env:NAME}" or "${file:PATH}", in single quotes in a shell`)
+		}
+	case "url":
+		if u, err := url.Parse(s); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
+			return "", errors.New(`expected a whole URL with no user or password in it, such as "https://example.com/login"`)
 		}
 	case "regexp":
 		if s == "" {

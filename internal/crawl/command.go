@@ -1,6 +1,8 @@
 package crawl
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"example.com/trawl/internal/cli"
@@ -26,7 +28,7 @@ discovered since. Run it again to resume, and to recrawl what has fallen due.`,
 			if opts.Env, err = app.Env(string(opts.Dir)); err != nil {
 				return err
 			}
-			return app.Finish(Run(cmd.Context(), opts))
+			return finish(app)(Run(cmd.Context(), opts))
 		},
 	}
 	cmd.Flags().StringArrayVar(&opts.Seeds, "seeds", nil, "inject the seeds in `PATH`: a file, a folder, or - for stdin; may be repeated")
@@ -50,7 +52,17 @@ func ResumeCommand(app *cli.App) *cobra.Command {
 			if opts.Env, err = app.Env(args[0]); err != nil {
 				return err
 			}
-			return app.Finish(Resume(cmd.Context(), opts))
+			return finish(app)(Resume(cmd.Context(), opts))
 		},
+	}
+}
+
+// finish prints the report of a run that came to its end, even with a site left out.
+func finish(app *cli.App) func(Report, error) error {
+	return func(report Report, err error) error {
+		if _, ended := errors.AsType[*LoginError](err); ended {
+			return errors.Join(app.Print(report), err)
+		}
+		return app.Finish(report, err)
 	}
 }

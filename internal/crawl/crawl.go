@@ -102,6 +102,9 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err := d.Dir.SaveRun(d.Store, run); err != nil {
 		return d.report, err
 	}
+	if len(d.report.Logins) > 0 {
+		return d.report, &LoginError{d.report.Logins}
+	}
 	return d.report, d.checkSeeds()
 }
 
@@ -121,7 +124,10 @@ func Resume(ctx context.Context, opts Options) (Report, error) {
 	if err := d.resume(ctx); err != nil {
 		return d.report, err
 	}
-	return d.report, d.finish(ctx)
+	if err := d.finish(ctx); err != nil || len(d.report.Logins) == 0 {
+		return d.report, err
+	}
+	return d.report, &LoginError{d.report.Logins}
 }
 
 // inject puts in the seeds, and takes the folder's lock. That is first if the
@@ -282,6 +288,7 @@ func (d *driver) finish(ctx context.Context) error {
 		return err
 	}
 	d.report.total(db)
+	d.report.Logins = d.session.Logins.Troubles()
 	d.report.Seconds = d.Now().Sub(d.start).Seconds()
 	return views.Renew(d.Store, d.Dir) // the folder may have been moved
 }

@@ -37,8 +37,20 @@ type Report struct {
 	Untried int `json:"untried"`
 	Links   int `json:"links"`
 
+	// Logins says, for each site with URLs put off for want of a login, why.
+	Logins []string `json:"logins,omitempty"`
+
 	Stopped string    `json:"stopped,omitempty"`
 	NextDue time.Time `json:"next_due,omitzero"`
+}
+
+// LoginError says that a crawl ran to its end, but left URLs due for want of a login.
+type LoginError struct {
+	troubles []string
+}
+
+func (e *LoginError) Error() string {
+	return "URLs stay due for want of a login to " + strings.Join(e.troubles, "; and to ") + "; then run this again"
 }
 
 func (r *Report) add(fetched fetch.Report, merged updatedb.Report) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/trawl/conf"
 	"example.com/trawl/internal/scope"
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
@@ -43,7 +44,11 @@ func (t *teller) command(args ...string) string {
 	if at < 0 {
 		at = len(args)
 	}
-	return sheet.Command(slices.Concat(args[:at], t.SettingsFlags, args[at:])...)
+	flags := slices.Clone(t.SettingsFlags)
+	for i := range flags {
+		flags[i] = conf.Redact(flags[i])
+	}
+	return sheet.Command(slices.Concat(args[:at], flags, args[at:])...)
 }
 
 func (t *teller) seedIt() string {

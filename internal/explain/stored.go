@@ -52,6 +52,10 @@ func (t *teller) refusal(problem string) Verdict {
 	if detail, guarded := strings.CutPrefix(problem, string(web.Refused)+": "); guarded {
 		return verdict(AddressGuard, "the address guard refused it: "+detail)
 	}
+	if detail, logout := strings.CutPrefix(problem, string(web.Logout)+": "); logout {
+		return verdict(Filter, "it is not fetched, as that would end the login: "+detail,
+			"to fetch it anyway: "+t.fetchAgain("-D", "auth.not_logout=^"+regexp.QuoteMeta(t.story.URL)+"$"))
+	}
 	v := verdict(Robots, "it is forbidden by "+problem, "if the site is your own: "+t.fetchAgain("-D", "robots.obey=false"))
 	switch stored := t.story.Checks.Robots; {
 	case stored == nil:

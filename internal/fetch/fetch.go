@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/queues"
 	"example.com/trawl/internal/segment"
@@ -59,6 +61,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 			return report, err
 		}
 		defer opts.Session.Close()
+		opts.Session.forOneSegment = true
 	}
 	opts.Parse = opts.Parse || s.Job != "" // each page leads to the next
 	at, err := s.Stage()
@@ -93,6 +96,11 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 		return err
 	}
 
+	logins := opts.Session.Logins
+	if err := logins.Keep(jarFolder(s)); err != nil {
+		return err
+	}
+	defer logins.Save()
 	if opts.MaxURLs != nil {
 		ctx = fetcher.WithQuota(ctx, *opts.MaxURLs)
 	}
@@ -105,12 +113,21 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 	for _, r := range results {
 		report.add(r)
 	}
-	report.Seconds = time.Since(watch.start).Seconds()
+	report.Seconds, report.Logins = time.Since(watch.start).Seconds(), logins.Troubles()
 	if err != nil {
 		return err
 	}
 	report.Finished, err = finish(s)
 	return err
+}
+
+// jarFolder returns the crawl folder, or the folder of segments if that lies in none.
+func jarFolder(s *segment.Segment) string {
+	segments, err := filepath.Abs(s.Parent())
+	if crawl := folder.Folder(filepath.Dir(segments)); err == nil && crawl.Segments() == segments {
+		return string(crawl)
+	}
+	return s.Parent()
 }
 
 // grouped reports whether a policy paces several hosts as one.

@@ -26,6 +26,8 @@ type Report struct {
 	Reasons stage.Counts `json:"reasons,omitempty"`
 	// Left counts the URLs that a limit of time or pages left due.
 	Left int `json:"left"`
+	// Logins says, for each site with URLs put off for want of a login, why.
+	Logins []string `json:"logins,omitempty"`
 
 	Requests     int64   `json:"requests"`
 	Bytes        int64   `json:"bytes"`
@@ -101,6 +103,9 @@ func (r Report) String() string {
 	}
 	if !r.Finished {
 		text += "; other partitions remain"
+	}
+	for _, trouble := range r.Logins {
+		text += "\nnot logged in to " + trouble
 	}
 	if r.Parsed != nil && r.Parsed.Pages > 0 {
 		text += "\n" + r.Parsed.String()

@@ -30,7 +30,8 @@ func (s *Sampler) Walk(ctx context.Context, chains []chain.State, pages int, sho
 	if w.maxPages == 0 || pages < w.maxPages {
 		w.maxPages = pages
 	}
-	job := fetcher.Job{Settings: s.Env.Settings, Client: s.Session.Client, Web: s.Session.Web, Rules: s.Tools.Rules, Now: s.Env.Now, Hosts: s.Hosts, Note: s.Session.noteOnce}
+	job := s.Session.Job(s.Env)
+	job.Rules, job.Hosts = s.Tools.Rules, s.Hosts
 	if err := w.drive(&job); err != nil {
 		return err
 	}

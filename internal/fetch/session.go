@@ -1,10 +1,15 @@
 package fetch
 
 import (
+	"context"
 	"slices"
 	"sync"
+	"time"
 
+	"example.com/trawl/internal/auth"
+	"example.com/trawl/internal/fetcher"
 	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/render"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/web"
 )
@@ -13,12 +18,15 @@ import (
 type Session struct {
 	Client *web.Client
 	// Web is Client, inside all that the settings add to it.
-	Web   web.Doer
-	Tools *parsing.Tools
+	Web    web.Doer
+	Tools  *parsing.Tools
+	Logins *auth.Logins
 	// closers undo what was added to Client.
 	closers []func()
 	noted   sync.Map
 	note    func(string)
+	// forOneSegment says that the command is fetch.
+	forOneSegment bool
 }
 
 // NewSession returns a Session, which the caller closes.
@@ -28,12 +36,57 @@ func NewSession(env stage.Env) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{Client: env.Client(), Tools: tools, note: env.Note}
-	s.Web = s.Client
-	if err := s.addBrowser(env); err != nil {
+	if err := s.addLayers(env); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// addLayers puts the logins inside the browser, so that its requests have them too.
+func (s *Session) addLayers(env stage.Env) (err error) {
+	if s.Logins, err = auth.New(env, s.Client); err != nil {
+		return err
+	}
+	if s.Logins.NeedsBrowser() {
+		browser, err := render.New(env.Settings, s.Client)
+		if err != nil {
+			s.Logins.Close()
+			return err
+		}
+		// Logins are rare, so a browser is not kept waiting for the next.
+		var one sync.Mutex
+		s.Logins.Browser = func(ctx context.Context, doer web.Doer, form render.Form) (render.Landing, error) {
+			one.Lock()
+			defer one.Unlock()
+			defer browser.Close()
+			return browser.Login(ctx, doer, form)
+		}
+	}
+	s.closers = append(s.closers, s.Logins.Close)
+	s.Web = s.Logins.Web()
+	plain := s.Web
+	if err := s.addBrowser(env); err != nil {
+		return err
+	}
+	if s.Web != plain {
+		s.Web = s.Logins.Watch(s.Web)
+	}
+	return nil
+}
+
+// Job returns a fetcher's job with all that the session decides filled in.
+func (s *Session) Job(env stage.Env) fetcher.Job {
+	job := fetcher.Job{Settings: env.Settings, Client: s.Client, Web: s.Web, Rules: s.Tools.Rules, Now: env.Now, Note: s.noteOnce}
+	if s.Logins.Active() {
+		job.Refuses = s.Logins.Refuses
+	}
+	// A command with rounds of its own tries no URL twice, so the next command may
+	// try at once. A shell's loop needs the usual wait in order to end.
+	if !s.forOneSegment {
+		job.LoginWait = time.Millisecond
+	}
+	return job
 }
 
 // Close drops the session's connections.

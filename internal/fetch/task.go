@@ -2,9 +2,10 @@ package fetch
 
 import (
 	"context"
+	"slices"
 	"time"
 
-	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/chain"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
@@ -48,12 +49,10 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 	}
 	settings := *env.Settings
 	settings.Fetch.Threads = t.Threads
-	job := fetcher.Job{
-		Settings: &settings, Client: session.Client, Web: session.Web, Rules: session.Tools.Rules, Now: env.Now,
-		List: list.each, Claim: list.claim, Hosts: known, Deadline: t.Deadline, Note: session.noteOnce,
-		// A group's last request may have been to a host that is not on this list.
-		Resumed: interrupted || grouped(settings.Queue.Policy),
-	}
+	job := session.Job(env)
+	job.Settings, job.List, job.Claim, job.Hosts, job.Deadline = &settings, list.each, list.claim, known, t.Deadline
+	// A group's last request may have been to a host that is not on this list.
+	job.Resumed = interrupted || grouped(settings.Queue.Policy)
 	tools, err := session.Tools.For(s)
 	if err != nil {
 		return Report{}, err
@@ -62,6 +61,9 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 	done := list.done.Len()
 	if s.Job != "" {
 		if line.walker, done, err = openChains(s, list, t.Threads); err == nil {
+			if sharesSession(session, line.walker) {
+				line.walker.width = 1
+			}
 			err = line.walker.drive(&job)
 		}
 		if err != nil {
@@ -74,4 +76,13 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 		return report, err
 	}
 	return report, storage.WriteFile(s.Store, s.Path(segment.Fetch, segment.DoneMark(t.Partition)), nil)
+}
+
+// sharesSession reports whether a harvest's keywords are behind a login. They
+// then take turns, since a site may keep the query in the one session.
+func sharesSession(session *Session, w *walker) bool {
+	return session.Logins.Active() && slices.ContainsFunc(w.waiting, func(s chain.State) bool {
+		call, _, err := CallOf(w.pager, &s)
+		return err == nil && s.Kind == chain.Keyword && session.Logins.SharesSession(call.URL)
+	})
 }

@@ -46,6 +46,11 @@ type Job struct {
 	// Prepare, if set, gives the body to send for a listed URL, and the session
 	// to send it in. It is called under the fetcher's lock.
 	Prepare func(url string) (web.Post, *web.Session)
+	// Refuses, if set, returns the error that Web would give for a URL without
+	// asking, or nil. It is called under the fetcher's lock.
+	Refuses func(url string) *web.Error
+	// LoginWait is how long a URL is put off for want of a login; 0 leaves that to updatedb.
+	LoginWait time.Duration
 	// Hosts is what is known of origins. An origin may be absent.
 	Hosts []hosts.State
 	// Resumed says that an earlier process may have died in mid-request, so

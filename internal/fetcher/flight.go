@@ -36,6 +36,7 @@ const (
 	unanswered       // nothing came back
 	guarded          // we did not connect
 	aborted          // we hung up
+	lockedOut        // it wants a login that we lack
 )
 
 // reply is the result of a request, worked out before the lock is taken.
@@ -64,6 +65,9 @@ func (f *Fetcher) takeOff(t *task, l *lane, now time.Time) *flight {
 	f.pool.active[fl.standing]++
 	if fl.standing == trial {
 		f.pool.watch(fl)
+	}
+	if l.host.crawlDelay > 0 {
+		fl.ctx = web.WithCrawlDelay(fl.ctx, l.host.crawlDelay)
 	}
 	if l.host.bucket != nil {
 		// Hosts share a bucket by chance, so one that hangs must not keep it.
@@ -112,7 +116,7 @@ func (f *Fetcher) fly(fl *flight) Visit {
 	r := f.ask(fl)
 	hasBody := false
 	switch {
-	case r.class == aborted:
+	case r.class == aborted, r.class == lockedOut:
 	case t.robotsFor != nil:
 		f.readRobots(t, r)
 	default:
@@ -164,8 +168,12 @@ func (f *Fetcher) ask(fl *flight) *reply {
 func (r *reply) classifyError(err *web.Error) {
 	r.problem, r.passing = err.Error(), err.Passing()
 	switch err.Kind {
-	case web.Refused:
+	case web.Refused, web.Logout:
 		r.class = guarded
+	case web.Login:
+		r.class = lockedOut
+	case web.Access:
+		r.class, r.passing = answered, false
 	case web.Body, web.Protocol:
 		r.class = faulty
 	default:
@@ -216,7 +224,7 @@ func (f *Fetcher) land(fl *flight, r *reply) (visit Visit) {
 
 	backedOff := false
 	switch r.class {
-	case guarded:
+	case guarded, lockedOut:
 	case aborted:
 		h.failing = true
 	default:
@@ -232,6 +240,9 @@ func (f *Fetcher) land(fl *flight, r *reply) (visit Visit) {
 	switch {
 	case r.class == aborted:
 		f.place(t, true, r.end)
+	case r.class == lockedOut:
+		f.lockOut(t, r.problem, r.end)
+		f.drainIfStopped(h, t.url, r.end)
 	case t.robotsFor != nil:
 		if f.landRobots(t, r) && (t.robotsFor != o || !backedOff) {
 			visit.Hosts = []hosts.State{t.robotsFor.state}

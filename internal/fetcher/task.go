@@ -72,6 +72,7 @@ func (t *task) record(row segments.Fetch) {
 // of its lane.
 func (f *Fetcher) place(t *task, first bool, now time.Time) {
 	switch h := t.origin.host; {
+	case f.turnBack(t, now):
 	case f.isOff(h, now):
 		f.refuse(t, h.refusal(), now)
 	case h.resolving:

@@ -43,6 +43,9 @@ func DryRun(ctx context.Context, opts Options) (Sample, error) {
 		return sample, err
 	}
 	defer d.session.Close()
+	if err := d.session.Logins.Borrow(string(d.Dir)); err != nil {
+		return sample, err
+	}
 	sampler := fetch.Sampler{Env: d.Env, Session: d.session, Pager: d.pager}
 	if sampler.Tools, err = d.session.Tools.ForJob(d.spec); err != nil {
 		return sample, err

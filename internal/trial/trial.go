@@ -19,6 +19,7 @@ import (
 	"example.com/trawl/internal/seeds"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/web"
 	"example.com/trawl/segments"
 )
 
@@ -26,6 +27,8 @@ import (
 type Options struct {
 	stage.Env
 	URL string
+	// Dir is the crawl folder whose cookies are used, if it has any.
+	Dir string
 	// All prints every link and the whole text.
 	All bool
 }
@@ -84,6 +87,9 @@ func Run(ctx context.Context, opts Options) (Trial, error) {
 		return Trial{}, err
 	}
 	defer session.Close()
+	if err := session.Logins.Borrow(opts.Dir); err != nil {
+		return Trial{}, err
+	}
 	verdict := session.Tools.Rules.Check(seed.URL)
 	r := &runner{Options: opts, session: session, hosts: map[string]hosts.State{}, asked: map[string]bool{}, trial: Trial{
 		URL: verdict.URL, Rewrites: explain.Rewrites(session.Tools.Rules, opts.URL, seed.URL),
@@ -124,17 +130,11 @@ func (r *runner) onward() string {
 }
 
 func (r *runner) round(ctx context.Context, url string) error {
-	job := fetcher.Job{
-		Settings: r.Settings, Client: r.session.Client, Web: r.session.Web, Rules: r.session.Tools.Rules, Now: r.Now, Claim: r.claim, Emit: r.take,
-		Note: func(message string) {
-			if url == r.trial.URL {
-				r.Note(message)
-			}
-		},
-		List: func(yield func(segments.Entry) bool) error {
-			yield(segments.Entry{URL: url, Score: 1})
-			return nil
-		},
+	job := r.session.Job(r.Env)
+	job.Claim, job.Emit = r.claim, r.take
+	job.List = func(yield func(segments.Entry) bool) error {
+		yield(segments.Entry{URL: url, Score: 1})
+		return nil
 	}
 	for _, state := range r.hosts {
 		job.Hosts = append(job.Hosts, state)
@@ -170,8 +170,10 @@ func (r *runner) parse(ctx context.Context) {
 	t.ContentType, t.Bytes, t.Truncated = r.content.ContentType, len(r.content.Body), r.content.Truncated
 	for _, l := range page.Links {
 		link := Link{URL: l.To, Anchor: l.Anchor, Dropped: explain.Reason(l.Rejected), Rule: l.Rule}
-		switch {
+		switch refusal := r.session.Logins.Refuses(l.To); {
 		case l.Rejected != "":
+		case refusal != nil && refusal.Kind == web.Logout:
+			link.Dropped, link.Rule = explain.Filter, refusal.Error()
 		case !r.inScope(l):
 			link.Dropped, link.Rule = explain.Scope, "scope.mode is "+r.Settings.Scope.Mode
 		case r.Settings.Scope.MaxDepth == 0:
@@ -198,7 +200,6 @@ func (r *runner) inScope(l segments.Outlink) bool {
 // Command returns the try command.
 func Command(app *cli.App) *cobra.Command {
 	var opts Options
-	var dir string
 	cmd := &cobra.Command{
 		Use:   "try URL",
 		Short: "Fetch and parse one page, and store nothing",
@@ -209,7 +210,7 @@ Exits with 1 when the URL gives no page.`,
 		Args: cli.Args(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			opts.URL = args[0]
-			if opts.Env, err = app.Env(dir); err != nil {
+			if opts.Env, err = app.Env(opts.Dir); err != nil {
 				return err
 			}
 			trial, err := Run(cmd.Context(), opts)
@@ -219,7 +220,7 @@ Exits with 1 when the URL gives no page.`,
 			return &stage.NothingError{Why: "a crawl would get no page from this URL"}
 		},
 	}
-	cmd.Flags().StringVar(&dir, "dir", folder.Default, "use the settings of the crawl in `DIR`")
+	cmd.Flags().StringVar(&opts.Dir, "dir", folder.Default, "use the settings of the crawl in `DIR`")
 	cmd.Flags().BoolVar(&opts.All, "all", false, "print every link and the whole text")
 	return cmd
 }

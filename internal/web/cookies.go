@@ -32,20 +32,22 @@ type jar struct {
 	mu    sync.Mutex
 	sites lru[*site]
 	bytes int
+	// edits counts the cookies set.
+	edits int
 }
 
 type site struct {
 	jar *cookiejar.Jar
-	// A cookiejar.Jar cannot be listed, so this is the record of what to evict.
-	ledger lru[receipt]
+	// A cookiejar.Jar cannot be listed, so this is the record of what it holds.
+	ledger lru[*receipt]
 	bytes  int
 }
 
-// receipt is enough to delete a cookie.
+// receipt is enough to delete a cookie, or to set it again.
 type receipt struct {
-	from         *url.URL
-	name, domain string
-	bytes        int
+	Cookie
+	from  *url.URL
+	bytes int
 }
 
 // header returns the Cookie header for a URL.
@@ -67,6 +69,16 @@ func (j *jar) store(address string, lines []string) (changed bool) {
 	if len(lines) == 0 {
 		return false
 	}
+	var cookies []*http.Cookie
+	for _, line := range lines[max(len(lines)-maxSiteCookies, 0):] {
+		if c := parseCookie(line); c != nil {
+			cookies = append(cookies, c)
+		}
+	}
+	return j.set(address, cookies...)
+}
+
+func (j *jar) set(address string, cookies ...*http.Cookie) (changed bool) {
 	from, name := cookieURL(address), strings.Clone(urlkey.Domain(urlkey.Host(address)))
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -77,10 +89,9 @@ func (j *jar) store(address string, lines []string) (changed bool) {
 		s = &site{}
 		s.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
 	}
-	for _, line := range lines[max(len(lines)-maxSiteCookies, 0):] {
-		if c := parseCookie(line); c != nil && s.set(from, c) {
-			changed = true
-		}
+	for _, c := range cookies {
+		changed = s.set(from, c) || changed
+		j.edits++
 	}
 	if s.ledger.len() > 0 {
 		j.sites.put(name, s)
@@ -118,26 +129,27 @@ func (s *site) set(from *url.URL, c *http.Cookie) (changed bool) {
 	view := &url.URL{Scheme: "https", Host: strings.Clone(from.Host), Path: c.Path}
 	before := s.header(view)
 	s.jar.SetCookies(view, []*http.Cookie{c})
+	kept := recordOf(view, c)
+	key := kept.Key()
 	if s.header(view) == before {
+		if r, ok := s.ledger.get(key); ok && r.Value == c.Value && !kept.Expired() {
+			r.Cookie = kept
+		}
 		return false
 	}
 
-	domain := strings.ToLower(strings.TrimPrefix(c.Domain, "."))
-	if domain == "" {
-		domain = strings.TrimSuffix(view.Hostname(), ".")
+	if old, ok := s.ledger.remove(key); ok {
+		s.bytes -= old.bytes
 	}
-	key := domain + ";" + c.Path + ";" + c.Name
-	old, _ := s.ledger.remove(key)
-	s.bytes -= old.bytes
-	if c.MaxAge > 0 || c.MaxAge == 0 && (c.Expires.IsZero() || c.Expires.After(time.Now())) {
-		r := receipt{view, c.Name, c.Domain, len(key) + len(c.Value)}
+	if !kept.Expired() {
+		r := &receipt{kept, view, len(key) + len(c.Value)}
 		s.ledger.put(key, r)
 		s.bytes += r.bytes
 	}
 	for s.ledger.len() > maxSiteCookies || s.bytes > maxSiteBytes {
 		r := s.ledger.removeOldest()
 		s.bytes -= r.bytes
-		s.jar.SetCookies(r.from, []*http.Cookie{{Name: r.name, Domain: r.domain, Path: r.from.Path, MaxAge: -1}})
+		s.jar.SetCookies(r.from, []*http.Cookie{{Name: r.Name, Domain: r.domainAttribute(), Path: r.Path, MaxAge: -1}})
 	}
 	return true
 }
@@ -174,7 +186,7 @@ func parseCookie(line string) *http.Cookie {
 	}
 	return &http.Cookie{
 		Name: strings.Clone(name), Value: strings.Clone(value),
-		Domain: strings.Clone(parsed.Domain), Path: parsed.Path, Secure: parsed.Secure,
+		Domain: strings.Clone(parsed.Domain), Path: parsed.Path, Secure: parsed.Secure, HttpOnly: parsed.HttpOnly,
 		MaxAge: min(parsed.MaxAge, maxCookieAge), Expires: cookieDate(parsed.RawExpires),
 	}
 }

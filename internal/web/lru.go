@@ -1,6 +1,9 @@
 package web
 
-import "container/list"
+import (
+	"container/list"
+	"iter"
+)
 
 // lru is a map by name that knows which entry was used longest ago.
 // The caller does the locking.
@@ -45,4 +48,13 @@ func (l *lru[V]) remove(key string) (value V, found bool) {
 func (l *lru[V]) removeOldest() V {
 	value, _ := l.remove(l.order.Front().Value.(lruEntry[V]).key)
 	return value
+}
+
+// all yields the values, oldest first.
+func (l *lru[V]) all() iter.Seq[V] {
+	return func(yield func(V) bool) {
+		for e := l.order.Front(); e != nil && yield(e.Value.(lruEntry[V]).value); {
+			e = e.Next()
+		}
+	}
 }

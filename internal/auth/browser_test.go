@@ -1,0 +1,54 @@
+package auth_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/trawltest"
+)
+
+// scripted makes the club's form one that only its script can build and send.
+func scripted(site *club, target string) {
+	site.Handle("/login", func(w http.ResponseWriter, _ *http.Request) {
+		site.with(func() {
+			_, v := site.admit(w, 0)
+			fmt.Fprintf(w, `<!doctype html><body><script>
+				document.body.innerHTML = '<input name=q><form><input id=n><input id=p type=password><button>Go</button></form>';
+				document.forms[0].onsubmit = e => {
+					e.preventDefault();
+					fetch(%q, {method: "POST", body: new URLSearchParams({csrf: %q, name: n.value, pass: p.value})})
+						.then(r => { if (r.redirected) location = r.url; });
+				};</script>`, target, v.token)
+		})
+	})
+}
+
+func browserUser(t *testing.T, site *club) *user {
+	return newUser(t, fmt.Sprintf("[render]\nbrowser = %q\nquiet = '200ms'\n", testenv.Program(t, "chromium"))+
+		strings.Replace(formSettings(site.URL), "'form'", "'browser'", 1))
+}
+
+func TestScriptedFormInChromium(t *testing.T) {
+	site := newClub(t, 10, 7)
+	scripted(site, "/session")
+	u := browserUser(t, site)
+	u.crawl(2, `set login = "browser"`, site.URL, "-D", "hosts.127.0.0.1.login=form")
+	u.crawl(0, "logged in again", site.URL)
+	u.statuses("denied:2 fetched:10")
+	same(t, "forms sent", site.posts, 2)
+
+	u.env["PASSWORD"] = "wrong"
+	u.expect(1, "check the user and the password", "try", site.URL, "--dir", u.Dir)
+	same(t, "forms sent", site.posts, 3)
+	u.keptSecret(site.secrets)
+}
+
+func TestScriptCannotSendThePasswordAway(t *testing.T) {
+	site, other := newClub(t, 1, 1), trawltest.NewSiteOn(t, "127.0.0.2")
+	scripted(site, other.URL)
+	browserUser(t, site).crawl(2, "another host, 127.0.0.2", site.URL, "-D", "fetch.allow_private=true")
+	same(t, "requests to the other host", len(other.Log()), 0)
+}
