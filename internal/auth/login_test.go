@@ -77,7 +77,7 @@ func TestWrongPasswordIsSentOnce(t *testing.T) {
 	same(t, "forms sent", site.posts, 1)
 	u.statuses("unfetched:3")
 	u.Advance(time.Second)
-	u.crawl(2, "check the user", "-D", "auth.retry=0")
+	u.crawl(2, "some URLs wait for a login", "-D", "auth.retry=0")
 	same(t, "forms sent", site.posts, 2)
 
 	delete(u.env, "PASSWORD")

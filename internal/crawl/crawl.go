@@ -212,6 +212,9 @@ func (d *driver) loop(ctx context.Context) error {
 		})
 		if stage.IsNothing(err) {
 			d.report.Stopped, d.report.NextDue = err.Error(), generated.NextDue
+			if len(d.session.Logins.Troubles()) > 0 {
+				d.report.Stopped = "nothing else is due, but some URLs wait for a login"
+			}
 			return nil
 		} else if err != nil {
 			return err
