@@ -36,6 +36,12 @@ func observe(s *versioned.Stats, r *crawldb.Record, first bool) {
 	if !r.LastFetch.IsZero() {
 		s.Answered++
 	}
+	if r.Priority != nil {
+		s.Prioritized, s.MaxPriority = s.Prioritized+1, max(s.MaxPriority, *r.Priority)
+	}
+	if r.Rank != nil {
+		s.MaxRank = max(s.MaxRank, *r.Rank)
+	}
 	s.MaxScore, s.MinURL = max(s.MaxScore, r.Score), min(s.MinURL, r.URL)
 	s.MinDepth, s.MaxDepth = min(s.MinDepth, r.Depth), max(s.MaxDepth, r.Depth)
 }

@@ -1,64 +1,12 @@
 package generate
 
 import (
-	"cmp"
-	"encoding/binary"
-	"encoding/hex"
-	"math"
 	"slices"
-	"strings"
 
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
-	"example.com/trawl/internal/versioned"
 	"example.com/trawl/segments"
 )
-
-// place is where a URL stands in the order. The smaller comes first.
-type place struct {
-	priority float64
-	url      string
-}
-
-func (p place) compare(other place) int {
-	if p.priority != other.priority {
-		return cmp.Compare(p.priority, other.priority)
-	}
-	return strings.Compare(p.url, other.url)
-}
-
-// text returns a string that sorts as the place does.
-func (p place) text() string {
-	bits := math.Float64bits(p.priority + 0) // + 0 turns -0 into 0
-	if bits>>63 == 1 {
-		bits = ^bits
-	} else {
-		bits |= 1 << 63
-	}
-	return sortable(bits) + p.url
-}
-
-func sortable(n uint64) string {
-	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, n))
-}
-
-// order is a value of generate.order.
-type order string
-
-func (o order) priority(score float64, depth int) float64 {
-	switch o {
-	case "breadth":
-		return float64(depth)
-	case "depth":
-		return -float64(depth)
-	}
-	return -score
-}
-
-// bound returns a place that no URL of a part comes before.
-func (o order) bound(s versioned.Stats) place {
-	return place{min(o.priority(s.MaxScore, s.MinDepth), o.priority(s.MaxScore, s.MaxDepth)), s.MinURL}
-}
 
 // candidate is a due URL on its way into a list.
 type candidate struct {
@@ -67,11 +15,12 @@ type candidate struct {
 	Content string
 	// Sort is its key in whichever order it is being sorted into.
 	Sort     string
+	tier     uint8
 	priority float64
 }
 
 func (c *candidate) place() place {
-	return place{c.priority, c.URL}
+	return place{c.tier, c.priority, c.URL}
 }
 
 func (c *candidate) size() int {
@@ -89,6 +38,8 @@ func candidateSchema() table.Schema[candidate] {
 			table.Text("etag", table.Free, func(c *candidate) *string { return &c.ETag }),
 			table.Text("last_modified", table.Free, func(c *candidate) *string { return &c.LastModified }),
 			table.Text("content", table.Few, func(c *candidate) *string { return &c.Content }),
+			table.OptionalFloat("priority", func(c *candidate) **float64 { return &c.Priority }),
+			table.OptionalInt("detour", func(c *candidate) *int { return &c.Detour }),
 		},
 	}
 }
@@ -104,7 +55,7 @@ type best struct {
 
 // admits reports whether a URL at this place could be among the first n.
 func (b *best) admits(p place) bool {
-	return !b.full || p.priority < b.last.priority || p.priority == b.last.priority && p.url < b.last.url
+	return !b.full || p.compare(b.last) < 0
 }
 
 func (b *best) add(c candidate) {

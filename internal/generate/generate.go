@@ -29,7 +29,8 @@ type Options struct {
 	// Ahead takes what falls due within this long as due.
 	Ahead time.Duration
 	// AsOf, if set, is when the caller's loop began. What is due is judged as of
-	// then, and URLs tried since are left out.
+	// then, and URLs tried since are left out. Under the order "freshness" they
+	// also count against TopN, which is then the budget of the whole loop.
 	AsOf time.Time
 }
 
@@ -57,6 +58,9 @@ func (r Report) Summary() string {
 
 // Run writes a segment. With nothing due, its error is a stage.NothingError.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	if err := checkOrder(opts); err != nil {
+		return Report{}, err
+	}
 	// The lock keeps two generates from picking the same URLs. Nothing is committed.
 	tx, err := versioned.Begin(opts.Store, opts.CrawlDB, db.CrawlDB())
 	if err != nil {
@@ -74,18 +78,21 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	if len(picked.Runs) == 0 {
+	if picked.Spent > 0 && picked.Spent >= opts.TopN {
+		return report, &stage.NothingError{Why: fmt.Sprintf("the budget of --top-n is spent: %s tried in this run", stage.Plural(picked.Spent, "URL"))}
+	}
+	if len(picked.Runs)+len(picked.Fetched) == 0 {
 		report.NextDue = picked.NextDue
 		return report, whyNothing(opts, picked, others.pending, now)
 	}
 
-	report, err = publish(ctx, opts, tx, others, picked.Runs, func(*segment.Segment) error { return nil })
+	report, err = publish(ctx, opts, tx, others, picked, func(*segment.Segment) error { return nil })
 	report.Skipped.Merge(picked.Skipped)
 	return report, err
 }
 
 // publish makes a segment of some runs of candidates.
-func publish(ctx context.Context, opts Options, tx *versioned.Tx, others siblings, picked []string, complete func(*segment.Segment) error) (Report, error) {
+func publish(ctx context.Context, opts Options, tx *versioned.Tx, others siblings, picked picks, complete func(*segment.Segment) error) (Report, error) {
 	now := opts.Now()
 	name := segment.NextName(now, others.latest)
 	seg := &segment.Segment{Store: opts.Store, Dir: path.Join(opts.Segments, name), Name: name, Info: segment.Info{

@@ -39,5 +39,5 @@ func Given(ctx context.Context, opts Options, choose func(*versioned.Snapshot) (
 	}
 	settings := *opts.Settings
 	settings.Generate.MaxPerHost, opts.Settings = 0, &settings
-	return publish(ctx, opts, tx, others, picked, complete)
+	return publish(ctx, opts, tx, others, picks{Runs: picked}, complete)
 }

@@ -1,7 +1,9 @@
 package generate
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"path"
 	"strings"
 
@@ -21,12 +23,16 @@ import (
 // lookups is how many hosts are resolved at once to find their partition.
 const lookups = 64
 
+// anyTier comes after all the tiers of an order.
+const anyTier = math.MaxUint8
+
 // list turns the tasks' candidates into a segment.
 type list struct {
 	opts      Options
 	tx        *versioned.Tx
 	segment   *segment.Segment
 	hosts     map[string]*host
+	taken     *runs.Sorter[candidate]
 	overLimit int
 }
 
@@ -36,7 +42,7 @@ type host struct {
 	urls, partition int
 }
 
-func (l *list) write(ctx context.Context, picked []string) error {
+func (l *list) write(ctx context.Context, picked picks) error {
 	interleaved, err := l.interleave(ctx, picked)
 	if err != nil {
 		return err
@@ -53,35 +59,47 @@ func (l *list) write(ctx context.Context, picked []string) error {
 	return l.segment.Save()
 }
 
-// each visits the candidates of some runs in order, until visit returns false.
-func (l *list) each(ctx context.Context, names []string, visit func(*candidate) (bool, error)) error {
+// open reads the candidates of some runs in order.
+func (l *list) open(ctx context.Context, names []string) (*runs.Merge[candidate], error) {
 	names, err := runs.Narrow(ctx, l.opts.Store, l.tx.Scratch, candidateSchema(), names)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	merge, err := runs.Open(l.opts.Store, candidateSchema(), names, urlkey.Range{})
-	if err != nil {
-		return err
-	}
-	defer merge.Close()
-	for ; merge.Row() != nil && ctx.Err() == nil; merge.Advance() {
-		if more, err := visit(merge.Row()); !more || err != nil {
-			return err
-		}
-	}
-	if merge.Err() != nil {
-		return merge.Err()
-	}
-	return ctx.Err()
+	return runs.Open(l.opts.Store, candidateSchema(), names, urlkey.Range{})
 }
 
 // interleave applies the limits across the tasks' picks, and sorts what is left
 // into every host's best, then every host's second best, and so on.
-func (l *list) interleave(ctx context.Context, picked []string) ([]string, error) {
-	l.hosts = map[string]*host{}
-	sorter := runs.NewSorter(l.opts.Store, l.tx.Scratch, candidateSchema())
+func (l *list) interleave(ctx context.Context, picked picks) ([]string, error) {
+	l.hosts, l.taken = map[string]*host{}, runs.NewSorter(l.opts.Store, l.tx.Scratch, candidateSchema())
+	limit := cmp.Or(l.opts.TopN, math.MaxInt) - picked.Spent
+	fill := l.fill
+	if len(picked.Fetched) > 0 {
+		fill = l.share
+	}
+	if err := fill(ctx, picked, limit); err != nil {
+		return nil, err
+	}
+	return l.taken.Finish()
+}
+
+func (l *list) fill(ctx context.Context, picked picks, limit int) error {
+	from, err := l.open(ctx, picked.Runs)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	return l.take(ctx, from, limit, anyTier)
+}
+
+// take adds candidates, down to the last of a tier, until the list has limit URLs.
+func (l *list) take(ctx context.Context, from *runs.Merge[candidate], limit int, lastTier uint8) error {
 	perHost := l.opts.Settings.Generate.MaxPerHost
-	err := l.each(ctx, picked, func(c *candidate) (bool, error) {
+	for ; from.Row() != nil && l.segment.URLs < limit && ctx.Err() == nil; from.Advance() {
+		c := *from.Row()
+		if lastTier != anyTier && tierOf(c.Sort) > lastTier {
+			break
+		}
 		h := l.hosts[urlkey.Host(c.URL)]
 		if h == nil {
 			origin := strings.Clone(urlkey.Origin(c.URL))
@@ -90,18 +108,16 @@ func (l *list) interleave(ctx context.Context, picked []string) ([]string, error
 		}
 		if perHost > 0 && h.urls == perHost {
 			l.overLimit++
-			return true, nil
+			continue
 		}
-		next := *c
-		next.Sort = sortable(uint64(h.urls)) // the sort is stable
+		c.Sort = sortable(uint64(h.urls)) // the sort is stable
 		h.urls++
 		l.segment.URLs++
-		return l.segment.URLs != l.opts.TopN, sorter.Add(next, next.size())
-	})
-	if err != nil {
-		return nil, err
+		if err := l.taken.Add(c, c.size()); err != nil {
+			return err
+		}
 	}
-	return sorter.Finish()
+	return cmp.Or(from.Err(), ctx.Err())
 }
 
 // partition puts each group of hosts that is paced together in one partition.
@@ -163,11 +179,17 @@ func (l *list) writeEntries(ctx context.Context, interleaved []string) error {
 	}
 	defer out.abort()
 	stored := map[string]bool{"": false}
-	err = l.each(ctx, interleaved, func(c *candidate) (_ bool, err error) {
+	from, err := l.open(ctx, interleaved)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	for ; from.Row() != nil && ctx.Err() == nil; from.Advance() {
+		c := from.Row()
 		there, known := stored[c.Content]
 		if !known {
 			if there, err = storage.Exists(l.opts.Store, path.Join(l.opts.Segments, c.Content, segment.Content, table.Success)); err != nil {
-				return false, err
+				return err
 			}
 			stored[c.Content] = there
 		}
@@ -175,9 +197,11 @@ func (l *list) writeEntries(ctx context.Context, interleaved []string) error {
 			c.ETag, c.LastModified = "", ""
 		}
 		c.Partition = l.hosts[urlkey.Host(c.URL)].partition
-		return true, out.files[c.Partition].Add(&c.Entry)
-	})
-	if err != nil {
+		if err := out.files[c.Partition].Add(&c.Entry); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(from.Err(), ctx.Err()); err != nil {
 		return err
 	}
 	return out.commit()

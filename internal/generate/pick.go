@@ -1,10 +1,13 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/freshness"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/segment"
@@ -30,6 +33,8 @@ type task struct {
 	Parts   []versioned.Part
 	Scratch string
 	Order   order
+	// Refetch makes it pick, for the order "freshness", among URLs that are not new.
+	Refetch bool
 	// TopN and PerHost are 0 for no limit.
 	TopN, PerHost int
 	// A URL is due if its next fetch is by Horizon, its hold has ended by Now,
@@ -42,6 +47,10 @@ type picks struct {
 	Runs    []string
 	Skipped stage.Counts
 	NextDue time.Time
+	// Under freshness, Runs has the new URLs and Fetched the others, and Spent
+	// counts the URLs tried since AsOf.
+	Fetched []string
+	Spent   int
 }
 
 func (p *picks) fallsDue(t time.Time) {
@@ -60,6 +69,10 @@ func pick(ctx context.Context, opts Options, tx *versioned.Tx, pending []*segmen
 	if err != nil {
 		return all, err
 	}
+	judge, err := freshness.NewJudge(opts.Settings.Schedule)
+	if err != nil {
+		return all, err
+	}
 	template := task{
 		Scratch: tx.Scratch, Order: order(opts.Settings.Generate.Order), TopN: opts.TopN,
 		PerHost: opts.Settings.Generate.MaxPerHost, Now: now, Horizon: now.Add(opts.Ahead), AsOf: opts.AsOf,
@@ -71,10 +84,18 @@ func pick(ctx context.Context, opts Options, tx *versioned.Tx, pending []*segmen
 	for _, t := range tx.Plan(versioned.Main, nil, stage.Workers()) {
 		template.Parts = t.Parts
 		tasks = append(tasks, template)
+		if template.Order == byFreshness {
+			tasks = append(tasks, template)
+			tasks[len(tasks)-1].Refetch = true
+		}
 	}
-	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (picks, error) { return t.run(ctx, opts.Store, r, held) })
-	for _, p := range results {
-		all.Runs = append(all.Runs, p.Runs...)
+	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (picks, error) { return t.run(ctx, opts.Store, r, held, judge) })
+	for i, p := range results {
+		if tasks[i].Refetch {
+			all.Fetched, all.Spent = append(all.Fetched, p.Runs...), all.Spent+p.Spent
+		} else {
+			all.Runs = append(all.Runs, p.Runs...)
+		}
 		all.Skipped.Merge(p.Skipped)
 		all.fallsDue(p.NextDue)
 	}
@@ -102,6 +123,7 @@ type picker struct {
 	picks
 	rules  *rules.Rules
 	held   *urlkey.Set
+	judge  *freshness.Judge
 	host   string
 	ofHost best
 	seen   int // candidates of this host
@@ -109,36 +131,48 @@ type picker struct {
 	sorter *runs.Sorter[candidate]
 }
 
-func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held *urlkey.Set) (picks, error) {
-	p := &picker{task: t, rules: r, held: held, ofHost: best{n: t.PerHost}, sorter: runs.NewSorter(store, t.Scratch, candidateSchema())}
+func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held *urlkey.Set, judge *freshness.Judge) (picks, error) {
+	p := &picker{task: t, rules: r, held: held, judge: judge, ofHost: best{n: t.PerHost}, sorter: runs.NewSorter(store, t.Scratch, candidateSchema())}
 	if t.TopN <= maxInMemory {
 		p.ofAll.n = t.TopN
 	}
-	schema := recordSchema()
+	scan := p.scan
+	if t.Refetch {
+		scan = p.scanFetched
+	}
 	for _, part := range t.Parts {
-		if next := part.Stats.NextFetch; part.Stats.Untried == 0 && (next.IsZero() || next.After(t.Horizon)) {
-			p.fallsDue(part.Stats.NextFetch)
-			continue
-		}
-		if !p.ofAll.admits(t.Order.bound(part.Stats)) {
-			continue
-		}
-		for r, err := range table.Scan(store, schema, part.Path) {
-			if err != nil {
-				return picks{}, err
-			}
-			if at := (place{t.Order.priority(r.Score, r.Depth), r.URL}); p.ofAll.admits(at) {
-				if err := p.consider(r, at); err != nil {
-					return picks{}, err
-				}
-			}
-		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(scan(store, part), ctx.Err()); err != nil {
 			return picks{}, err
 		}
 	}
 	err := p.finish()
 	return p.picks, err
+}
+
+// scan offers the URLs of a part; under freshness, only the new ones.
+func (p *picker) scan(store storage.Store, part versioned.Part) error {
+	onlyNew := p.Order == byFreshness
+	if onlyNew && part.Stats.Answered == part.Rows {
+		return nil
+	}
+	if next := part.Stats.NextFetch; part.Stats.Untried == 0 && (next.IsZero() || next.After(p.Horizon)) {
+		p.fallsDue(part.Stats.NextFetch)
+		return nil
+	}
+	if !p.ofAll.admits(p.Order.bound(part.Stats)) {
+		return nil
+	}
+	for r, err := range table.Scan(store, recordSchema(p.Order, part.Stats), part.Path) {
+		if err != nil {
+			return err
+		}
+		if at := p.Order.place(r); p.ofAll.admits(at) && (!onlyNew || r.Status == crawldb.Unfetched) {
+			if err := p.consider(r, at); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (t *task) due(r *record) bool {
@@ -178,8 +212,9 @@ func (p *picker) consider(r *record, at place) error {
 }
 
 func newCandidate(r *record, at place) candidate {
-	c := candidate{priority: at.priority, Content: r.Segment, Entry: segments.Entry{
+	c := candidate{tier: at.tier, priority: at.priority, Content: r.Segment, Entry: segments.Entry{
 		URL: strings.Clone(r.URL), Depth: r.Depth, ETag: strings.Clone(r.ETag), LastModified: strings.Clone(r.LastModified),
+		Priority: r.Priority, Detour: r.Detour,
 	}}
 	if r.LastFetch.IsZero() {
 		c.Score = r.Score

@@ -3,7 +3,9 @@ package generate
 import (
 	"time"
 
+	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/versioned"
 )
 
 // record is what generate reads of a crawldb.Record: under half of its size,
@@ -14,10 +16,14 @@ type record struct {
 	Score                                    float64
 	NextFetch, LastFetch, LastTry, NotBefore time.Time
 	ETag, LastModified, Segment              string
+	Priority, Rank                           *float64
+	Detour                                   int
+	Status                                   crawldb.Status
 }
 
-func recordSchema() table.Schema[record] {
-	return table.Schema[record]{Columns: []table.Column[record]{
+// recordSchema returns the columns that an order needs of a part.
+func recordSchema(o order, s versioned.Stats) table.Schema[record] {
+	schema := table.Schema[record]{Columns: []table.Column[record]{
 		table.RequiredText("url", table.Sorted, func(r *record) *string { return &r.URL }),
 		table.Int("depth", func(r *record) *int { return &r.Depth }),
 		table.Float("score", func(r *record) *float64 { return &r.Score }),
@@ -29,4 +35,16 @@ func recordSchema() table.Schema[record] {
 		table.Text("last_modified", table.Free, func(r *record) *string { return &r.LastModified }),
 		table.Text("segment", table.Few, func(r *record) *string { return &r.Segment }),
 	}}
+	if s.Prioritized > 0 {
+		schema.Columns = append(schema.Columns,
+			table.OptionalFloat("priority", func(r *record) **float64 { return &r.Priority }),
+			table.OptionalInt("detour", func(r *record) *int { return &r.Detour }))
+	}
+	switch o {
+	case byRank:
+		schema.Columns = append(schema.Columns, table.OptionalFloat("rank", func(r *record) **float64 { return &r.Rank }))
+	case byFreshness:
+		schema.Columns = append(schema.Columns, table.RequiredText("status", table.Few, func(r *record) *crawldb.Status { return &r.Status }))
+	}
+	return schema
 }

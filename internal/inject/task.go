@@ -122,9 +122,12 @@ func (e *editor) revise(r *crawldb.Record, s seed) {
 		if *r = e.fresh(s); old.LastTry.IsZero() {
 			r.NextFetch = old.NextFetch
 		}
+		r.Rank = old.Rank // it comes of the links, which stay
 	case e.task.Update || r.Scope == "": // a discovered URL becomes a seed
 		overlay(r, s)
 		r.Depth, r.Scope, r.MaxDepth = 0, e.task.Scope, e.task.MaxDepth
+		r.Detour = 0
+		db.Reconsider(r)
 	}
 	if r.NextFetch.IsZero() { // only a harvest wanted it so far, and followed none of its links
 		r.NextFetch, r.ETag, r.LastModified = cmp.Or(r.LastTry, e.task.Now), "", ""

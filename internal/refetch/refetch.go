@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/freshness"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
@@ -193,14 +194,18 @@ func (e *editor) edit(r *crawldb.Record) (versioned.Action, error) {
 			return versioned.Keep, err
 		}
 	}
+	action := versioned.Keep
 	if !r.NextFetch.After(e.now) && !r.NotBefore.After(e.now) {
 		e.AlreadyDue++
-		return versioned.Keep, nil
+	} else {
+		// A host's own back-off is kept with the host, and still holds.
+		r.NextFetch, r.NotBefore, action = e.now, time.Time{}, versioned.Put
+		e.MadeDue++
 	}
-	// A host's own back-off is kept with the host, and still holds.
-	r.NextFetch, r.NotBefore = e.now, time.Time{}
-	e.MadeDue++
-	return versioned.Put, nil
+	if !freshness.IsNew(r) && !freshness.BroughtForward(r) { // that order passes over what is merely due
+		r.NextFetch, r.NotBefore, action = r.LastTry, time.Time{}, versioned.Put
+	}
+	return action, nil
 }
 
 func (e *editor) lost(r *crawldb.Record) (_ bool, err error) {

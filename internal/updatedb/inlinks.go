@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/segments"
 )
@@ -19,6 +20,9 @@ type inlinks struct {
 	count int
 	depth int
 	score float64
+	// priority is the highest and detour the least.
+	priority *float64
+	detour   int
 	// via is the smallest source in the earliest segment.
 	via, viaSegment string
 	sitemap         bool
@@ -50,6 +54,9 @@ func (in *inlinks) add(l *segments.Outlink) {
 	if in.count++; in.count == 1 || l.Segment < in.viaSegment {
 		in.via, in.viaSegment = l.From, l.Segment
 	}
+	if in.priority = db.BetterPriority(in.priority, l.Priority); in.count == 1 || l.Detour < in.detour {
+		in.detour = l.Detour
+	}
 	in.depth, in.score = min(in.depth, l.Depth), in.score+l.Score
 	if l.Modified.After(in.modified) {
 		in.modified = l.Modified
@@ -73,5 +80,11 @@ func (in *inlinks) give(r *crawldb.Record) bool {
 	}
 	changed := adopted || in.score != 0 || in.depth < r.Depth
 	r.Score, r.Depth = r.Score+in.score, min(r.Depth, in.depth)
+	if best := db.BetterPriority(r.Priority, in.priority); best != r.Priority {
+		r.Priority, changed = best, true
+	}
+	if in.count > 0 && in.detour < r.Detour {
+		r.Detour, changed = in.detour, true
+	}
 	return changed
 }

@@ -35,6 +35,9 @@ type planner struct {
 	// moves are the redirects at depth 0, keyed by the listed URL.
 	moves *runs.Sorter[move]
 
+	// topical says that the segment being read has a page with a relevance.
+	topical bool
+
 	template task
 }
 
@@ -95,6 +98,7 @@ func (p *planner) read(ctx context.Context, s *segment.Segment) ([]string, error
 	if p.tx.Base.Merged[s.Name] > 0 {
 		p.template.Reparsed[s.Name] = true
 	}
+	p.topical = false
 	if err := p.readVisits(ctx, s); err != nil {
 		return nil, err
 	}
@@ -107,6 +111,10 @@ func (p *planner) read(ctx context.Context, s *segment.Segment) ([]string, error
 
 // readSitemaps makes a link of each sitemap that a robots.txt names.
 func (p *planner) readSitemaps(ctx context.Context, name string, learnt []string) error {
+	var priority *float64
+	if p.topical { // it shows many URLs for one fetch
+		priority = new(1.0)
+	}
 	for state, err := range table.Scan(p.opts.Store, hosts.Schema().Only("origin", "robots"), learnt...) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -124,7 +132,7 @@ func (p *planner) readSitemaps(ctx context.Context, name string, learnt []string
 			if err != nil {
 				continue
 			}
-			if err := p.addLink(segments.Outlink{From: from, To: url, Segment: name, Kind: kindSitemap, Depth: 1}); err != nil {
+			if err := p.addLink(segments.Outlink{From: from, To: url, Segment: name, Kind: kindSitemap, Depth: 1, Priority: priority}); err != nil {
 				return err
 			}
 		}

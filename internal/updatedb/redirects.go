@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/segments"
@@ -29,8 +30,8 @@ const (
 const maxMoveNotes = 10
 
 // noteRedirect makes a link of a redirect. It costs no depth, and passes on the
-// whole score.
-func (p *planner) noteRedirect(name string, row *segments.Fetch) error {
+// whole score, the priority and the detour.
+func (p *planner) noteRedirect(name string, row *segments.Fetch, leads func() (segment.Leads, error)) error {
 	if p.template.Harvests[name] || row.Location == "" || row.Outcome != segments.RedirPerm && row.Outcome != segments.RedirTemp {
 		return nil
 	}
@@ -39,7 +40,14 @@ func (p *planner) noteRedirect(name string, row *segments.Fetch) error {
 			return err
 		}
 	}
-	return p.addLink(segments.Outlink{From: row.URL, To: row.Location, Segment: name, Kind: kindRedirect, Depth: row.Depth, Score: row.Score})
+	all, err := leads()
+	if err != nil {
+		return err
+	}
+	lead := all.Of(cmp.Or(row.RedirectedFrom, row.URL))
+	return p.addLink(segments.Outlink{
+		From: row.URL, To: row.Location, Segment: name, Kind: kindRedirect, Depth: row.Depth, Score: row.Score, Priority: lead.Priority, Detour: lead.Detour,
+	})
 }
 
 // move is a redirect on the way from a listed URL at depth 0.

@@ -1,6 +1,7 @@
 package updatedb
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -63,6 +64,8 @@ func revise(ctx context.Context, opts Options, tx *versioned.Tx, report *Report)
 			return versioned.Put
 		}
 		stored.Depth, stored.Score = min(stored.Depth, arrival.Depth), max(stored.Score, arrival.Score)
+		stored.Priority, stored.Detour = db.BetterPriority(stored.Priority, arrival.Priority), min(stored.Detour, arrival.Detour)
+		stored.Rank = cmp.Or(stored.Rank, arrival.Rank)
 		if stored.Scope == "" {
 			stored.Scope, stored.MaxDepth = arrival.Scope, arrival.MaxDepth
 		}
@@ -118,5 +121,6 @@ func renamed(r *crawldb.Record, url string, now time.Time) crawldb.Record {
 	return crawldb.Record{
 		URL: url, Status: crawldb.Unfetched, Depth: r.Depth, Score: r.Score, NextFetch: now, Via: r.Via,
 		Interval: r.Interval, Fixed: r.Fixed, Metadata: r.Metadata, Scope: r.Scope, MaxDepth: r.MaxDepth,
+		Rank: r.Rank, Priority: r.Priority, Detour: r.Detour,
 	}
 }

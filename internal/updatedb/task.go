@@ -73,7 +73,7 @@ type editor struct {
 
 	next    string // the URL of the next update; empty at the end
 	inlinks inlinks
-	pending []crawldb.Visit
+	pending []visit
 }
 
 // settle finds the next URL that has a visit or a link that passed.
@@ -102,7 +102,7 @@ func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned
 		if admitted, err := e.admit(key.URL, in); !admitted {
 			return versioned.Keep, err
 		}
-		*r = crawldb.Record{URL: key.URL, Status: crawldb.Unfetched, Depth: in.depth, Via: in.via, NextFetch: e.Now}
+		*r = crawldb.Record{URL: key.URL, Status: crawldb.Unfetched, Depth: in.depth, Via: in.via, NextFetch: e.Now, Detour: in.detour}
 		if in.changeFreq > 0 {
 			r.Interval = min(max(in.changeFreq, e.bounds.Min), e.bounds.Max)
 		}
@@ -118,7 +118,7 @@ func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned
 		r.NextFetch, r.ETag, r.LastModified, changed = r.LastTry, "", "", true // its links were not followed
 	}
 	// Segments may have been fetched in any order.
-	slices.SortStableFunc(e.pending, func(a, b crawldb.Visit) int { return a.FetchedAt.Compare(b.FetchedAt) })
+	slices.SortStableFunc(e.pending, func(a, b visit) int { return a.FetchedAt.Compare(b.FetchedAt) })
 	for _, v := range e.pending {
 		visited, err := e.apply(r, v)
 		if err != nil {
@@ -129,6 +129,7 @@ func (e *editor) Edit(key urlkey.Key, r *crawldb.Record, exists bool) (versioned
 	if harvested {
 		r.NextFetch, r.Interval = time.Time{}, 0
 	}
+	changed = db.Reconsider(r) || changed
 	if hasten(r, in.modified, e.bounds.Min) || changed {
 		return versioned.Put, nil
 	}
@@ -178,7 +179,7 @@ func (e *editor) admit(url string, in *inlinks) (bool, error) {
 }
 
 // apply takes in a visit, and logs what it did to the page.
-func (e *editor) apply(r *crawldb.Record, v crawldb.Visit) (bool, error) {
+func (e *editor) apply(r *crawldb.Record, v visit) (bool, error) {
 	if v.Outcome == "" {
 		return false, nil // a signature whose outcome is no longer kept
 	}
@@ -186,8 +187,13 @@ func (e *editor) apply(r *crawldb.Record, v crawldb.Visit) (bool, error) {
 		return false, nil // an outcome whose page gc has dropped
 	}
 	old := *r
-	if *r = e.schedule.After(old, v); r.LastTry.Equal(old.LastTry) {
-		return r.Signature != old.Signature, nil
+	if *r = e.schedule.After(old, v.Visit); r.Signature == "" {
+		r.OffTopic = 0
+	} else if v.Segment == r.Segment {
+		r.OffTopic = v.OffTopic
+	}
+	if r.LastTry.Equal(old.LastTry) {
+		return r.Signature != old.Signature || r.OffTopic != old.OffTopic, nil
 	}
 	e.Outcomes++
 	change := db.Change{URL: r.URL, At: v.FetchedAt, Segment: v.Segment, Previous: old.Segment, Status: r.Status, Kind: r.Kind}

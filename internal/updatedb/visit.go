@@ -3,6 +3,7 @@ package updatedb
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"example.com/trawl/crawldb"
@@ -18,6 +19,7 @@ import (
 type visit struct {
 	crawldb.Visit
 	ETag, LastModified string
+	OffTopic           int
 }
 
 func visitSchema() table.Schema[visit] {
@@ -38,6 +40,7 @@ func visitSchema() table.Schema[visit] {
 			table.Text("last_modified", table.Free, func(v *visit) *string { return &v.LastModified }),
 			table.Text("signature", table.Free, func(v *visit) *string { return &v.Signature }),
 			table.Text("kind", table.Few, func(v *visit) *string { return &v.Kind }),
+			table.OptionalInt("off_topic", func(v *visit) *int { return &v.OffTopic }),
 		},
 	}
 }
@@ -59,29 +62,31 @@ func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
 	if err != nil {
 		return err
 	}
+	leads := sync.OnceValues(s.Leads) // only a redirect needs them
 	landed := map[string]landing{}
 	for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Without("elapsed_ms")) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		endless.fail(row)
-		v := visit{crawldb.Visit{Fetch: *row, Segment: s.Name}, validator(row.Headers["etag"]), validator(row.Headers["last-modified"])}
+		v := visit{Visit: crawldb.Visit{Fetch: *row, Segment: s.Name}, ETag: validator(row.Headers["etag"]), LastModified: validator(row.Headers["last-modified"])}
 		v.Headers = nil
 		if err := p.visits.Add(v, visitOverhead); err != nil {
 			return err
 		}
-		if err := p.noteRedirect(s.Name, row); err != nil {
+		if err := p.noteRedirect(s.Name, row, leads); err != nil {
 			return err
 		}
 		if row.RedirectedFrom != "" && row.Outcome == segments.Success {
 			landed[row.URL] = landing{depth: row.Depth, score: row.Score}
 		}
 	}
-	for row, err := range segment.Scan(s, segment.ParseData, table.Of[segments.ParseData]().Only("url", "signature", "kind", "links")) {
+	for row, err := range segment.Scan(s, segment.ParseData, table.Of[segments.ParseData]().Only("url", "signature", "kind", "links", "relevance", "off_topic")) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		v := visit{Visit: crawldb.Visit{Fetch: segments.Fetch{URL: row.URL}, Segment: s.Name, Signature: row.Signature, Kind: row.Kind}}
+		v := visit{Visit: crawldb.Visit{Fetch: segments.Fetch{URL: row.URL}, Segment: s.Name, Signature: row.Signature, Kind: row.Kind}, OffTopic: row.OffTopic}
+		p.topical = p.topical || row.Relevance != nil
 		if err := p.visits.Add(v, visitOverhead); err != nil {
 			return err
 		}
@@ -98,15 +103,14 @@ func (p *planner) readVisits(ctx context.Context, s *segment.Segment) error {
 const visitOverhead = 600
 
 // nextVisit takes a page's rows of one segment from the stream.
-func nextVisit(visits *runs.Merge[visit]) crawldb.Visit {
-	first := *visits.Row()
-	v := first.Visit
-	if first.ETag != "" || first.LastModified != "" {
-		v.Headers = map[string]string{"etag": first.ETag, "last-modified": first.LastModified}
+func nextVisit(visits *runs.Merge[visit]) visit {
+	v := *visits.Row()
+	if v.ETag != "" || v.LastModified != "" {
+		v.Headers = map[string]string{"etag": v.ETag, "last-modified": v.LastModified}
 	}
 	visits.Advance()
 	if parsed := visits.At(v.URL); parsed != nil && parsed.Segment == v.Segment && parsed.Outcome == "" {
-		v.Signature, v.Kind = parsed.Signature, parsed.Kind
+		v.Signature, v.Kind, v.OffTopic = parsed.Signature, parsed.Kind, parsed.OffTopic
 		visits.Advance()
 	}
 	return v

@@ -77,6 +77,10 @@ type Stats struct {
 	MinDepth  int       `json:"min_depth"`
 	MaxDepth  int       `json:"max_depth"`
 	MinURL    string    `json:"min_url"`
+	// Prioritized counts the URLs that have a priority.
+	Prioritized int     `json:"prioritized,omitempty"`
+	MaxPriority float64 `json:"max_priority,omitempty"`
+	MaxRank     float64 `json:"max_rank,omitempty"`
 }
 
 // Snapshot is one version, open for reading. It takes no lock.
