@@ -55,10 +55,10 @@ type bid struct {
 type policy func(p *simPage, now time.Time) (Claim, bool)
 
 type outcome struct {
-	// freshness is the share of the time for which the mean copy is current.
-	freshness   float64
-	refetches   int
-	longestWait time.Duration
+	// The share of copies that are current as a round begins, and at any time.
+	atRounds, overTime float64
+	refetches          int
+	longestWait        time.Duration
 }
 
 // simulate fetches every page on day 0, and then at most budget a day.
@@ -99,7 +99,9 @@ func simulate(t *testing.T, web []simPage, budget int, claim policy) (out outcom
 			p.Record = schedule.After(p.Record, visit)
 		}
 		for i := range pages {
-			out.freshness += min(max(pages[i].changes[pages[i].seen]-float64(today), 0), 1) / (simPages * simDays)
+			current := min(max(pages[i].changes[pages[i].seen]-float64(today), 0), 1) // for so much of the day
+			out.overTime += current / (simPages * simDays)
+			out.atRounds += math.Floor(current) / (simPages * simDays)
 		}
 	}
 	for i := range pages {
@@ -127,7 +129,7 @@ func TestSimulation(t *testing.T) {
 	daily := ratio.refetches / (simDays - 1)
 	ours, robin := simulate(t, web, daily/2, byFreshness), simulate(t, web, daily/2, inTurn)
 	t.Logf("ratio, %d a day: %+v\nat half that, freshness: %+v\nround-robin: %+v", daily, ratio, ours, robin)
-	if ours.freshness < ratio.freshness || ours.freshness <= robin.freshness {
+	if ours.atRounds < ratio.atRounds || ours.atRounds <= robin.atRounds || ours.overTime <= robin.overTime {
 		t.Error("with half of the fetches, freshness must match the ratio method and beat round-robin")
 	}
 	if ours.longestWait > conf.Default().Schedule.Max {
@@ -137,8 +139,11 @@ func TestSimulation(t *testing.T) {
 		return
 	}
 	for name, claim := range map[string]policy{"freshness": byFreshness, "round-robin": inTurn, "true rates known": knowingRates} {
-		budget := sort.Search(daily, func(n int) bool { return simulate(t, web, n, claim).freshness >= ratio.freshness })
-		out := simulate(t, web, budget, claim)
-		t.Logf("%s: %d a day, %.3f of the fetches: %+v", name, budget, float64(out.refetches)/float64(ratio.refetches), out)
+		needs := func(enough func(outcome) bool) float64 {
+			budget := sort.Search(daily, func(n int) bool { return enough(simulate(t, web, n, claim)) })
+			return float64(simulate(t, web, budget, claim).refetches) / float64(ratio.refetches)
+		}
+		t.Logf("%s needs %.3f of the fetches to be as fresh at rounds, and %.3f over time", name,
+			needs(func(o outcome) bool { return o.atRounds >= ratio.atRounds }), needs(func(o outcome) bool { return o.overTime >= ratio.overTime }))
 	}
 }

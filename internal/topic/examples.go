@@ -53,7 +53,7 @@ func (t *terms) learn(paths []string, dir string, pdf *document.PDFReader) error
 	}
 	best := slices.SortedFunc(maps.Keys(weights), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
 	for _, term := range best[:min(len(best), maxLearnt)] {
-		t.add(term, weights[term])
+		t.add(term, weights[term]*weights[term]) // the lesser words are the site's more than the topic's
 	}
 	count, mean := t.newTally(), 0.0
 	for _, e := range r.examples {

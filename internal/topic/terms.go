@@ -2,18 +2,22 @@ package topic
 
 import "math"
 
+// An abbreviation has at least shortestAbbreviation bytes, and adds half of a
+// term's weight to a sum.
+const shortestAbbreviation, abbreviationTimes = 4, 0.25
+
 // terms finds weighted words and phrases in text. A term is the stem of its
 // pieces run together, so "key store", "KeyStores" and "key-store" are one, and
 // Chinese needs no dictionary. It is safe for concurrent use once filled.
 type terms struct {
 	index   map[string]int
 	weights []float64
-	// starts holds every prefix of a term.
-	starts map[string]bool
+	// starts holds every prefix of a term, and the first term that has it.
+	starts map[string]int
 }
 
 func newTerms() *terms {
-	return &terms{index: map[string]int{}, starts: map[string]bool{}}
+	return &terms{index: map[string]int{}, starts: map[string]int{}}
 }
 
 // termOf returns the term for a word or a phrase, or "" if it has no pieces.
@@ -33,7 +37,9 @@ func (t *terms) add(term string, weight float64) {
 	}
 	t.index[term], t.weights = len(t.weights), append(t.weights, weight)
 	for n := 1; n <= len(term); n++ {
-		t.starts[term[:n]] = true
+		if _, ok := t.starts[term[:n]]; !ok {
+			t.starts[term[:n]] = t.index[term]
+		}
 	}
 }
 
@@ -78,9 +84,11 @@ func (t *tally) read(text string, times float64) {
 		for _, start := range t.open {
 			// A piece that is all ending, like "at" after "digest", adds nothing.
 			if term := stem(t.phrase[start:]); start+len(term) > last {
-				t.count(term, times)
+				if i, ok := t.index[string(term)]; ok {
+					t.count(i, times)
+				}
 			}
-			if t.starts[string(t.phrase[start:])] {
+			if _, ok := t.starts[string(t.phrase[start:])]; ok {
 				still = append(still, start)
 			}
 		}
@@ -88,13 +96,21 @@ func (t *tally) read(text string, times float64) {
 	}
 }
 
-func (t *tally) count(term []byte, times float64) {
-	if i, ok := t.index[string(term)]; ok {
-		if t.counts[i] == 0 {
-			t.found = append(t.found, i)
+// readAbbreviations counts the terms that were not found whole, but whose start
+// is a word of the text, as URLs have "config" for "configuration".
+func (t *tally) readAbbreviations(text string) {
+	for p := range pieces(text) {
+		if i, ok := t.starts[string(p.text)]; ok && len(p.text) >= shortestAbbreviation && t.counts[i] == 0 {
+			t.count(i, abbreviationTimes)
 		}
-		t.counts[i] += times
 	}
+}
+
+func (t *tally) count(term int, times float64) {
+	if t.counts[term] == 0 {
+		t.found = append(t.found, term)
+	}
+	t.counts[term] += times
 }
 
 // sum adds up the weights of what was found. A repeat counts for less than another term.

@@ -29,6 +29,9 @@ const (
 
 	// The shares of a link's priority.
 	pageShare, anchorShare, urlShare, contextShare = 0.35, 0.3, 0.2, 0.15
+	// farShare is what a link to another site keeps of the shares of its page
+	// and its context.
+	farShare = 0.25
 )
 
 // New returns the scorer for a topic, or nil if the settings give none. Examples
@@ -60,13 +63,17 @@ func New(settings conf.Topic, dir string, pdf *document.PDFReader) (plugin.Score
 func (t *terms) score(_ context.Context, page *plugin.Page) (plugin.Scores, error) {
 	count := t.newTally()
 	scores := plugin.Scores{Relevance: saturate(count.strength(page.Title, page.Text)), Priorities: make([]float64, len(page.Links))}
-	short := func(text string) float64 {
+	short := func(text string, abbreviated bool) float64 {
 		count.reset()
-		count.read(text, 1)
+		if count.read(text, 1); abbreviated {
+			count.readAbbreviations(text)
+		}
 		return saturate(count.sum())
 	}
 	for i, l := range page.Links {
-		scores.Priorities[i] = min(1, pageShare*scores.Relevance+anchorShare*short(l.Anchor)+urlShare*short(urlText(l.URL))+contextShare*short(l.Context))
+		own := anchorShare*short(l.Anchor, false) + urlShare*short(urlText(l.URL), true)
+		around := pageShare*scores.Relevance + contextShare*short(l.Context, false)
+		scores.Priorities[i] = min(1, own+around*(farShare+(1-farShare)*nearness(page.URL, l.URL)))
 	}
 	return scores, nil
 }
@@ -82,6 +89,22 @@ func (t *tally) strength(title, text string) float64 {
 // saturate maps 0 to 0, and ever more to ever nearer 1.
 func saturate(x float64) float64 {
 	return -math.Expm1(-x)
+}
+
+// nearness is the share of their hosts and folders that two URLs have in common.
+// Sites keep like with like, while menus and footers lead elsewhere.
+func nearness(from, to string) float64 {
+	folder := func(link string) string {
+		_, link, _ = strings.Cut(link, "://")
+		link, _, _ = strings.Cut(link, "?")
+		return link[:strings.LastIndexByte(link, '/')+1]
+	}
+	from, to = folder(from), folder(to)
+	n := 0
+	for n < min(len(from), len(to)) && from[n] == to[n] {
+		n++
+	}
+	return float64(strings.Count(from[:n], "/")) / float64(max(1, strings.Count(from, "/"), strings.Count(to, "/")))
 }
 
 // urlText returns a URL as words, without its scheme. Escapes that are not
