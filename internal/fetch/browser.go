@@ -1,15 +1,25 @@
 package fetch
 
 import (
-	"errors"
+	"context"
 
+	"example.com/trawl/internal/render"
 	"example.com/trawl/internal/stage"
 )
 
 // addBrowser puts rendering around s.Web, if the settings ask for it.
 func (s *Session) addBrowser(env stage.Env) error {
-	if r := env.Settings.Render; r.Mode != "never" || len(r.Patterns) > 0 {
-		return errors.New("this build has no renderer; set render.mode to never")
+	if !render.Wanted(env.Settings.Render) {
+		if len(env.Settings.Render.KeepJSON) > 0 {
+			s.noteOnce("render.keep_json has no effect while render.mode is never")
+		}
+		return nil
 	}
-	return nil
+	browser, err := render.New(env.Settings, s.Client)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, browser.Close)
+	s.Web, err = browser.Around(context.Background(), s.Web)
+	return err
 }

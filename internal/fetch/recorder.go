@@ -34,8 +34,9 @@ type recorder struct {
 	steps   []chain.State
 
 	chunk    segment.Chunk
-	outcomes *table.Writer[segments.Fetch]   // nil between chunks
-	content  *table.Writer[segments.Content] // nil until the chunk has a body
+	outcomes *table.Writer[segments.Fetch]    // nil between chunks
+	content  *table.Writer[segments.Content]  // nil until the chunk has a body
+	loaded   *table.Writer[segment.LoadedRow] // nil until one of its pages has kept JSON
 	bytes    int
 }
 
@@ -97,6 +98,9 @@ func (r *recorder) add(ctx context.Context, v delivery) (err error) {
 	} else if row := successOf(v.Visit); row != nil {
 		err = r.addBody(ctx, row, v.Body)
 	}
+	if err == nil && v.Body != nil {
+		err = r.addLoaded(v.Visit)
+	}
 	if err != nil {
 		return err
 	}
@@ -150,6 +154,24 @@ func (r *recorder) addBody(ctx context.Context, row *segments.Fetch, response *w
 	return nil
 }
 
+// addLoaded stores the JSON that a rendered page has kept.
+func (r *recorder) addLoaded(v fetcher.Visit) (err error) {
+	for _, l := range v.Body.Loaded {
+		if r.loaded == nil {
+			if r.loaded, err = table.Create(r.segment.Store, r.segment.Path(segment.Loaded, r.chunk.File()), segment.LoadedSchema(), r.codec); err != nil {
+				return err
+			}
+		}
+		page := successOf(v)
+		row := segment.LoadedRow{PageURL: page.URL, URL: l.URL, Method: l.Method, Segment: r.segment.Name, FetchedAt: page.FetchedAt, JSON: l.JSON}
+		if err := r.loaded.Add(&row); err != nil {
+			return err
+		}
+		r.bytes += len(l.JSON)
+	}
+	return nil
+}
+
 // Content returns the row that stores a response's body.
 func Content(row *segments.Fetch, response *web.Response) segments.Content {
 	contentType := strings.TrimSpace(response.Header["content-type"])
@@ -172,6 +194,9 @@ func (r *recorder) commit() error {
 			err = r.parser.Commit()
 		}
 	}
+	if err == nil && r.loaded != nil {
+		err = r.loaded.Commit()
+	}
 	if err == nil {
 		err = r.commitSteps()
 	}
@@ -179,7 +204,7 @@ func (r *recorder) commit() error {
 		err = r.outcomes.Commit()
 	}
 	if err == nil {
-		r.outcomes, r.content, r.bytes = nil, nil, 0
+		r.outcomes, r.content, r.loaded, r.bytes = nil, nil, nil, 0
 	}
 	return err
 }
@@ -187,6 +212,7 @@ func (r *recorder) commit() error {
 func (r *recorder) close() {
 	r.outcomes.Abort()
 	r.content.Abort()
+	r.loaded.Abort()
 	if r.parser != nil {
 		r.report.addParsed(r.parser.Report)
 		r.parser.Close()

@@ -108,8 +108,12 @@ func (b *Browser) borrow(ctx context.Context) (*tab, error) {
 func (b *Browser) giveBack(t *tab, origin string, reusable bool) {
 	if t.pages++; !reusable || t.pages >= pagesPerTab || t.wipe(origin) != nil {
 		t.close()
-		return
+	} else {
+		b.keep(t)
 	}
+}
+
+func (b *Browser) keep(t *tab) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.idle = append(b.idle, t)

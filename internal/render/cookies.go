@@ -103,7 +103,7 @@ func (m *mirror) push(ctx context.Context) error {
 	if m.inTab == nil {
 		m.inTab = map[cookieKey]string{}
 	}
-	for _, c := range m.client.ScriptCookies(web.Request{URL: m.url, Session: m.session}) {
+	for _, c := range m.client.VisibleCookies(web.Request{URL: m.url, Session: m.session}) {
 		key := cookieKey{c.Name, urlkey.Host(m.url), c.Path}
 		if c.Domain != "" {
 			key.domain = "." + c.Domain

@@ -1,12 +1,15 @@
 package render_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/document"
 	"example.com/trawl/internal/render"
 	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/trawltest"
@@ -18,6 +21,7 @@ type rig struct {
 	settings *conf.Settings
 	client   *web.Client
 	browser  *render.Browser
+	pages    web.Doer
 }
 
 func newRig(t *testing.T, defines ...string) *rig {
@@ -67,6 +71,59 @@ func (r *rig) hurry(t *testing.T) {
 }
 
 func TestInChromium(t *testing.T) {
-	r := newRig(t)
+	r := newRig(t, "render.mode=always", "render.keep_json=/api/")
+	r.settings.Render.Patterns = []conf.RenderPattern{
+		{Match: "/wait", WaitFor: "#late"}, {Match: "/scroll", Scroll: new(10)}, {Match: "/plain", Mode: "never"},
+	}
+	var err error
+	if r.pages, err = r.browser.Around(t.Context(), r.client); err != nil {
+		t.Fatal(err)
+	}
+	t.Run("DOM", r.testDOM)
+	t.Run("encoding", r.testEncoding)
+	t.Run("waiting", r.testWaiting)
+	t.Run("cookies", r.testCookies)
+	t.Run("navigation", r.testNavigation)
+	t.Run("politeness", r.testPoliteness)
+	t.Run("guard", r.testGuard)
+	t.Run("lost data", r.testLostData)
+	t.Run("stuck", r.testStuck)
+	t.Run("crashes", r.testCrashes)
 	t.Run("login", r.testLogin)
+}
+
+func (r *rig) try(t *testing.T, url string) (web.Response, error) {
+	response, err := r.pages.Do(t.Context(), web.Request{URL: url, Page: true, AllowPrivate: true, Header: map[string]string{"x-key": "k"}})
+	t.Cleanup(response.Release)
+	return response, err
+}
+
+// shows renders a page whose text must have some phrases.
+func (r *rig) shows(t *testing.T, url string, phrases ...string) web.Response {
+	t.Helper()
+	response, err := r.try(t, url)
+	if err != nil {
+		t.Fatalf("%s: %v", url, err)
+	}
+	text := parse(t, url, response, "").Text
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%s lacks %q: %q\n%v", url, phrase, text, response.Header)
+		}
+	}
+	return response
+}
+
+func (r *rig) fails(t *testing.T, url, why string) {
+	t.Helper()
+	response, err := r.try(t, url)
+	if _, ours := errors.AsType[*web.Error](err); !ours || !strings.HasPrefix(err.Error(), "render: ") || !strings.Contains(err.Error(), why) {
+		t.Errorf("%s: got %v and %s, want a failure with %q", url, err, response.Body, why)
+	}
+}
+
+func parse(t *testing.T, url string, response web.Response, encoding string) document.Document {
+	parser := document.NewParser(document.Options{})
+	t.Cleanup(parser.Close)
+	return parser.Parse(t.Context(), document.Input{URL: url, ContentType: response.Header["content-type"], Body: response.Body, Charset: encoding})
 }
