@@ -26,8 +26,11 @@ func (e exchanges) Do(ctx context.Context, req web.Request) (web.Response, error
 	if s == nil {
 		return e.client.Do(ctx, req)
 	}
-	// A harvest's own request is no logout link, whatever its keyword.
-	if err := e.refusesLogout(req.URL); err != nil && (!req.Page || req.Session == nil) {
+	switch err := e.refusesLogout(req.URL); {
+	case err == nil:
+	case !req.Page: // an error would fail the page that loads it
+		return web.Response{Status: http.StatusNoContent}, nil
+	case req.Session == nil: // a harvest's own request is no logout link, whatever its keyword
 		return web.Response{}, err
 	}
 	// A form waits for robots.txt, and so for its Crawl-delay.
@@ -123,16 +126,19 @@ func (r rendered) Do(ctx context.Context, req web.Request) (web.Response, error)
 	}
 	return s.persist(ctx, req, func(ctx context.Context, req web.Request, rescued bool) (a answer, err error) {
 		before := s.now()
-		if a.Response, err = r.renderer.Do(ctx, req); err != nil || a.Status/100 != 2 {
-			return a, err
-		}
+		a.Response, err = r.renderer.Do(ctx, req)
 		// The page may lack what one of its own requests was refused.
-		after := s.now()
-		if after.putOff != before.putOff && after.trouble != "" {
+		if after := s.now(); after.putOff != before.putOff && ctx.Err() == nil {
 			a.Release()
 			return answer{}, &web.Error{Kind: web.Login, Message: after.trouble}
 		}
-		if a.round, a.sign = before.round, s.signIn(req.URL, &a.Response, true); a.sign.what == "" && rescued {
+		if err != nil || a.Status == http.StatusUnauthorized {
+			return a, err
+		}
+		// A script that leaves the page shows as a redirect.
+		if found := s.signIn(req.URL, &a.Response, true); found.what != "" && !found.weak {
+			a.round, a.sign = before.round, found
+		} else if rescued {
 			s.change(func(st *state) { st.futile = false })
 		}
 		return a, nil
