@@ -52,3 +52,36 @@ func TestScriptCannotSendThePasswordAway(t *testing.T) {
 	browserUser(t, site).crawl(2, "another host, 127.0.0.2", site.URL, "-D", "fetch.allow_private=true")
 	same(t, "requests to the other host", len(other.Log()), 0)
 }
+
+func TestLapseInARenderedPage(t *testing.T) {
+	site := newClub(t, 0, 2)
+	site.refuse = refusals()["401"]
+	site.File("/app/0", "text/html", `<!doctype html><body><script>fetch("/logout");
+		fetch("/0").then(r => r.text()).then(html => document.body.innerHTML = html)</script>`)
+	site.File("/app/1", "text/html", `<!doctype html><body><script>fetch("/1").then(r => r.text()).then(html => document.body.innerHTML = html)</script>`)
+	// Only its script knows of the lapse.
+	site.File("/app/2", "text/html", `<!doctype html><body><script>let t = document.title = "Page 2";
+		if (!document.cookie.includes("in=1")) location = "/login"; else document.body.append(t)</script>`)
+	site.Handle("/welcome", func(w http.ResponseWriter, _ *http.Request) {
+		site.with(func() {
+			if site.logins == 1 {
+				for _, v := range site.sessions {
+					v.left = 0
+				}
+			} else if site.logins > 2 {
+				w.Header().Set("Set-Cookie", "in=1")
+			}
+		})
+	})
+	u := browserUser(t, site)
+	u.Defines = append(u.Defines, "hosts.127.0.0.1.login=form", "render.mode=always", "scope.max_depth=0")
+	u.crawl(0, "logged in again", site.URL+"/app/0")
+	same(t, "logouts", site.asked("/logout"), 0)
+	site.with(func() { clear(site.sessions) })
+	u.crawl(0, "logged in again", site.URL+"/app/2")
+	same(t, "titles", fmt.Sprint(u.SQL("SELECT title FROM 'crawl/segments/*/parse_data/*.parquet' ORDER BY 1")), "[Page 0 Page 2]")
+
+	site.with(func() { site.password = "changed"; clear(site.sessions) })
+	u.crawl(2, "stopped fetching", site.URL+"/app/1")
+	u.statuses("fetched:2 unfetched:1")
+}
