@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"strings"
@@ -15,6 +16,8 @@ import (
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/web"
 )
+
+var slow = flag.Bool("slow", false, "also test the pages that cost a tab or a browser each")
 
 // rig is a browser that several tests share, since it is costly to start.
 type rig struct {
@@ -87,8 +90,10 @@ func TestInChromium(t *testing.T) {
 	t.Run("politeness", r.testPoliteness)
 	t.Run("guard", r.testGuard)
 	t.Run("lost data", r.testLostData)
-	t.Run("stuck", r.testStuck)
-	t.Run("crashes", r.testCrashes)
+	if *slow {
+		t.Run("stuck", r.testStuck)
+		t.Run("crashes", r.testCrashes)
+	}
 	t.Run("login", r.testLogin)
 }
 

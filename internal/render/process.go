@@ -107,14 +107,17 @@ func flags() []chromedp.ExecAllocatorOption {
 		"webrtc-ip-handling-policy=disable_non_proxied_udp", "force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 		"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "no-pings",
 		"disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter,Translate,OptimizationHints,BackForwardCache,HttpsUpgrades," +
-			"HttpsFirstBalancedModeAutoEnable,RenderDocument,SpareRendererForSitePerProcess",
+			"HttpsFirstBalancedModeAutoEnable," +
+			// Without these, a page or a window costs less to open.
+			"RenderDocument,SpareRendererForSitePerProcess,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup," +
+			"WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
 
 		// chromedp adds --remote-debugging-pipe, and --no-sandbox for root alone.
-		"headless", "disable-gpu", "mute-audio", "window-size=1280,1024", "no-startup-window", "no-first-run", "no-default-browser-check",
+		"headless", "disable-gpu", "disable-field-trial-config", "mute-audio", "window-size=1280,1024", "no-startup-window", "no-first-run", "no-default-browser-check",
 		"disable-extensions", "disable-default-apps", "disable-component-extensions-with-background-pages", "disable-breakpad",
 		"disable-dev-shm-usage", "password-store=basic", "use-mock-keychain", "deny-permission-prompts", "enable-automation",
 		"disable-background-timer-throttling", "disable-backgrounding-occluded-windows", "disable-renderer-backgrounding",
-		"disable-hang-monitor", "js-flags=--max-old-space-size=1024",
+		"disable-hang-monitor", "disable-software-rasterizer", "js-flags=--max-old-space-size=1024",
 	} {
 		if name, value, found := strings.Cut(flag, "="); found {
 			options = append(options, chromedp.Flag(name, value))
