@@ -86,11 +86,11 @@ func TestInChromium(t *testing.T) {
 	t.Run("encoding", r.testEncoding)
 	t.Run("waiting", r.testWaiting)
 	t.Run("cookies", r.testCookies)
-	t.Run("navigation", r.testNavigation)
 	t.Run("politeness", r.testPoliteness)
 	t.Run("guard", r.testGuard)
 	t.Run("lost data", r.testLostData)
 	if *slow {
+		t.Run("navigation", r.testNavigation)
 		t.Run("stuck", r.testStuck)
 		t.Run("crashes", r.testCrashes)
 	}

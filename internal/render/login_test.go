@@ -60,6 +60,9 @@ func (r *rig) testLogin(t *testing.T) {
 		t.Errorf("the jar sends %q, %v", after.Body, err)
 	}
 
+	if !*slow {
+		return
+	}
 	guarded := form(password, "")
 	guarded.Request.AllowPrivate = false
 	_, err = r.browser.Login(t.Context(), r.client, guarded)
