@@ -1,50 +1,33 @@
 // Package record defines harvested rows, whose columns are known only at run time.
 package record
 
-// Type is the type of a column.
-type Type string
+import "example.com/trawl/plugin"
+
+// Plugins make and take the same rows.
+type (
+	// Type is the type of a column.
+	Type = plugin.Type
+	// Value is a cell.
+	Value = plugin.Value
+	// Row has a Value for each column of its table.
+	Row = plugin.Row
+	// Column is a column of a table.
+	Column = plugin.Column
+	// Table describes a table of records.
+	Table = plugin.Table
+)
 
 // The types. Time is that of fetched_at alone: no field has it.
 const (
-	Text  Type = "text"
-	Int   Type = "int"
-	Float Type = "float"
-	Bool  Type = "bool"
-	Date  Type = "date"
-	URL   Type = "url"
-	List  Type = "list"
-	Time  Type = "time"
+	Text  = plugin.TypeText
+	Int   = plugin.TypeInt
+	Float = plugin.TypeFloat
+	Bool  = plugin.TypeBool
+	Date  = plugin.TypeDate
+	URL   = plugin.TypeURL
+	List  = plugin.TypeList
+	Time  = plugin.TypeTime
 )
-
-// Value is a cell. The zero Value is NULL.
-type Value struct {
-	Valid bool
-	// Text holds a Text or a URL, in valid UTF-8 without NUL.
-	Text string
-	// Int holds an Int, a Bool as 0 or 1, a Date as days since 1970, or a Time
-	// as microseconds since then.
-	Int   int64
-	Float float64
-	List  []string
-}
-
-// Row has a Value for each column of its table.
-type Row []Value
-
-// Column is a column of a table.
-type Column struct {
-	Name string `json:"name"`
-	Type Type   `json:"type"`
-}
-
-// Table describes a table of records.
-type Table struct {
-	Name    string   `json:"name"`
-	Columns []Column `json:"columns"`
-	// Key names the columns that tell one record from another. They are never
-	// NULL, and none is a List.
-	Key []string `json:"key"`
-}
 
 // The columns that Trawl adds to a record's fields, which no field may be named
 // after. Only a table with no key of its own has ID.
