@@ -6,8 +6,9 @@ import "context"
 // that is given it, and must not be changed.
 type Page struct {
 	URL, ContentType string
-	// Body is as it was stored, in the page's own encoding.
-	Body []byte
+	// Body is as it was stored, in the encoding that Charset names.
+	Body    []byte
+	Charset string
 	// Title and Text are UTF-8. Text is what is visible, one line to a block.
 	Title, Text, Lang string
 	// Depth is the number of links from a seed.

@@ -1,13 +1,8 @@
 // Command trawl is a batch web crawler: every stage and tool in one program.
 package main
 
-import (
-	"os"
-
-	"example.com/trawl/internal/app"
-	"example.com/trawl/internal/cli"
-)
+import "example.com/trawl"
 
 func main() {
-	os.Exit(cli.Main(cli.System(), app.Command))
+	trawl.Main()
 }

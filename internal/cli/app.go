@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/plugins"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/web"
+	"example.com/trawl/plugin"
 )
 
 // World is all that a command takes from its process.
@@ -26,6 +28,8 @@ type World struct {
 	// Resolver and Dialer are nil for the system's.
 	Resolver web.Resolver
 	Dialer   web.Dialer
+	// Plugins are those of a custom build.
+	Plugins []plugin.Plugin
 }
 
 // System returns the World of this process.
@@ -47,6 +51,10 @@ type App struct {
 // Env loads the settings for work on a crawl folder.
 func (a *App) Env(crawlDir string) (stage.Env, error) {
 	settings, err := conf.Load(a.findConf(crawlDir), a.defines)
+	if err != nil {
+		return stage.Env{}, err
+	}
+	active, err := plugins.Load(a.Plugins, settings, a.Console.Note)
 	var flags []string
 	if a.confDir != "" {
 		flags = append(flags, "--conf", a.confDir)
@@ -56,7 +64,7 @@ func (a *App) Env(crawlDir string) (stage.Env, error) {
 	}
 	return stage.Env{
 		Store: a.Store, Settings: settings, SettingsFlags: flags, Now: a.Now, Getenv: a.Getenv, Note: a.Console.Note,
-		Resolver: a.Resolver, Dialer: a.Dialer,
+		Resolver: a.Resolver, Dialer: a.Dialer, Plugins: active,
 	}, err
 }
 

@@ -60,7 +60,7 @@ type job struct {
 
 // Run exports the current version of a table. It takes no lock.
 func Run(ctx context.Context, opts Options) (Report, error) {
-	if sink.Is(opts.To) {
+	if sink.Is(opts.To, opts.Plugins.Sinks()...) {
 		return toDatabase(ctx, opts)
 	}
 	if opts.To != "" {

@@ -43,7 +43,7 @@ func toDatabase(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	db, err := sink.Open(ctx, opts.To)
+	db, err := sink.Open(ctx, opts.To, opts.Plugins.Sinks()...)
 	if err != nil {
 		return report, err
 	}

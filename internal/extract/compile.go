@@ -50,9 +50,9 @@ func (e *Extractor) Tables() []Table { return e.tables }
 // Compile checks rules and readies them for use.
 func Compile(rules Rules) (*Extractor, error) {
 	e := new(Extractor)
-	taken := names{}
+	taken := record.Names{}
 	for _, r := range rules.Records {
-		if err := taken.addTable(r.Name); err != nil {
+		if err := taken.AddTable(r.Name); err != nil {
 			return nil, r.errorf("", "%w", err)
 		}
 		if err := e.addRecord(r); err != nil {
@@ -83,7 +83,7 @@ func (e *Extractor) addRecord(r Record) error {
 	if len(r.Fields) == 0 {
 		return r.errorf("fields", "records.%s has no fields; list them under [records.%[1]s.fields]", r.Name)
 	}
-	taken := names{}
+	taken := record.Names{}
 	t := Table{Table: record.Table{Name: r.Name, Key: r.Key}}
 	if t.Columns, err = b.addFields(r.Fields, taken); err != nil {
 		return err
@@ -109,10 +109,10 @@ func (e *Extractor) addRecord(r Record) error {
 	return nil
 }
 
-func (b *block) addFields(fields []Field, taken names) ([]record.Column, error) {
+func (b *block) addFields(fields []Field, taken record.Names) ([]record.Column, error) {
 	var columns []record.Column
 	for _, f := range fields {
-		if err := taken.addField(f.Name); err != nil {
+		if err := taken.AddField(f.Name); err != nil {
 			return nil, f.errorf("", "%w", err)
 		}
 		s, err := CompileField(f)
@@ -130,7 +130,7 @@ func (b *block) addFields(fields []Field, taken names) ([]record.Column, error) 
 	return columns, nil
 }
 
-func (b *block) addDetail(d DetailRule, t record.Table, taken names) (*Detail, error) {
+func (b *block) addDetail(d DetailRule, t record.Table, taken record.Names) (*Detail, error) {
 	if d.Follow == "" {
 		return nil, d.errorf("", `the detail has no link to follow; name a url field, as in follow = "link"`)
 	}
@@ -185,45 +185,3 @@ func regexOf(pattern string) (*regexp.Regexp, error) {
 	return re, nil
 }
 
-// names holds the names in use, by their lower case: some file systems and
-// databases ignore case.
-type names map[string]string
-
-// maxNameBytes is where PostgreSQL cuts a name short.
-const maxNameBytes = 63
-
-var (
-	safeName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*$`)
-	// Windows keeps these for devices and SQLite for itself, and readers of
-	// Parquet pass over a folder that starts with an underscore.
-	keptTable    = regexp.MustCompile(`(?i)^((con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])$|sqlite_|_)`)
-	addedColumns = []string{record.ID, record.SourceURL, record.Keyword, record.Page, record.FetchedAt}
-)
-
-func (n names) addTable(name string) error {
-	if keptTable.MatchString(name) {
-		return fmt.Errorf("%q cannot name a folder and a table on every system; choose another name", name)
-	}
-	return n.add(name)
-}
-
-func (n names) addField(name string) error {
-	if slices.Contains(addedColumns, strings.ToLower(name)) {
-		return fmt.Errorf("%s is a column that Trawl adds to records; give this field another name", strings.ToLower(name))
-	}
-	return n.add(name)
-}
-
-func (n names) add(name string) error {
-	lower := strings.ToLower(name)
-	switch {
-	case !safeName.MatchString(name):
-		return fmt.Errorf("%q is not a usable name; use letters, digits and _, starting with a letter", name)
-	case len(name) > maxNameBytes:
-		return fmt.Errorf("the name %s is too long; use at most %d bytes", name, maxNameBytes)
-	case n[lower] != "":
-		return fmt.Errorf("the name %s is taken by %s, as case does not count; rename one of them", name, n[lower])
-	}
-	n[lower] = name
-	return nil
-}

@@ -42,7 +42,10 @@ type State struct {
 // Seeds returns the states that exempt a seed's host and port from the address
 // guard. Ports 80 and 443 count as one.
 func Seeds(origin string) []State {
-	_, authority, _ := strings.Cut(origin, "://")
+	scheme, authority, _ := strings.Cut(origin, "://")
+	if scheme != "http" && scheme != "https" {
+		return []State{{Origin: origin, Seed: true}}
+	}
 	return []State{{Origin: "http://" + authority, Seed: true}, {Origin: "https://" + authority, Seed: true}}
 }
 

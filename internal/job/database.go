@@ -8,19 +8,21 @@ import (
 	"regexp"
 	"strings"
 
+	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/sqldb"
 	"example.com/trawl/internal/tomlfile"
+	"example.com/trawl/plugin"
 )
 
-// database reads the address of a database. No error quotes it.
-func (l *loader) database(into *string) tomlfile.Setter {
+// database reads the address of a database, or of one of some sinks. No error quotes it.
+func (l *loader) database(into *string, sinks ...plugin.Sink) tomlfile.Setter {
 	return func(entries []tomlfile.Entry, depth int) error {
 		var text string
 		if err := tomlfile.String(&text)(entries, depth); err != nil {
 			return err
 		}
 		text, err := expand(strings.TrimSpace(text), l.getenv)
-		if err == nil {
+		if err == nil && (sqldb.Is(text) || !sink.Is(text, sinks...)) {
 			_, err = sqldb.Parse(text)
 		}
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 	"example.com/trawl/internal/paging"
 	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/tomlfile"
+	"example.com/trawl/plugin"
 )
 
 // Job is a job file in which Load found no mistake.
@@ -34,6 +35,7 @@ type Job struct {
 type loader struct {
 	path   string
 	getenv func(string) string
+	sinks []plugin.Sink
 	job    Job
 	// top has the first entry of each key at the top of the file.
 	top map[string]tomlfile.Entry
@@ -42,7 +44,7 @@ type loader struct {
 // Load reads a job and checks all that can be checked without asking the site
 // or the sink. It reads a keyword file through, and has a keyword query
 // checked by its database, but not run.
-func Load(path string, getenv func(string) string) (*Job, error) {
+func Load(path string, getenv func(string) string, sinks ...plugin.Sink) (*Job, error) {
 	saved, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("job %q: %w; name a TOML file that describes the job", path, bare(err))
@@ -51,7 +53,7 @@ func Load(path string, getenv func(string) string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{path: path, getenv: getenv, top: map[string]tomlfile.Entry{}}
+	l := loader{path: path, getenv: getenv, sinks: sinks, top: map[string]tomlfile.Entry{}}
 	for _, e := range slices.Backward(entries) {
 		l.top[e.Path[0]] = tomlfile.Entry{Place: e.Place, Path: e.Path[:1]}
 	}
@@ -71,7 +73,7 @@ func (l *loader) read(entries []tomlfile.Entry) (err error) {
 	j.Name = strings.TrimSuffix(filepath.Base(l.path), filepath.Ext(l.path))
 	keys := j.Request.Keys()
 	keys["name"] = tomlfile.String(&j.Name)
-	keys["sink"] = l.database(&j.Sink)
+	keys["sink"] = l.database(&j.Sink, l.sinks...)
 	keys["keywords"] = l.readKeywords
 	keys["records"] = func(own []tomlfile.Entry, _ int) (err error) {
 		j.Rules, _, err = extract.ReadRules(own)
@@ -84,7 +86,7 @@ func (l *loader) read(entries []tomlfile.Entry) (err error) {
 	for _, e := range entries {
 		name := e.Path[len(e.Path)-1]
 		inPaging := len(e.Path) == 2 && e.Path[0] == "paging" && keys[name] != nil
-		inRecords := e.Path[0] == "records" && name == "sink" && sink.Is(e.Value.Text)
+		inRecords := e.Path[0] == "records" && name == "sink" && sink.Is(e.Value.Text, l.sinks...)
 		if inPaging || inRecords {
 			return e.Errorf("%s belongs to the job itself; move it above the first [heading]", name)
 		}
@@ -139,7 +141,7 @@ func (l *loader) checkRules() error {
 		if t.Detail != nil {
 			t.Columns = slices.Concat(t.Columns, t.Detail.Columns)
 		}
-		if err := sink.Check(l.job.Sink, t.Table); err != nil {
+		if err := sink.Check(l.job.Sink, t.Table, l.sinks...); err != nil {
 			return l.errorf("sink", "%w", err)
 		}
 	}

@@ -25,7 +25,7 @@ var (
 )
 
 // parseURL returns a seed's normal form, or "". Either can come with a problem.
-func parseURL(text string) (string, Problem) {
+func parseURL(text string, schemes urls.Schemes) (string, Problem) {
 	text = unwrap(text)
 	reject := func(reason, message string) (string, Problem) {
 		return "", Problem{Reason: reason, Message: quote(text) + " " + message}
@@ -34,7 +34,7 @@ func parseURL(text string) (string, Problem) {
 		return reject("not UTF-8", "has lost characters; save it as UTF-8")
 	}
 	spaced := hasSpace(text)
-	if !hasPrefixFold(text, "http:") && !hasPrefixFold(text, "https:") {
+	if !hasPrefixFold(text, "http:") && !hasPrefixFold(text, "https:") && !schemes.Has(text) {
 		if url, ok := parseBare(text); ok && !spaced {
 			return url, Problem{}
 		}
@@ -49,7 +49,7 @@ func parseURL(text string) (string, Problem) {
 	if spaced && afterURL.MatchString(text) {
 		return reject("invalid", "has more after the URL; put fields after a tab, and comments and other URLs on their own lines")
 	}
-	url, err := urls.Parse(text)
+	url, err := schemes.Parse(text)
 	switch {
 	case errors.Is(err, urls.ErrInvalid) && len(text) > urls.MaxLength:
 		return reject("too long", "is longer than 64 KiB; put one URL on each line")

@@ -104,9 +104,9 @@ func (w *Writer) write(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.db.patience)
 	defer cancel()
-	n, err := w.db.engine.upsert(ctx, w.table, w.rows)
+	n, err := w.db.database.Upsert(ctx, w.table, w.rows)
 	if err != nil {
-		return w.db.explain(err, w.table)
+		return err
 	}
 	clear(w.rows)
 	clear(w.byKey)
@@ -124,7 +124,7 @@ func (w *Writer) leavesOut(row record.Row) bool {
 			longest = row[i].Text
 		}
 	}
-	if bytes <= postgresKeyBytes || !w.db.address.IsPostgres() {
+	if w.db.keyBytes == 0 || bytes <= w.db.keyBytes {
 		return false
 	}
 	w.longKeys, w.longKeyText = w.longKeys+1, longest

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/plugins"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/version"
@@ -30,6 +31,7 @@ type Env struct {
 	// Resolver and Dialer are nil for the system's.
 	Resolver web.Resolver
 	Dialer   web.Dialer
+	Plugins plugins.Set
 }
 
 // Client returns an HTTP client for the settings, which the caller closes.

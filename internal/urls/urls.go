@@ -33,6 +33,9 @@ func Parse(raw string) (string, error) {
 type Base struct {
 	url string // empty when there is no base
 	enc encoding.Encoding
+	// own is the page's scheme if that is one of schemes. url then has http in its place.
+	schemes Schemes
+	own     string
 
 	// Offsets in url: the path's first slash, just past its last one, and its end.
 	root, dir, pathEnd int
@@ -57,7 +60,13 @@ func NewBase(url string, enc encoding.Encoding) (*Base, error) {
 
 // Resolve returns the normal form of a link, which may share memory with href.
 func (b *Base) Resolve(href string) (string, error) {
-	href = trim(href)
+	if len(b.schemes) > 0 {
+		return b.resolveAdded(trim(href))
+	}
+	return b.resolveHTTP(trim(href))
+}
+
+func (b *Base) resolveHTTP(href string) (string, error) {
 	url, ok := b.resolvePlain(href)
 	if !ok {
 		var err error

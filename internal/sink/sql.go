@@ -1,0 +1,68 @@
+package sink
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/trawl/internal/record"
+	"example.com/trawl/internal/sqldb"
+	"example.com/trawl/plugin"
+)
+
+// engine is what differs between the databases.
+type engine interface {
+	// prepare makes a table fit t, or else changes nothing.
+	prepare(ctx context.Context, t record.Table) (created bool, err error)
+	// upsert writes rows with distinct keys, all or none, and counts those that
+	// were new or different.
+	upsert(ctx context.Context, t record.Table, rows []record.Row) (int, error)
+	close()
+}
+
+// sqlDatabase is the built-in sink.
+type sqlDatabase struct {
+	sqldb.Address
+	engine engine
+}
+
+func openSQL(ctx context.Context, destination string) (plugin.Database, error) {
+	address, err := sqldb.Parse(destination)
+	if err != nil {
+		return nil, err
+	}
+	open := openSQLite
+	if address.IsPostgres() {
+		open = openPostgres
+	}
+	engine, err := open(ctx, address)
+	if err != nil {
+		return nil, address.Explain(err, "check the address")
+	}
+	return sqlDatabase{address, engine}, nil
+}
+
+func (d sqlDatabase) Close() { d.engine.close() }
+
+func (d sqlDatabase) Prepare(ctx context.Context, t record.Table) (created bool, err error) {
+	if err := dialectOf(d.Address).checkNames(t); err != nil {
+		return false, fmt.Errorf("%s: %w", d, err)
+	}
+	created, err = d.engine.prepare(ctx, t)
+	return created, d.explain(err, t)
+}
+
+func (d sqlDatabase) Upsert(ctx context.Context, t record.Table, rows []record.Row) (int, error) {
+	written, err := d.engine.upsert(ctx, t, rows)
+	return written, d.explain(err, t)
+}
+
+func (d sqlDatabase) explain(err error, t record.Table) error {
+	return d.Explain(err, fmt.Sprintf("change the table %q so that it takes these records, or give the records another name", t.Name))
+}
+
+func dialectOf(address sqldb.Address) dialect {
+	if address.IsPostgres() {
+		return postgresDialect
+	}
+	return sqliteDialect
+}
