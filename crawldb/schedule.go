@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/plugin"
 )
 
 // dueAt is the share of its interval after which a page falls due, so that a
@@ -16,11 +17,18 @@ const dueAt = 0.95
 type Schedule struct {
 	settings conf.Schedule
 	patterns []*regexp.Regexp
+	// adapt is nil for fixed intervals. asksFirst says that it is also asked
+	// when a visit has shown neither a change nor the lack of one.
+	adapt     plugin.Schedule
+	asksFirst bool
 }
 
 // NewSchedule returns the schedule that the schedule.* settings describe.
 func NewSchedule(settings conf.Schedule) (*Schedule, error) {
 	s := &Schedule{settings: settings}
+	if settings.Kind != "fixed" {
+		s.adapt = s.ratio
+	}
 	for _, p := range settings.Patterns {
 		re, err := regexp.Compile(p.Match)
 		if err != nil {
@@ -40,42 +48,75 @@ func (s *Schedule) pattern(url string) (conf.Pattern, bool) {
 	return conf.Pattern{}, false
 }
 
-// interval returns a record's next interval. factor is how it should adapt: 1
-// for not at all.
-func (s *Schedule) interval(r *Record, factor float64) time.Duration {
+// Using returns a copy of the schedule that asks a plugin for intervals, in place
+// of schedule.kind. Where the plugin fails, the interval stays as it is. Nil
+// changes nothing.
+func (s *Schedule) Using(adapt plugin.Schedule) *Schedule {
+	own := *s
+	if adapt != nil {
+		own.adapt, own.asksFirst = adapt, true
+	}
+	return &own
+}
+
+// finding is how a visit compares with the one before it.
+type finding int
+
+const (
+	unknown finding = iota
+	changed
+	unchanged
+)
+
+// interval returns a record's interval before it adapts, and whether it may adapt.
+func (s *Schedule) interval(r *Record) (d time.Duration, adapts bool) {
 	if r.Fixed && r.Interval > 0 {
-		return r.Interval
+		return r.Interval, false
 	}
 	p, matched := s.pattern(r.URL)
 	switch {
 	case matched && (p.Fixed || r.Interval == 0):
-		return p.Interval
-	case r.Interval == 0 && (r.Depth == 0 || r.Kind != ""):
+		return p.Interval, !p.Fixed
+	case r.Interval > 0:
+		return r.Interval, true
+	case r.Depth == 0 || r.Kind != "":
 		// Front pages, sitemaps and feeds are where new pages show first.
-		return s.bounded(min(s.settings.SeedInitial, s.settings.Initial))
-	case r.Interval == 0:
-		return s.bounded(s.settings.Initial)
-	case s.settings.Kind == "fixed" || factor == 1:
-		return r.Interval
+		return s.bounded(min(s.settings.SeedInitial, s.settings.Initial)), true
 	}
-	next := time.Duration(min(float64(r.Interval)*factor, float64(s.settings.Max))).Round(time.Second)
+	return s.bounded(s.settings.Initial), true
+}
+
+// ratio is the neighbour-ratio method.
+func (s *Schedule) ratio(v plugin.Visit) (time.Duration, error) {
+	factor := 1 + s.settings.IncRate
+	if v.Changed {
+		factor = 1 - s.settings.DecRate
+	}
+	next := time.Duration(min(float64(v.Interval)*factor, float64(s.settings.Max))).Round(time.Second)
 	if factor > 1 {
-		next = max(next, r.Interval+time.Second) // intervals are whole seconds
+		next = max(next, v.Interval+time.Second) // intervals are whole seconds
 	}
-	return s.bounded(next)
+	return next, nil
 }
 
 func (s *Schedule) bounded(d time.Duration) time.Duration {
 	return max(min(d, s.settings.Max), s.settings.Min, time.Second)
 }
 
-func (s *Schedule) grow() float64   { return 1 + s.settings.IncRate }
-func (s *Schedule) shrink() float64 { return 1 - s.settings.DecRate }
-
 // reschedule adapts the interval and counts it from at.
-func (s *Schedule) reschedule(r *Record, at time.Time, factor float64) {
-	r.Interval = s.interval(r, factor)
-	r.NextFetch = due(at, r.Interval)
+func (s *Schedule) reschedule(r *Record, at time.Time, found finding) {
+	first := r.Interval == 0
+	interval, adapts := s.interval(r)
+	if adapts && s.adapt != nil && (s.asksFirst || !first && found != unknown) {
+		next, err := s.adapt(plugin.Visit{
+			URL: r.URL, Interval: interval, Changed: found == changed, Unchanged: found == unchanged,
+			Fetches: r.Fetches, Changes: r.Changes, Depth: r.Depth,
+		})
+		if err == nil && (s.asksFirst || next != interval) {
+			interval = s.bounded(next.Round(time.Second))
+		}
+	}
+	r.Interval, r.NextFetch = interval, due(at, interval)
 }
 
 func due(from time.Time, interval time.Duration) time.Time {

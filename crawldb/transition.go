@@ -55,22 +55,22 @@ func (s *Schedule) After(r Record, v Visit) Record {
 	}
 
 	r.Retries, r.NotBefore, r.HTTPStatus, r.Location = 0, time.Time{}, v.HTTPStatus, v.Location
-	var factor float64
+	var found finding
 	if v.Outcome == segments.Success || v.Outcome == segments.NotModified {
-		factor = s.seen(&r, v)
+		found = s.seen(&r, v)
 	} else {
-		factor = s.absent(&r, v)
+		found = s.absent(&r, v)
 	}
 	if early {
-		factor = 1
+		found = unknown
 	}
-	s.reschedule(&r, v.FetchedAt, factor)
+	s.reschedule(&r, v.FetchedAt, found)
 	return r
 }
 
-// seen records a page that is there, and returns how its interval should adapt.
-func (s *Schedule) seen(r *Record, v Visit) float64 {
-	known, unchanged := r.Signature != "", v.Outcome == segments.NotModified || v.Signature == r.Signature
+// seen records a page that is there.
+func (s *Schedule) seen(r *Record, v Visit) finding {
+	known, same := r.Signature != "", v.Outcome == segments.NotModified || v.Signature == r.Signature
 	etag, modified := v.Headers["etag"], v.Headers["last-modified"]
 	if v.Outcome == segments.NotModified {
 		r.ETag, r.LastModified = cmp.Or(etag, r.ETag), cmp.Or(modified, r.LastModified)
@@ -90,22 +90,22 @@ func (s *Schedule) seen(r *Record, v Visit) float64 {
 	case !known:
 		r.Status, r.LastChange = Fetched, v.FetchedAt
 		r.FirstFetch, r.Fetches, r.Changes = v.FetchedAt, 1, 0
-		return 1
-	case !unchanged:
+		return unknown
+	case !same:
 		r.Status, r.LastChange, r.DuplicateOf = Fetched, v.FetchedAt, ""
 		r.Changes++
-		return s.shrink()
+		return changed
 	case r.DuplicateOf != "":
 		r.Status = Duplicate
 	default:
 		r.Status = NotModified
 	}
-	return s.grow()
+	return unchanged
 }
 
 // absent records a redirect, a page that is gone or one that we may not have.
 // The same answer again counts as no change.
-func (s *Schedule) absent(r *Record, v Visit) float64 {
+func (s *Schedule) absent(r *Record, v Visit) finding {
 	was := r.Status
 	r.Status = Status(v.Outcome)
 	if v.Outcome != segments.Denied {
@@ -115,15 +115,16 @@ func (s *Schedule) absent(r *Record, v Visit) float64 {
 		r.LastFetch, r.Signature, r.ETag, r.LastModified, r.DuplicateOf = v.FetchedAt, "", "", "", ""
 	}
 	if r.Status == was {
-		return s.grow()
+		return unchanged
 	}
-	return 1
+	return unknown
 }
 
 func (s *Schedule) failed(r *Record, v Visit) {
 	r.Retries++
 	r.HTTPStatus = v.HTTPStatus
-	usual := due(v.FetchedAt, s.interval(r, 1))
+	interval, _ := s.interval(r)
+	usual := due(v.FetchedAt, interval)
 	pause := min(float64(s.settings.Retry)*float64(int64(1)<<min(r.Retries-1, 30)), float64(usual.Sub(v.FetchedAt)))
 	r.NotBefore = later(v.FetchedAt.Add(time.Duration(pause)), v.NotBefore)
 	r.NextFetch = r.NotBefore

@@ -20,7 +20,7 @@ type Page struct {
 // Link is a link of a page.
 type Link struct {
 	URL, Anchor string
-	// Context is the text around the link. Only a Scorer is given it.
+	// Context is the text around the link. It is empty unless the crawl has a Scorer.
 	Context string
 }
 

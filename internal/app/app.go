@@ -51,7 +51,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Whole crawls", crawl.Command, crawl.ResumeCommand, harvest.Command, initCommand)
+	group("Whole crawls", crawl.Command, crawl.ResumeCommand, harvest.Command, initCommand, pluginsCommand)
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
 		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB)

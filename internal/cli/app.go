@@ -68,6 +68,16 @@ func (a *App) Env(crawlDir string) (stage.Env, error) {
 	}, err
 }
 
+// Schemes returns those that the build's plugins add, for commands that read no settings.
+func (a *App) Schemes() (all []string) {
+	for _, p := range a.Plugins {
+		if p.Protocol != nil {
+			all = append(all, p.Protocol.Schemes...)
+		}
+	}
+	return all
+}
+
 func (a *App) findConf(crawlDir string) string {
 	if a.confDir != "" {
 		return a.confDir

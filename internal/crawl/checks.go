@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/trawl/conf"
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/folder"
@@ -32,6 +33,7 @@ func (d *driver) recordRun() (folder.Run, error) {
 	last := d.last
 	run := folder.Run{Started: d.start.UTC(), Settings: d.Settings.Values(), AddDays: d.Ahead.Hours() / 24}
 	maps.DeleteFunc(run.Settings, func(key, _ string) bool { return strings.HasPrefix(key, "scope.") })
+	run.Settings["plugins"] = cmp.Or(d.Plugins.Names(), "none")
 	if last.Settings != nil {
 		if last.CutShort() {
 			run.Started = last.Started
@@ -48,6 +50,12 @@ func (d *driver) recordRun() (folder.Run, error) {
 }
 
 func differences(old, now map[string]string) []string {
+	// A key that the last run's release lacked is no change.
+	defaults := conf.Default().Values()
+	defaults["plugins"] = "none"
+	maps.Copy(defaults, old)
+	maps.DeleteFunc(defaults, func(key, _ string) bool { return strings.HasPrefix(key, "scope.") })
+	old = defaults
 	keys := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
 	slices.Sort(keys)
 	var changed []string

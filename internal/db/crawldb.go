@@ -54,7 +54,7 @@ func Hosts() versioned.Table[hosts.State] {
 // StatesOf returns what is known of each origin of a host.
 func StatesOf(index *versioned.Index[hosts.State], host string) ([]hosts.State, error) {
 	var states []hosts.State
-	for state, err := range index.From(urlkey.Key{URL: "http://" + host}) {
+	for state, err := range index.From(urlkey.Key{URL: urlkey.First(host)}) {
 		if err != nil || urlkey.Host(state.Origin) != host {
 			return states, err
 		}

@@ -1,8 +1,6 @@
 package document
 
 import (
-
-
 	"github.com/zeebo/xxh3"
 
 	"example.com/trawl/internal/document/charset"

@@ -17,6 +17,8 @@ type Options struct {
 	Context bool
 	// PDF reads PDF files. Without one they are of kind "other".
 	PDF *PDFReader
+	// Schemes are those of links to follow, besides http and https.
+	Schemes []string
 }
 
 // Input is one response.
@@ -41,6 +43,7 @@ const (
 	KindJSON    = "json"
 	KindXML     = "xml"
 	KindPDF     = "pdf"
+	KindPlugin  = "plugin"
 	KindOther   = "other"
 )
 

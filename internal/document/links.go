@@ -25,6 +25,7 @@ const (
 // earlier one or differ from it in the fragment, and are not resolved again.
 type linkSet struct {
 	encoding encoding.Encoding // of queries; nil for UTF-8
+	schemes  urls.Schemes
 	base     *urls.Base
 	baseURL  string
 	baseHash uint64
@@ -48,7 +49,7 @@ func (s *linkSet) reset(limit int) {
 	}
 	clear(s.byHref)
 	clear(s.byURL)
-	*s = linkSet{links: s.links[:0], byHref: s.byHref, byURL: s.byURL, limit: limit}
+	*s = linkSet{links: s.links[:0], byHref: s.byHref, byURL: s.byURL, limit: limit, schemes: s.schemes}
 }
 
 // restart forgets the links but not the page or its base.
@@ -72,7 +73,7 @@ func (s *linkSet) setBase(url string) error {
 	if url == s.baseURL && s.base != nil {
 		return nil
 	}
-	base, err := urls.NewBase(url, s.encoding)
+	base, err := s.schemes.NewBase(url, s.encoding)
 	if err == nil {
 		s.base, s.baseURL, s.baseHash = base, url, xxh3.HashString(url)
 		s.spent += len(url)

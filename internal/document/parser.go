@@ -68,7 +68,11 @@ type job struct {
 
 // Parse reads one body. It neither keeps nor alters in.Body. Only a PDF takes
 // long enough for ctx to interrupt it; the result then has an Error.
-func (p *Parser) Parse(ctx context.Context, in Input) (doc Document) {
+func (p *Parser) Parse(ctx context.Context, in Input) Document {
+	return p.run(in, func(j *job) { j.parse(ctx) })
+}
+
+func (p *Parser) run(in Input, parse func(*job)) (doc Document) {
 	defer func() {
 		// One bad page must cost that page only, also if the fault is a library's.
 		if cause := recover(); cause != nil {
@@ -78,11 +82,12 @@ func (p *Parser) Parse(ctx context.Context, in Input) (doc Document) {
 		}
 	}()
 	j := job{Parser: p, in: in}
+	p.links.schemes = p.opts.Schemes
 	p.links.reset(p.opts.MaxLinks)
 	if j.robots.addHeader(in.RobotsTag, p.opts.Agent); j.robots.nofollow {
 		j.doc.NoFollow = "X-Robots-Tag header"
 	}
-	j.parse(ctx)
+	parse(&j)
 	j.finish()
 	if p.text.Cap()+p.scratch.Cap() > maxKeptBufferBytes {
 		p.Close()

@@ -109,11 +109,11 @@ func (t *teller) tell(ctx context.Context) (err error) {
 
 // Normal returns the normal form of a URL as a person types it. An error is
 // urls.ErrScheme or urls.ErrInvalid.
-func Normal(text string) (string, error) {
-	if seed, err := seeds.FromArg(text); err == nil {
+func Normal(text string, schemes urls.Schemes) (string, error) {
+	if seed, err := seeds.FromArg(text, schemes...); err == nil {
 		return seed.URL, nil
 	}
-	return urls.Parse(text)
+	return schemes.Parse(text)
 }
 
 // Rewrites lists the steps from a URL as it was typed, through its normal form,
@@ -132,7 +132,7 @@ func Rewrites(r *rules.Rules, typed, normal string) []Rewrite {
 // identify finds the URL's spelling, its record and what the rules make of it.
 func (t *teller) identify() error {
 	s := &t.story
-	normal, err := Normal(t.URL)
+	normal, err := Normal(t.URL, t.rules.Schemes)
 	if err != nil {
 		s.URL, s.Checks = strings.TrimSpace(t.URL), Checks{Rejected: string(Invalid), Rule: err.Error()}
 		if errors.Is(err, urls.ErrScheme) {
@@ -174,7 +174,7 @@ func (t *teller) readRobots() error {
 	verdict := file.Check(urlkey.Path(url))
 	t.story.Checks.Robots = &RobotsCheck{state.RobotsAt, verdict.Allowed, verdict.Line, verdict.Rule}
 	from := state.Origin + "robots.txt"
-	base, err := urls.NewBase(from, nil)
+	base, err := t.rules.NewBase(from, nil)
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (t *teller) searchUnstored(ctx context.Context) error {
 	if err := t.findLinks(ctx, t.segments); err != nil {
 		return err
 	}
-	if _, err := Normal(t.story.URL); err != nil {
+	if _, err := Normal(t.story.URL, t.rules.Schemes); err != nil {
 		return nil //nolint:nilerr // only a link can hold what is no URL
 	}
 	if _, err := t.readLinkDB(); err != nil {
@@ -171,7 +171,7 @@ func (t *teller) openIfHostIn(name string) (*segment.Segment, error) {
 	}
 	host, present := urlkey.Host(t.story.URL), len(files) == 0
 	for _, file := range files {
-		for state, err := range lookup.From(t.Store, hosts.Schema().Only("origin"), file, "http://"+host) {
+		for state, err := range lookup.From(t.Store, hosts.Schema().Only("origin"), file, urlkey.First(host)) {
 			if err != nil {
 				return nil, err
 			}

@@ -184,4 +184,3 @@ func regexOf(pattern string) (*regexp.Regexp, error) {
 	}
 	return re, nil
 }
-

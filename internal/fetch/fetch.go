@@ -82,7 +82,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 }
 
 func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report) error {
-	if policy := opts.Settings.Queue.Policy; s.Partitions > 1 && grouped(policy) && policy != s.Policy {
+	if policy := opts.Settings.Queue.Policy; s.Partitions > 1 && queues.Gathers(policy) && policy != s.Policy {
 		return fmt.Errorf("%s was cut into partitions for queue.policy %s, which may split a group of %s; fetch it with -D queue.policy=%s",
 			s.Dir, s.Policy, policy, s.Policy)
 	}
@@ -128,11 +128,6 @@ func jarFolder(s *segment.Segment) string {
 		return string(crawl)
 	}
 	return s.Parent()
-}
-
-// grouped reports whether a policy paces several hosts as one.
-func grouped(policy string) bool {
-	return policy == queues.Domain || policy == queues.IP || policy == queues.Bucket
 }
 
 func sideBySide(opts Options, tasks int) int {

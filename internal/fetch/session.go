@@ -78,6 +78,7 @@ func (s *Session) addLayers(env stage.Env) (err error) {
 // Job returns a fetcher's job with all that the session decides filled in.
 func (s *Session) Job(env stage.Env) fetcher.Job {
 	job := fetcher.Job{Settings: env.Settings, Client: s.Client, Web: s.Web, Rules: s.Tools.Rules, Now: env.Now, Note: s.noteOnce}
+	job.QueuePolicy = env.Plugins.Chosen(env.Settings.Queue.Policy).QueuePolicy
 	if s.Logins.Active() {
 		job.Refuses = s.Logins.Refuses
 	}

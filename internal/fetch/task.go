@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/queues"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
@@ -52,7 +53,7 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 	job := session.Job(env)
 	job.Settings, job.List, job.Claim, job.Hosts, job.Deadline = &settings, list.each, list.claim, known, t.Deadline
 	// A group's last request may have been to a host that is not on this list.
-	job.Resumed = interrupted || grouped(settings.Queue.Policy)
+	job.Resumed = interrupted || queues.Gathers(settings.Queue.Policy)
 	tools, err := session.Tools.For(s)
 	if err != nil {
 		return Report{}, err

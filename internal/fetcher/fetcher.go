@@ -21,6 +21,7 @@ import (
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/web"
+	"example.com/trawl/plugin"
 	"example.com/trawl/segments"
 )
 
@@ -31,6 +32,8 @@ type Job struct {
 	// Web makes the requests, if Client does not make them itself.
 	Web   web.Doer
 	Rules *rules.Rules
+	// QueuePolicy is set if queue.policy names a plugin.
+	QueuePolicy plugin.QueuePolicy
 	// Now is the wall clock. It may be shifted, but must run at real speed.
 	Now func() time.Time
 	// List makes one pass over the list, with hosts interleaved and the best
@@ -139,6 +142,10 @@ type Fetcher struct {
 func New(job Job) *Fetcher {
 	if job.Web == nil {
 		job.Web = job.Client
+	}
+	if job.QueuePolicy == nil {
+		// Buckets are of addresses. Domains need no lookup, so join finds them itself.
+		job.QueuePolicy = queues.Grouping(queues.IP, job.Client.Lookup, job.Settings.Queue.Count)
 	}
 	f := &Fetcher{
 		job:      job,

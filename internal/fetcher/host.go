@@ -173,10 +173,10 @@ func (f *Fetcher) recall(h *host) {
 
 // join finds the host's group, at once or by a lookup.
 func (f *Fetcher) join(h *host) {
-	switch f.job.Settings.Queue.Policy {
-	case queues.Domain:
+	switch policy := f.job.Settings.Queue.Policy; {
+	case policy == queues.Domain:
 		h.group = f.group(urlkey.Domain(h.name))
-	case queues.IP, queues.Bucket:
+	case queues.Gathers(policy):
 		h.resolving = true
 		f.unresolved.pushBack(h)
 		if f.lookups < max(f.pool.threads, minLookups) {
@@ -196,7 +196,7 @@ func (f *Fetcher) resolve() {
 	for f.unresolved.len() > 0 && !f.stopped() {
 		h := f.unresolved.pop()
 		f.mu.Unlock()
-		address := queues.Group(f.ctx, queues.IP, h.name, f.job.Client.Lookup, queue.Count)
+		address := queues.GroupBy(f.ctx, f.job.QueuePolicy, h.name)
 		f.mu.Lock()
 
 		h.resolving, h.group = false, f.group(address)

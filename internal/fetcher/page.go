@@ -44,11 +44,11 @@ func isRedirect(o segments.Outcome) bool {
 	return o == segments.RedirPerm || o == segments.RedirTemp
 }
 
-func resolveLocation(from, location string) (string, error) {
+func (f *Fetcher) resolveLocation(from, location string) (string, error) {
 	if location == "" {
 		return "", urls.ErrInvalid
 	}
-	base, err := urls.NewBase(from, nil)
+	base, err := f.job.Rules.NewBase(from, nil)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +57,7 @@ func resolveLocation(from, location string) (string, error) {
 
 // locate fills in a redirect's target, and says whether the rules let it pass.
 func (f *Fetcher) locate(t *task, r *reply, row *segments.Fetch) bool {
-	target, err := resolveLocation(t.url, r.response.Location)
+	target, err := f.resolveLocation(t.url, r.response.Location)
 	if err != nil {
 		row.Outcome, row.Error = segments.Failed, "redirect: Location is "+err.Error()
 		if r.response.Location == "" {

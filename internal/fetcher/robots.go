@@ -100,7 +100,7 @@ func (f *Fetcher) readRobots(t *task, r *reply) {
 		return
 	}
 	if isRedirect(outcomeOf(response.Status)) && t.hops < robotsRedirects {
-		if target, err := resolveLocation(t.url, response.Location); err == nil {
+		if target, err := f.resolveLocation(t.url, response.Location); err == nil {
 			r.hop = &hop{url: target}
 			return
 		}

@@ -55,10 +55,13 @@ func (l *list) writeHosts() error {
 }
 
 func prefixes(origin string, folders []string) []string {
-	_, authority, _ := strings.Cut(strings.TrimSuffix(origin, "/"), "://")
+	scheme, authority, _ := strings.Cut(strings.TrimSuffix(origin, "/"), "://")
 	var all []string
 	for _, folder := range folders {
 		all = append(all, "http://"+authority+folder, "https://"+authority+folder)
+		if scheme != "http" && scheme != "https" {
+			all = append(all, scheme+"://"+authority+folder)
+		}
 	}
 	return all
 }

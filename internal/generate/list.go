@@ -128,8 +128,12 @@ func (l *list) partition(ctx context.Context) error {
 	client := l.opts.Client()
 	defer client.Close()
 	queue := l.opts.Settings.Queue
+	policy := l.opts.Plugins.Chosen(queue.Policy).QueuePolicy
+	if policy == nil {
+		policy = queues.Grouping(queue.Policy, client.Lookup, queue.Count)
+	}
 	_, err := stage.RunAtMost(ctx, lookups, l.sortedHosts(), func(ctx context.Context, h *host) (struct{}, error) {
-		group := queues.Group(ctx, queue.Policy, h.name, client.Lookup, queue.Count)
+		group := queues.GroupBy(ctx, policy, h.name)
 		h.partition = int(xxh3.HashString(group) % uint64(l.segment.Partitions))
 		return struct{}{}, nil
 	})

@@ -30,7 +30,7 @@ page. Exits with 2 if a keyword is left unfinished, or the sink is behind.`,
 			if opts.Env, err = app.Env(dir); err != nil {
 				return err
 			}
-			if opts.Job, err = job.Load(opts.File, app.Getenv); err != nil {
+			if opts.Job, err = job.Load(opts.File, app.Getenv, opts.Plugins.Sinks()...); err != nil {
 				return err
 			}
 			if err := opts.checkKeywords(); err != nil {

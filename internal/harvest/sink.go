@@ -42,7 +42,7 @@ func (d *driver) fill(ctx context.Context) error {
 }
 
 func (d *driver) deliver(ctx context.Context) error {
-	db, err := sink.Open(ctx, d.Job.Sink)
+	db, err := sink.Open(ctx, d.Job.Sink, d.Plugins.Sinks()...)
 	if err != nil {
 		return err
 	}

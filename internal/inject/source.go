@@ -69,7 +69,7 @@ func newSource(opts Options) (*source, error) {
 		if info, err := os.Stat(text); err == nil && !info.IsDir() {
 			return nil, fmt.Errorf("%s is a file; give it as --seeds %s, or start a URL with https://", text, text)
 		}
-		arg, err := seeds.FromArg(text)
+		arg, err := seeds.FromArg(text, r.Schemes...)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +102,7 @@ func (s *source) sort(ctx context.Context, scratch string) ([]string, error) {
 		}
 	}
 	if len(s.opts.Paths) > 0 {
-		if err := seeds.Read(s.opts.Paths, &interruptible{ctx: ctx, from: s.opts.Stdin}, add, s.report); err != nil {
+		if err := seeds.Read(s.opts.Paths, &interruptible{ctx: ctx, from: s.opts.Stdin}, add, s.report, s.rules.Schemes...); err != nil {
 			return nil, err
 		}
 	}

@@ -35,7 +35,7 @@ type Job struct {
 type loader struct {
 	path   string
 	getenv func(string) string
-	sinks []plugin.Sink
+	sinks  []plugin.Sink
 	job    Job
 	// top has the first entry of each key at the top of the file.
 	top map[string]tomlfile.Entry

@@ -76,7 +76,7 @@ func (r reviser) url(url string) string {
 	switch verdict := r.rules.Check(url); {
 	case verdict.Rejected == "":
 		return verdict.URL
-	case r.filter:
+	case r.filter && !verdict.Failed:
 		return ""
 	}
 	return url

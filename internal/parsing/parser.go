@@ -11,9 +11,11 @@ import (
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/document"
 	"example.com/trawl/internal/extract"
+	"example.com/trawl/internal/plugins"
 	"example.com/trawl/internal/rules"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/plugin"
 	"example.com/trawl/segments"
 )
 
@@ -36,12 +38,13 @@ type Tools struct {
 	Settings *conf.Settings
 	Rules    *rules.Rules
 	pdf      *document.PDFReader
+	plugins  plugins.Set
 	// extractor is nil without rules for records or links to follow.
 	extractor *extract.Extractor
 	tables    []*recordTable
 	fill      *fillWatch
 	// scorers is empty unless the crawl is topical.
-	scorers []scorer
+	scorers []plugin.Scorer
 	leads   *leadCache
 	// job is nil outside a harvest.
 	job *Job
@@ -61,11 +64,14 @@ func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := plugins.CheckCommands(env.Settings); err != nil {
+		return nil, err
+	}
 	t := &Tools{
 		Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers()),
-		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}}, huge: new(sync.Mutex), leads: new(leadCache),
+		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}}, huge: new(sync.Mutex), leads: new(leadCache), plugins: env.Plugins,
 	}
-	if err := t.useTopic(); err != nil {
+	if err := t.useScorers(); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -90,7 +96,7 @@ func (t *Tools) NewParser() *Parser {
 	s := t.Settings
 	return &Parser{tools: t, document: document.NewParser(document.Options{
 		Agent: s.Agent.Name, MaxLinks: s.Parse.MaxLinks, MaxSitemapBytes: s.Sitemaps.MaxBytes, Assets: s.Filter.Assets, PDF: t.pdf,
-		Context: len(t.scorers) > 0,
+		Context: len(t.scorers) > 0, Schemes: t.Rules.Schemes,
 	})}
 }
 
@@ -114,14 +120,14 @@ type Page struct {
 
 // Parse parses a page and passes its links through the URL rules.
 func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
-	doc := p.document.Parse(ctx, document.Input{
+	doc := p.read(ctx, document.Input{
 		URL: c.URL, ContentType: c.ContentType, Body: c.Body, Truncated: c.Truncated, FetchedAt: c.FetchedAt,
 		RobotsTag: c.Hints["x-robots-tag"], Refresh: c.Hints["refresh"], Language: c.Hints["content-language"],
 		Charset: p.tools.Settings.Host(urlkey.Host(c.URL)).Encoding,
 	})
 	source, follows := p.tools.sourceOf(c)
 	p.judge(c, doc.Links, cmp.Or(doc.NoFollow, "rel=nofollow"), follows)
-	records := p.records(c, source)
+	records := p.records(ctx, c, &doc, source)
 	if source != nil && source.Err() != nil && doc.Error == "" {
 		doc.Error = "records: " + source.Err().Error()
 	}

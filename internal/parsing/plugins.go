@@ -66,3 +66,13 @@ func (p *Parser) extractBy(ctx context.Context, e *plugin.Extractor, c *segments
 	}
 	return extract.Result{Applied: len(rows) > 0, Rows: rows, Seen: len(rows)}
 }
+
+// RuleTables names the tables that the [records] rules fill.
+func (t *Tools) RuleTables() (names []string) {
+	for _, table := range t.tables {
+		if table.plugin == nil {
+			names = append(names, "records."+table.Name)
+		}
+	}
+	return names
+}

@@ -1,14 +1,17 @@
 package parsing
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"example.com/trawl/internal/document"
 	"example.com/trawl/internal/extract"
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/recordset"
 	"example.com/trawl/internal/scope"
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/plugin"
 	"example.com/trawl/segments"
 )
 
@@ -24,12 +27,13 @@ type recordTable struct {
 	block  int
 	detail *extract.Detail // set for a table of details
 	fields []record.Column
+	plugin *plugin.Extractor // set in place of a block
 }
 
 func (t *Tools) useRules(rules extract.Rules) (err error) {
 	t.extractor, t.tables = nil, nil
 	if len(rules.Records)+len(rules.Follow) == 0 {
-		return nil
+		return t.usePluginTables()
 	}
 	if t.extractor, err = extract.Compile(rules); err != nil {
 		return err
@@ -48,7 +52,7 @@ func (t *Tools) useRules(rules extract.Rules) (err error) {
 			&recordTable{Layout: recordset.NewLayout(block.Table, d.Link), block: i, fields: block.Columns},
 			&recordTable{Layout: recordset.NewLayout(details, ""), block: i, detail: d, fields: d.Columns})
 	}
-	return nil
+	return t.usePluginTables()
 }
 
 // Found is the records of one table on a page. Its rows are whole.
@@ -76,7 +80,7 @@ func (t *Tools) sourceOf(c *segments.Content) (*extract.Page, followCheck) {
 }
 
 // records finds a page's records, and lets their links to detail pages pass.
-func (p *Parser) records(c *segments.Content, page *extract.Page) []Found {
+func (p *Parser) records(ctx context.Context, c *segments.Content, doc *document.Document, page *extract.Page) []Found {
 	t := p.tools
 	var all []Found
 	links := len(p.links)
@@ -84,6 +88,8 @@ func (p *Parser) records(c *segments.Content, page *extract.Page) []Found {
 		found := Found{Layout: &table.Layout, Fields: table.fields}
 		switch {
 		case c.NoRecords:
+		case table.plugin != nil:
+			found.Result = p.extractBy(ctx, table.plugin, c, doc)
 		case table.detail == nil && (t.job == nil || c.Page > 0):
 			found.Result = t.extractor.Records(page, table.block)
 			p.followDetails(c, found)

@@ -3,7 +3,6 @@ package parsing
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 
 	"example.com/trawl/internal/document"
@@ -17,17 +16,16 @@ import (
 // They are rejected as "filter".
 const OffTopicRule = "topic.threshold: its page is off the topic, and past topic.tunnel"
 
-// scorer is a plugin.Scorer with the name that its errors carry.
-type scorer struct {
-	name  string
-	score plugin.Scorer
-}
-
-// useTopic adds the built-in scorer, if the settings have a topic.
-func (t *Tools) useTopic() error {
+// useScorers takes the topic's scorer, if the settings have a topic, and those of plugins.
+func (t *Tools) useScorers() error {
 	score, err := topic.New(t.Settings.Topic, t.Settings.Dir, t.pdf)
 	if score != nil {
-		t.scorers = append(t.scorers, scorer{"topic", score})
+		t.scorers = append(t.scorers, score)
+	}
+	for _, p := range t.plugins {
+		if p.Scorer != nil {
+			t.scorers = append(t.scorers, p.Scorer)
+		}
 	}
 	return err
 }
@@ -76,16 +74,9 @@ func (p *Parser) score(ctx context.Context, c *segments.Content, doc *document.D
 	if len(p.tools.scorers) == 0 {
 		return nil, 0
 	}
-	page := plugin.Page{URL: c.URL, ContentType: c.ContentType, Body: c.Body, Title: doc.Title, Text: doc.Text, Lang: doc.Lang, Depth: c.Depth}
-	var passed []*segments.Outlink
-	for i := range p.links {
-		if l := &p.links[i]; l.Rejected == "" {
-			passed = append(passed, l)
-			page.Links = append(page.Links, plugin.Link{URL: l.To, Anchor: l.Anchor, Context: p.scoring.contexts[l.To]})
-		}
-	}
+	page, passed := p.pluginPage(c, doc)
 	p.scoring.contexts = nil
-	relevance, priorities, err := meanScores(ctx, p.tools.scorers, &page)
+	relevance, priorities, err := meanScores(ctx, p.tools.scorers, page)
 	if err != nil {
 		doc.Error = cmp.Or(doc.Error, err.Error())
 	}
@@ -111,13 +102,13 @@ func (p *Parser) score(ctx context.Context, c *segments.Content, doc *document.D
 
 // meanScores averages the scorers that work, and returns the first error of
 // the others. If none works, relevance is nil and the priorities are 0.
-func meanScores(ctx context.Context, scorers []scorer, page *plugin.Page) (relevance *float64, priorities []float64, failure error) {
+func meanScores(ctx context.Context, scorers []plugin.Scorer, page *plugin.Page) (relevance *float64, priorities []float64, failure error) {
 	priorities = make([]float64, len(page.Links))
 	var sum, worked float64
-	for _, s := range scorers {
-		scores, err := s.score(ctx, page)
-		if err = cmp.Or(err, checkScores(scores, len(priorities))); err != nil {
-			failure = cmp.Or(failure, fmt.Errorf("scorer %s: %w", s.name, err))
+	for _, score := range scorers {
+		scores, err := score(ctx, page)
+		if err != nil {
+			failure = cmp.Or(failure, err)
 			continue
 		}
 		sum, worked = sum+scores.Relevance, worked+1
@@ -136,22 +127,6 @@ func meanScores(ctx context.Context, scorers []scorer, page *plugin.Page) (relev
 		priorities[i] /= worked
 	}
 	return new(sum / worked), priorities, failure
-}
-
-func checkScores(scores plugin.Scores, links int) error {
-	inRange := func(x float64) bool { return x >= 0 && x <= 1 } // which NaN is not
-	if !inRange(scores.Relevance) {
-		return fmt.Errorf("it gave the relevance %v, which is not from 0 to 1", scores.Relevance)
-	}
-	if n := len(scores.Priorities); n != 0 && n != links {
-		return fmt.Errorf("it gave %d priorities for %d links", n, links)
-	}
-	for _, priority := range scores.Priorities {
-		if !inRange(priority) {
-			return fmt.Errorf("it gave the priority %v, which is not from 0 to 1", priority)
-		}
-	}
-	return nil
 }
 
 // rejection returns the reason that a rejected link is counted under.

@@ -5,6 +5,7 @@ package plugins
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -114,6 +115,15 @@ func allMatch(re *regexp.Regexp, texts []string) bool {
 	return len(texts) > 0 && !slices.ContainsFunc(texts, func(text string) bool { return !re.MatchString(text) })
 }
 
+// Names lists the plugins.
+func (s Set) Names() string {
+	var names []string
+	for _, p := range s {
+		names = append(names, p.Name)
+	}
+	return strings.Join(names, ",")
+}
+
 // Named returns the plugin of a name.
 func (s Set) Named(name string) (Active, bool) {
 	for _, p := range s {
@@ -154,10 +164,14 @@ func (s Set) checkChoice(key, value string, fits func(Active) bool) error {
 
 // Schemes returns the schemes that protocols add to http and https.
 func (s Set) Schemes() urls.Schemes {
-	var all urls.Schemes
+	return slices.Sorted(maps.Keys(s.Protocols()))
+}
+
+// URLRules returns the normalizers and the filters.
+func (s Set) URLRules() (all []plugin.Plugin) {
 	for _, p := range s {
-		if p.Protocol != nil {
-			all = append(all, p.Protocol.Schemes...)
+		if p.Normalizer != nil || p.Filter != nil {
+			all = append(all, p.Plugin)
 		}
 	}
 	return all

@@ -4,43 +4,22 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
+	"slices"
 
-	"example.com/trawl/internal/web"
 	"example.com/trawl/plugin"
 )
 
-// protocols gives each request to the protocol of its scheme.
-type protocols struct {
-	client   *web.Client
-	byScheme map[string]*plugin.Protocol
-}
-
-// Protocols returns the client, with the plugins' protocols ahead of its own.
-func (s Set) Protocols(client *web.Client) web.Doer {
-	all := protocols{client, map[string]*plugin.Protocol{}}
-	for _, p := range s {
-		if p.Protocol == nil {
-			continue
-		}
-		for _, scheme := range p.Protocol.Schemes {
-			if all.byScheme[scheme] == nil {
-				all.byScheme[scheme] = p.Protocol
+// Protocols returns the first protocol of each scheme.
+func (s Set) Protocols() map[string]*plugin.Protocol {
+	all := map[string]*plugin.Protocol{}
+	for _, p := range slices.Backward(s) {
+		if p.Protocol != nil {
+			for _, scheme := range p.Protocol.Schemes {
+				all[scheme] = p.Protocol
 			}
 		}
 	}
-	if len(all.byScheme) == 0 {
-		return client
-	}
 	return all
-}
-
-func (p protocols) Do(ctx context.Context, req web.Request) (web.Response, error) {
-	scheme, _, _ := strings.Cut(req.URL, ":")
-	if own := p.byScheme[scheme]; own != nil {
-		return p.client.DoBy(ctx, own, req)
-	}
-	return p.client.Do(ctx, req)
 }
 
 // fetch makes no note: failed requests are counted and reported like those of HTTP.

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/plugin"
 )
 
 // The values of queue.policy.
@@ -40,6 +41,26 @@ func Group(ctx context.Context, policy, host string, lookup func(context.Context
 		return BucketOf(address(ctx, host, lookup), count)
 	}
 	return host
+}
+
+// Grouping returns a policy's Group, in the form that a plugin gives its own.
+func Grouping(policy string, lookup func(context.Context, string) ([]netip.Addr, error), count int) plugin.QueuePolicy {
+	return func(ctx context.Context, host string) (string, error) {
+		return Group(ctx, policy, host, lookup, count), nil
+	}
+}
+
+// GroupBy asks a policy for a host's group. If it fails, the host is a group of its own.
+func GroupBy(ctx context.Context, policy plugin.QueuePolicy, host string) string {
+	if group, err := policy(ctx, host); err == nil && group != "" {
+		return group
+	}
+	return host
+}
+
+// Gathers reports whether a policy paces several hosts as one.
+func Gathers(policy string) bool {
+	return policy != Host && policy != SURT && policy != ELFHash
 }
 
 // address takes the lowest of a host's addresses, so that a name server which

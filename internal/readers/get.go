@@ -12,7 +12,6 @@ import (
 	"example.com/trawl/internal/lookup"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/sheet"
-	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/units"
 	"example.com/trawl/segments"
@@ -64,8 +63,9 @@ func take[T table.Row[T]](s *segment.Segment, folder, url string, skip bool, use
 	return err
 }
 
-func get(store storage.Store, dir, text string, skip parts) (e entry, err error) {
-	if e.URL, err = normal(text); err != nil {
+func get(app *cli.App, dir, text string, skip parts) (e entry, err error) {
+	store := app.Store
+	if e.URL, err = normal(app, text); err != nil {
 		return e, err
 	}
 	s, err := segment.Open(store, dir)

@@ -67,8 +67,8 @@ func withStore[T fmt.Stringer](ctx context.Context, app *cli.App, dir string, ki
 	}))
 }
 
-func normal(text string) (string, error) {
-	url, err := explain.Normal(text)
+func normal(app *cli.App, text string) (string, error) {
+	url, err := explain.Normal(text, app.Schemes())
 	if err != nil {
 		return "", fmt.Errorf("the URL given is %w; write one like https://example.com/", err)
 	}
@@ -115,7 +115,7 @@ func ReadDB(app *cli.App) *cobra.Command {
 					return stats{census}, err
 				})
 			}
-			url, err := normal(text)
+			url, err := normal(app, text)
 			if err != nil {
 				return err
 			}

@@ -42,7 +42,7 @@ func ReadLinkDB(app *cli.App) *cobra.Command {
 			if text == "" {
 				return fmt.Errorf("no URL is named; usage: %s", cmd.UseLine())
 			}
-			url, err := normal(text)
+			url, err := normal(app, text)
 			if err != nil {
 				return err
 			}

@@ -127,7 +127,7 @@ func ReadSeg(app *cli.App) *cobra.Command {
 				choice.Paths = args
 				return app.Finish(lookup.Steady(ctx, func() (listing, error) { return list(ctx, app.Store, choice) }))
 			case wantGet && !wantList && len(args) == 2:
-				return app.Finish(lookup.Steady(ctx, func() (entry, error) { return get(app.Store, args[0], args[1], skip) }))
+				return app.Finish(lookup.Steady(ctx, func() (entry, error) { return get(app, args[0], args[1], skip) }))
 			}
 			return fmt.Errorf("say what to read; usage: %s", cmd.UseLine())
 		},

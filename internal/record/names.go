@@ -1,10 +1,10 @@
 package record
 
 import (
-"fmt"
-"regexp"
-"slices"
-"strings"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 )
 
 // Names holds the names in use, by their lower case: some file systems and

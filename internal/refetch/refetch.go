@@ -22,7 +22,6 @@ import (
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
-	"example.com/trawl/internal/urls"
 	"example.com/trawl/internal/versioned"
 	"example.com/trawl/internal/views"
 )
@@ -164,7 +163,7 @@ func spellings(r *rules.Rules, pattern string) []string {
 	if !strings.Contains(pattern, "://") {
 		return nil
 	}
-	normal, err := urls.Parse(pattern)
+	normal, err := r.Parse(pattern)
 	// A backslash or a final "/." is a regular expression's, and normalising would lose it.
 	if err != nil || strings.Contains(pattern, `\`) || strings.HasSuffix(strings.TrimRight(pattern, "."), "/") && strings.HasSuffix(pattern, ".") {
 		return []string{pattern}

@@ -13,6 +13,7 @@ import (
 
 	"example.com/trawl/internal/textfile"
 	"example.com/trawl/internal/urls"
+	"example.com/trawl/plugin"
 )
 
 // File is a rule file as it was saved. The zero File stands for none.
@@ -28,6 +29,9 @@ type Options struct {
 	NoFilter          bool // ignore Filter; the trap guards stay
 	NoNormalize       bool // ignore Normalize, and keep session ids
 	Traps             Traps
+	// Plugins normalise and filter after the files, and are turned off with them.
+	Plugins []plugin.Plugin
+	Schemes urls.Schemes
 }
 
 // Verdict is what the rules make of a URL.
@@ -35,6 +39,7 @@ type Verdict struct {
 	URL      string // after rewriting, in normal form
 	Rejected string // "", "invalid", "scheme", "filter" or "trap"
 	Why      string // the rule or guard that rejected it
+	Failed   bool   // it is rejected because a rule failed, which is no reason to delete it
 }
 
 // Rewrite is a step that changed a URL, and its result.
@@ -44,24 +49,45 @@ type Rewrite struct {
 
 // Rules is safe for concurrent use.
 type Rules struct {
-	filter        *filter // nil accepts everything
-	substitutions []substitution
-	guards        guards
+	urls.Schemes
+	// The rule files take the same two points as plugins.
+	normalizers []normalizer
+	filters     []plugin.Filter
+	guards      guards
+}
+
+type normalizer struct {
+	source string
+	apply  plugin.Normalizer
 }
 
 // New compiles the rules.
 func New(o Options) (*Rules, error) {
-	var r Rules
+	r := Rules{Schemes: o.Schemes}
 	var err error
 	if !o.NoFilter && (o.Filter.Name != "" || len(o.Filter.Text) > 0) {
-		if r.filter, err = parseFilter(o.Filter, o.Assets); err != nil {
+		f, err := parseFilter(o.Filter, o.Assets)
+		if err != nil {
 			return nil, err
 		}
+		r.filters = append(r.filters, func(url string) (string, error) { return f.check(newSubject(url)), nil })
 	}
+	var substitutions []substitution
 	if o.NoNormalize {
 		o.Traps.SessionParams = nil
-	} else if r.substitutions, err = parseNormalize(o.Normalize); err != nil {
+	} else if substitutions, err = parseNormalize(o.Normalize); err != nil {
 		return nil, err
+	}
+	for i := range substitutions {
+		r.normalizers = append(r.normalizers, normalizer{substitutions[i].source, substitutions[i].apply})
+	}
+	for _, p := range o.Plugins {
+		if p.Normalizer != nil && !o.NoNormalize {
+			r.normalizers = append(r.normalizers, normalizer{"plugin " + p.Name, p.Normalizer})
+		}
+		if p.Filter != nil && !o.NoFilter {
+			r.filters = append(r.filters, p.Filter)
+		}
 	}
 	if r.guards, err = newGuards(o.Traps); err != nil {
 		return nil, err
@@ -72,7 +98,7 @@ func New(o Options) (*Rules, error) {
 // Check rewrites a URL in normal form, then tries the trap guards and the filter.
 func (r *Rules) Check(url string) Verdict {
 	s := newSubject(url)
-	if len(r.substitutions) > 0 || s.pathEnd < len(url) || strings.IndexByte(url, ';') >= 0 {
+	if len(r.normalizers) > 0 || s.pathEnd < len(url) || strings.IndexByte(url, ';') >= 0 {
 		v := r.rewrite(url, nil)
 		if v.Rejected != "" {
 			return v
@@ -81,11 +107,13 @@ func (r *Rules) Check(url string) Verdict {
 	}
 	// The guards come first so that the filter's patterns see URLs of bounded length.
 	if why := r.guards.check(s); why != "" {
-		return Verdict{s.url, "trap", why}
+		return Verdict{URL: s.url, Rejected: "trap", Why: why}
 	}
-	if r.filter != nil {
-		if why := r.filter.check(s); why != "" {
-			return Verdict{s.url, "filter", why}
+	for _, filter := range r.filters {
+		if why, err := filter(s.url); err != nil {
+			return Verdict{URL: s.url, Rejected: "filter", Why: err.Error(), Failed: true}
+		} else if why != "" {
+			return Verdict{URL: s.url, Rejected: "filter", Why: why}
 		}
 	}
 	return Verdict{URL: s.url}
@@ -111,24 +139,23 @@ func (r *Rules) rewrite(original string, steps *[]Rewrite) Verdict {
 		}
 	}
 	step("session id (traps.session_params)", r.guards.stripSessions(url))
-	for i := range r.substitutions {
-		s := &r.substitutions[i]
+	for _, s := range r.normalizers {
 		result, err := s.apply(url)
 		if err != nil {
-			return Verdict{original, "invalid", s.source + ": " + err.Error()}
+			return Verdict{URL: original, Rejected: "invalid", Why: s.source + ": " + strings.TrimPrefix(err.Error(), s.source+" "), Failed: true}
 		}
 		step(s.source, result)
 	}
 	if url == original {
 		return Verdict{URL: url}
 	}
-	normal, err := urls.Parse(url)
+	normal, err := r.Parse(url)
 	if err != nil {
 		reason := "invalid"
 		if errors.Is(err, urls.ErrScheme) {
 			reason = "scheme"
 		}
-		return Verdict{original, reason, lastRule + ": the result is " + err.Error()}
+		return Verdict{URL: original, Rejected: reason, Why: lastRule + ": the result is " + err.Error(), Failed: true}
 	}
 	step("normal form", normal)
 	return Verdict{URL: url}

@@ -9,7 +9,7 @@ import (
 
 // newSeed reads the URL of a line, and reports what is wrong with it.
 func (s source) newSeed(text string, line int) (Seed, bool) {
-	url, problem := parseURL(strings.TrimSpace(text))
+	url, problem := parseURL(strings.TrimSpace(text), s.schemes)
 	if problem.Reason != "" {
 		s.report(line, problem)
 	}

@@ -38,9 +38,9 @@ type Problem struct {
 // Read streams the seeds of files, of folders at any depth in name order, and
 // of stdin for "-". It stops at a file that it cannot read, and at the first
 // error from seed, which it returns as it is.
-func Read(paths []string, stdin io.Reader, seed func(Seed) error, problem func(Problem)) error {
+func Read(paths []string, stdin io.Reader, seed func(Seed) error, problem func(Problem), schemes ...string) error {
 	for _, path := range paths {
-		s := source{name: path, seed: seed, problem: problem}
+		s := source{name: path, seed: seed, problem: problem, schemes: schemes}
 		var err error
 		if path == "-" {
 			s.name = "stdin"
@@ -56,8 +56,8 @@ func Read(paths []string, stdin io.Reader, seed func(Seed) error, problem func(P
 }
 
 // FromArg reads a URL typed on the command line.
-func FromArg(text string) (Seed, error) {
-	url, problem := parseURL(strings.TrimSpace(text))
+func FromArg(text string, schemes ...string) (Seed, error) {
+	url, problem := parseURL(strings.TrimSpace(text), schemes)
 	if url == "" {
 		return Seed{}, errors.New(problem.Message)
 	}
@@ -69,6 +69,8 @@ type source struct {
 	name    string
 	seed    func(Seed) error
 	problem func(Problem)
+	// schemes are allowed besides http and https.
+	schemes []string
 }
 
 func (s source) report(line int, p Problem) {
@@ -97,7 +99,7 @@ func (s source) readFolder() error {
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		child := source{filepath.Join(s.name, entry.Name()), s.seed, s.problem}
+		child := source{filepath.Join(s.name, entry.Name()), s.seed, s.problem, s.schemes}
 		// A link to a folder could loop, and a pipe could block for ever.
 		if info, err := os.Stat(child.name); !entry.IsDir() && (err != nil || !info.Mode().IsRegular()) {
 			child.report(0, Problem{Reason: "not a file", Message: "not a regular file or folder; name it on the command line to read it"})

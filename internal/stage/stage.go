@@ -31,7 +31,7 @@ type Env struct {
 	// Resolver and Dialer are nil for the system's.
 	Resolver web.Resolver
 	Dialer   web.Dialer
-	Plugins plugins.Set
+	Plugins  plugins.Set
 }
 
 // Client returns an HTTP client for the settings, which the caller closes.
@@ -42,7 +42,7 @@ func (e Env) Client() *web.Client {
 	}
 	return web.NewClient(web.Options{
 		UserAgent: agent, Timeout: e.Settings.Fetch.Timeout, Threads: e.Settings.Fetch.Threads,
-		Resolver: e.Resolver, Dialer: e.Dialer,
+		Resolver: e.Resolver, Dialer: e.Dialer, Protocols: e.Plugins.Protocols(),
 	})
 }
 
@@ -57,6 +57,7 @@ func (e Env) Rules(flags RuleFlags) (*rules.Rules, error) {
 	return rules.New(rules.Options{
 		Filter: rules.File(s.URLFilter), Normalize: rules.File(s.URLNormalize),
 		Assets: s.Filter.Assets, NoFilter: flags.NoFilter, NoNormalize: flags.NoNormalize,
+		Plugins: e.Plugins.URLRules(), Schemes: e.Plugins.Schemes(),
 		Traps: rules.Traps{
 			Enabled: s.Traps.Enabled, MaxURLLength: s.Traps.MaxURLLength, MaxRepeats: s.Traps.MaxRepeats,
 			MaxQueryParams: s.Traps.MaxQueryParams, SessionParams: s.Traps.SessionParams, Allow: s.Traps.Allow,

@@ -78,7 +78,7 @@ type runner struct {
 
 // Run tries a URL. It obeys robots.txt and the address guard as fetch does.
 func Run(ctx context.Context, opts Options) (Trial, error) {
-	seed, err := seeds.FromArg(opts.URL)
+	seed, err := seeds.FromArg(opts.URL, opts.Plugins.Schemes()...)
 	if err != nil {
 		return Trial{}, err
 	}

@@ -16,7 +16,6 @@ import (
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
-	"example.com/trawl/internal/urls"
 	"example.com/trawl/internal/versioned"
 	"example.com/trawl/segments"
 )
@@ -123,7 +122,7 @@ func (p *planner) readSitemaps(ctx context.Context, name string, learnt []string
 			continue
 		}
 		from := state.Origin + "robots.txt"
-		base, err := urls.NewBase(from, nil)
+		base, err := p.opts.Plugins.Schemes().NewBase(from, nil)
 		if err != nil {
 			continue
 		}

@@ -90,7 +90,7 @@ func (t revision) run(ctx context.Context, store storage.Store, r *rules.Rules) 
 	defer log.Abort()
 	out.Parts, err = db.URLs().Rewrite(ctx, store, t.Task, versioned.EachRow[crawldb.Record](func(record *crawldb.Record) (versioned.Action, error) {
 		switch verdict := r.Check(record.URL); {
-		case verdict.Rejected != "" && t.Filter:
+		case verdict.Rejected != "" && t.Filter && !verdict.Failed:
 			out.Purged.Add(verdict.Rejected, 1)
 		case verdict.Rejected == "" && verdict.URL != record.URL:
 			out.Renamed++

@@ -115,6 +115,7 @@ func merge(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.
 	if err != nil {
 		return tally, err
 	}
+	schedule = schedule.Using(opts.Plugins.Chosen(opts.Settings.Schedule.Kind).Schedule)
 	tasks, err := plan(ctx, opts, tx, segs)
 	if err != nil {
 		return tally, err

@@ -49,6 +49,9 @@ func Origin(url string) string {
 	return url[:min(end+1, len(url))]
 }
 
+// First returns a key that no URL of a host comes before.
+func First(host string) string { return "a://" + host }
+
 // Path returns the path and query, as sent in a request.
 func Path(url string) string {
 	_, end := authority(url)

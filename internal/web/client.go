@@ -14,9 +14,12 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
+
+	"example.com/trawl/plugin"
 )
 
 const (
@@ -51,6 +54,7 @@ type Options struct {
 	Resolver  Resolver                         // nil: the system's
 	Dialer    Dialer                           // nil: the system's
 	Proxy     func(*url.URL) (*url.URL, error) // nil: from the environment
+	Protocols map[string]*plugin.Protocol      // by scheme; they come before HTTP
 	RootCAs   *x509.CertPool                   // nil: the system's
 }
 
@@ -166,6 +170,9 @@ func (c *Client) Do(ctx context.Context, req Request) (Response, error) {
 }
 
 func (c *Client) do(x *exchange, req *Request) (Response, error) {
+	if scheme, _, _ := strings.Cut(req.URL, ":"); c.options.Protocols[scheme] != nil {
+		return c.doBy(c.options.Protocols[scheme], x, req)
+	}
 	out, err := c.prepare(x, req)
 	if err != nil {
 		return Response{}, err

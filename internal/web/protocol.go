@@ -11,32 +11,30 @@ import (
 	"example.com/trawl/plugin"
 )
 
-// DoBy is Do for a request that a plugin makes, within the same bounds.
-func (c *Client) DoBy(ctx context.Context, p *plugin.Protocol, req Request) (Response, error) {
-	return c.within(ctx, func(x *exchange) (Response, error) {
-		if req.Post != (Post{}) || req.Method != "" && req.Method != http.MethodGet {
-			return Response{}, &Error{Kind: Protocol, Message: "a plugin's protocol can only get pages"}
-		}
-		ctx, cancel := context.WithCancel(x.ctx)
-		defer cancel()
-		in, err := p.Fetch(ctx, plugin.Request{
-			URL: req.URL, UserAgent: c.options.UserAgent, ETag: req.ETag, LastModified: req.LastModified,
-			Dial: func(address string) (net.Conn, error) {
-				conn, err := c.dial(x, address, req.AllowPrivate)
-				if err != nil {
-					return nil, classify(err)
-				}
-				context.AfterFunc(ctx, func() { conn.Close() })
-				return conn, nil
-			},
-		})
-		if ours, ok := errors.AsType[*Error](err); ok {
-			return Response{}, ours
-		} else if err != nil {
-			return Response{}, &Error{Kind: Protocol, Message: err.Error()}
-		}
-		return c.take(x, in, cmp.Or(req.MaxBytes, defaultMaxBytes))
+// doBy lets a plugin make an exchange, within the same bounds as one of HTTP.
+func (c *Client) doBy(p *plugin.Protocol, x *exchange, req *Request) (Response, error) {
+	if req.Post != (Post{}) || req.Method != "" && req.Method != http.MethodGet {
+		return Response{}, &Error{Kind: Protocol, Message: "a plugin's protocol can only get pages"}
+	}
+	ctx, cancel := context.WithCancel(x.ctx)
+	defer cancel()
+	in, err := p.Fetch(ctx, plugin.Request{
+		URL: req.URL, UserAgent: c.options.UserAgent, ETag: req.ETag, LastModified: req.LastModified,
+		Dial: func(address string) (net.Conn, error) {
+			conn, err := c.dial(x, address, req.AllowPrivate)
+			if err != nil {
+				return nil, classify(err)
+			}
+			context.AfterFunc(ctx, func() { conn.Close() })
+			return conn, nil
+		},
 	})
+	if ours, ok := errors.AsType[*Error](err); ok {
+		return Response{}, ours
+	} else if err != nil {
+		return Response{}, &Error{Kind: Protocol, Message: err.Error()}
+	}
+	return c.take(x, in, cmp.Or(req.MaxBytes, defaultMaxBytes))
 }
 
 func (c *Client) take(x *exchange, in plugin.Response, limit int64) (Response, error) {
