@@ -44,10 +44,10 @@ func run() (err error) {
 	flag.IntVar(&b.urls, "urls", 50_000_000, "URLs of the larger CrawlDB; the smaller has a tenth")
 	flag.IntVar(&b.records, "records", 10_000_000, "records of the larger harvest; the smaller has a tenth")
 	flag.Parse()
-	suites := []suite{{"openjdk", manual}, {"synth", synthetic}, {"latency", latency}, {"scale", scale}, {"hosts", manyHosts}, {"records", records}}
+	suites := []suite{{"openjdk", manual}, {"synth", synthetic}, {"latency", latency}, {"scale", scale}, {"hosts", manyHosts}, {"records", records}, {"rank", pageRank}}
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			return fmt.Errorf("no suite is called %q; choose from openjdk, synth, latency, scale, hosts and records", name)
+			return fmt.Errorf("no suite is called %q; choose from openjdk, synth, latency, scale, hosts, records and rank", name)
 		}
 	}
 	if b.bin, err = filepath.Abs(b.bin); err != nil {

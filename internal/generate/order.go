@@ -6,9 +6,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
-	"example.com/trawl/conf"
+	"example.com/trawl/internal/plugins"
+	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -63,7 +65,7 @@ const (
 // checkOrder refuses an order that lacks what it goes by.
 func checkOrder(opts Options) error {
 	switch o := order(opts.Settings.Generate.Order); {
-	case o == byTopic && !hasScorer(opts.Settings):
+	case o == byTopic && !hasScorer(opts.Env):
 		return errors.New(`generate.order is "topic", but there is no topic; set topic.keywords or topic.examples`)
 	case o == byFreshness && opts.TopN == 0:
 		return errors.New(`generate.order is "freshness", which spends a budget; give the number of fetches with --top-n`)
@@ -72,8 +74,9 @@ func checkOrder(opts Options) error {
 }
 
 // hasScorer reports whether parse gives links a priority.
-func hasScorer(s *conf.Settings) bool {
-	return len(s.Topic.Keywords)+len(s.Topic.Examples) > 0
+func hasScorer(env stage.Env) bool {
+	topic := env.Settings.Topic
+	return len(topic.Keywords)+len(topic.Examples) > 0 || slices.ContainsFunc(env.Plugins, func(p plugins.Active) bool { return p.Scorer != nil })
 }
 
 // place returns where a URL stands. Under freshness, that is a new URL.

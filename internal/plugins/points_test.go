@@ -160,7 +160,7 @@ func TestQueuePolicyPacesHostsTogether(t *testing.T) {
 	var starts []time.Time
 	for _, site := range sites {
 		log := site.Log()
-		starts = append(starts, log[len(log)-1].At)
+		starts = append(starts, log[len(log)-1].Start)
 	}
 	slices.SortFunc(starts, time.Time.Compare)
 	for i := 1; i < len(starts); i++ {
