@@ -64,8 +64,10 @@ func expand(env stage.Env, text string) (_ string, err error) {
 	}), err
 }
 
-func isCredential(header, value string) bool {
-	return header == "Authorization" || header == "Cookie" || reference.MatchString(value)
+// isCredential reports whether a header's value makes its site one with a login.
+// One that is written out is sent as it is, whatever its name.
+func isCredential(value string) bool {
+	return reference.MatchString(value)
 }
 
 func readSecrets(env stage.Env, key string, h conf.Host) (s secrets, err error) {
@@ -78,7 +80,7 @@ func readSecrets(env stage.Env, key string, h conf.Host) (s secrets, err error) 
 	}
 	s = secrets{fields: map[string]string{}, headers: map[string]string{}}
 	for name, value := range h.Headers {
-		if isCredential(name, value) {
+		if isCredential(value) {
 			s.headers[name] = fill("headers."+name, value)
 		}
 	}

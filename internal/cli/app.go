@@ -60,7 +60,7 @@ func (a *App) Env(crawlDir string) (stage.Env, error) {
 		flags = append(flags, "--conf", a.confDir)
 	}
 	for _, define := range a.defines {
-		flags = append(flags, "-D", define)
+		flags = append(flags, "-D", conf.Redact(define))
 	}
 	return stage.Env{
 		Store: a.Store, Settings: settings, SettingsFlags: flags, Now: a.Now, Getenv: a.Getenv, Note: a.Console.Note,

@@ -33,6 +33,11 @@ var docs = map[string]struct{ crawled, shop bool }{
 	"docs/commands.md":   {},
 	"docs/harvest.md":    {shop: true},
 	"docs/settings.md":   {},
+	"docs/logins.md":     {},
+	"docs/rendering.md":  {},
+	"docs/topics.md":     {},
+	"docs/freshness.md":  {},
+	"docs/plugins.md":    {},
 	"docs/format.md":     {crawled: true},
 	"docs/inspecting.md": {crawled: true},
 	"docs/upkeep.md":     {crawled: true},
@@ -62,6 +67,9 @@ func TestDocExamples(t *testing.T) {
 				t.Fatal("the page has no example")
 			} else if strings.Contains(script, "duckdb") {
 				testenv.Program(t, "duckdb")
+			}
+			if strings.Contains(script, "render.mode") {
+				testenv.Program(t, "chromium")
 			}
 			sh := newShell(t, c, programs(t))
 			sh.env = append(sh.env, "TRAWL_CONF="+filepath.Dir(c.Write("unpaced/trawl.toml", "fetch.delay = \"0\"\n")))

@@ -22,7 +22,7 @@ import (
 type Env struct {
 	Store    storage.Store
 	Settings *conf.Settings
-	// SettingsFlags are the --conf and -D that were given, for the commands that a report suggests.
+	// SettingsFlags are the --conf and -D that were given, without secrets, for the commands that a report suggests.
 	SettingsFlags []string
 	Now           func() time.Time
 	Getenv        func(string) string
