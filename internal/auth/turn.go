@@ -74,7 +74,7 @@ func (t *turn) prepare(req web.Request, signed bool) web.Request {
 	header := map[string]string{}
 	maps.Copy(header, req.Header)
 	maps.Copy(header, own.Headers)
-	maps.DeleteFunc(header, func(name, _ string) bool { return isCredential(name, own.Headers[name]) && own.Headers[name] != "" })
+	maps.DeleteFunc(header, func(name, _ string) bool { return isCredential(own.Headers[name]) })
 	req.Header, req.Insecure, req.Page = header, own.InsecureTLS, false
 	req.MaxBytes = cmp.Or(req.MaxBytes, probeBytes)
 	req.AllowPrivate = settings.Fetch.AllowPrivate || t.cause.AllowPrivate && authority(req.URL) == authority(t.cause.URL)
