@@ -203,7 +203,11 @@ func (d *driver) loop(ctx context.Context) error {
 			return nil
 		}
 		topN := d.TopN
-		if left := d.MaxPages - d.listed; d.MaxPages > 0 && (topN == 0 || left < topN) {
+		left := d.MaxPages - d.listed
+		if d.Settings.Generate.Order == "freshness" {
+			left = d.MaxPages // generate takes off what this run has spent
+		}
+		if d.MaxPages > 0 && (topN == 0 || left < topN) {
 			topN = left
 		}
 		generated, err := generate.Run(ctx, generate.Options{

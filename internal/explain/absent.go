@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/trawl/conf"
+	"example.com/trawl/internal/parsing"
 	"example.com/trawl/internal/scope"
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
@@ -44,11 +44,7 @@ func (t *teller) command(args ...string) string {
 	if at < 0 {
 		at = len(args)
 	}
-	flags := slices.Clone(t.SettingsFlags)
-	for i := range flags {
-		flags[i] = conf.Redact(flags[i])
-	}
-	return sheet.Command(slices.Concat(args[:at], flags, args[at:])...)
+	return sheet.Command(slices.Concat(args[:at], t.SettingsFlags, args[at:])...)
 }
 
 func (t *teller) seedIt() string {
@@ -152,6 +148,10 @@ func (t *teller) reparse(l Inlink) string {
 
 // whyNotFollowed speaks of a link that parse rejected, to a URL that the present rules accept.
 func (t *teller) whyNotFollowed(l Inlink) Verdict {
+	if l.Rule == parsing.OffTopicRule {
+		return verdict(Filter, l.From+" links to it, but is off the topic and past topic.tunnel",
+			t.seedIt(), "lower topic.threshold or raise topic.tunnel, then: "+t.reparse(l))
+	}
 	switch Reason(l.Rejected) {
 	case NoFollow:
 		return verdict(NoFollow, fmt.Sprintf("%s asks that its link not be followed%s", l.From, sheet.If(l.Rule != "", ", by "+l.Rule)), t.seedIt())
