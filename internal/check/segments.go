@@ -44,6 +44,11 @@ func segmentTables(s *segment.Segment) ([]segmentTable, error) {
 		tables = append(tables, segmentTable{segment.KnownChains, segment.Generated, readerOf(chain.Schema())},
 			segmentTable{segment.LearntChains, segment.Fetched, readerOf(chain.Schema())})
 	}
+	if kept, err := s.HasLoaded(); err != nil {
+		return nil, err
+	} else if kept {
+		tables = append(tables, segmentTable{segment.Loaded, segment.Fetched, readerOf(segment.LoadedSchema())})
+	}
 	names, err := s.RecordTables()
 	for _, name := range names {
 		tables = append(tables, segmentTable{path.Join(segment.Records, name), segment.Parsed, readRecords})

@@ -79,6 +79,9 @@ func TestSinglePageAppIsCrawled(t *testing.T) {
 	}
 	wantRows(t, c, `SELECT text FROM 'crawl/crawldb/current/*.parquet' JOIN 'crawl/segments/*/parse_text/*.parquet' USING (url, segment)
 		WHERE url SIMILAR TO '.*(tea|rice)' ORDER BY url`, "Home", "rice0 10", "Home", "tea0 12")
+	c.Run("gc", c.Dir, "--keep", "0")
+	wantRows(t, c, `SELECT parse_filename(page_url), body->>'$.rows[0].price' FROM 'crawl/segments/*/loaded_json/*.parquet' ORDER BY 1`, "rice|10", "tea|12")
+	c.Run("export", c.Dir, "pages", "--to", c.Dir+".jsonl")
 	c.Run("check", c.Dir)
 }
 

@@ -189,6 +189,13 @@ func finish(s *segment.Segment) (bool, error) {
 	if err := table.Finish(s.Store, s.Path(segment.Content), table.Of[segments.Content]()); err != nil {
 		return false, err
 	}
+	if kept, err := s.HasLoaded(); err != nil {
+		return false, err
+	} else if kept {
+		if err := table.Finish(s.Store, s.Path(segment.Loaded), segment.LoadedSchema()); err != nil {
+			return false, err
+		}
+	}
 	if s.Job != "" {
 		if err := table.Finish(s.Store, s.Path(segment.LearntChains), chain.Schema()); err != nil {
 			return false, err

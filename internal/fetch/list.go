@@ -69,7 +69,7 @@ func removeOrphans(s *segment.Segment, partition int, committed []string) error 
 	if err != nil {
 		return err
 	}
-	for _, folder := range append(folders, segment.Content, segment.LearntChains, segment.Fetch, segment.LearntHosts) {
+	for _, folder := range append(folders, segment.Content, segment.Loaded, segment.LearntChains, segment.Fetch, segment.LearntHosts) {
 		err = errors.Join(err, storage.RemoveWhere(s.Store, s.Path(folder), func(name string) bool {
 			chunk := segment.ChunkOf(name)
 			if folder == segment.LearntHosts { // true whatever became of the pages

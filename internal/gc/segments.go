@@ -121,7 +121,7 @@ func (c *collector) clean(ctx context.Context, s *candidate, needed *urlkey.Set)
 // allOurs reports whether a segment holds nothing but what the stages write.
 func allOurs(s *segment.Segment) (bool, error) {
 	known := []string{
-		segment.InfoName, segment.Generate, segment.KnownHosts, segment.Fetch, segment.Content, segment.LearntHosts,
+		segment.InfoName, segment.Generate, segment.KnownHosts, segment.Fetch, segment.Content, segment.Loaded, segment.LearntHosts,
 		segment.ParseData, segment.ParseText, segment.Outlinks, segment.Records, segment.JobName, segment.KnownChains, segment.LearntChains,
 	}
 	infos, err := s.Store.List(s.Dir)

@@ -59,8 +59,7 @@ func (p plan) changes() bool { return slices.ContainsFunc(p.batches, batch.chang
 // needed. With nil, all are.
 func (c *collector) rewrite(ctx context.Context, s *segment.Segment, needed *urlkey.Set) error {
 	bulk := table.CodecNamed(c.Settings.Storage.Compression)
-	var plans []plan
-	for _, t := range []interface {
+	tables := []interface {
 		plan(context.Context, *segment.Segment, *urlkey.Set) (plan, error)
 	}{
 		pageTable[segments.ParseData]{table.Of[segments.ParseData](), segment.ParseData, "url", func(r *segments.ParseData) string { return r.URL }, table.Zstd},
@@ -70,7 +69,14 @@ func (c *collector) rewrite(ctx context.Context, s *segment.Segment, needed *url
 		// These lose no row.
 		pageTable[segments.Fetch]{schema: table.Of[segments.Fetch](), folder: segment.Fetch, codec: table.Zstd},
 		pageTable[hosts.State]{schema: hosts.Schema(), folder: segment.LearntHosts, codec: table.Zstd},
-	} {
+	}
+	if kept, err := s.HasLoaded(); err != nil {
+		return err
+	} else if kept {
+		tables = append(tables, pageTable[segment.LoadedRow]{segment.LoadedSchema(), segment.Loaded, "page_url", func(r *segment.LoadedRow) string { return r.PageURL }, bulk})
+	}
+	var plans []plan
+	for _, t := range tables {
 		p, err := t.plan(ctx, s, needed)
 		if err != nil {
 			return err
