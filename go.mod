@@ -74,3 +74,6 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 )
+
+// Not every module proxy has this fork. go-readability wants it only for dates, which Trawl does not ask of it.
+replace github.com/itlightning/dateparse => github.com/araddon/dateparse v0.0.0-20210429162001-6b43995a97de
