@@ -156,7 +156,7 @@ func TestNoCredentialsOverPlainHTTP(t *testing.T) {
 	expect(t, get(t, l, "https://www.a.test/"), "")
 	expect(t, get(t, command(t, t.TempDir(), world, append(site, "hosts.a.test.allow_http=true")...), "http://a.test/"), "Bearer t-k")
 
-	l = command(t, t.TempDir(), world, "hosts.localhost.headers.Authorization=x")
+	l = command(t, t.TempDir(), world, "hosts.localhost.headers.Authorization=${env:X}")
 	expect(t, get(t, l, "http://localhost/"), "x")
 	expect(t, get(t, l, "https://localhost/"), "x")
 	expect(t, get(t, l, "http://localhost/"), "")

@@ -33,10 +33,10 @@ func caseLines(f File) (lines []string) {
 func TestNutchFilters(t *testing.T) {
 	dir, count := testenv.Shared(t, "conformance/nutch/urlfilter-regex"), 0
 	for _, name := range []string{"Benchmarks", "IntranetCrawling", "WholeWebCrawling", "nutch1838"} {
-		r := mustNew(t, Options{Filter: load(t, filepath.Join(dir, name+".rules"))})
+		f := mustFilter(t, load(t, filepath.Join(dir, name+".rules")))
 		for _, line := range caseLines(load(t, filepath.Join(dir, name+".urls"))) {
 			count++
-			if why := r.filter.check(newSubject(line[1:])); (why == "") != (line[0] == '+') {
+			if why := f.check(newSubject(line[1:])); (why == "") != (line[0] == '+') {
 				t.Errorf("%s: %s is rejected by %q", name, line, why)
 			}
 		}
@@ -53,7 +53,7 @@ func TestNutchNormalizers(t *testing.T) {
 		for _, line := range caseLines(load(t, filepath.Join(dir, name+".test"))) {
 			count++
 			url, want, _ := strings.Cut(line, " ")
-			for _, s := range r.substitutions {
+			for _, s := range r.normalizers {
 				var err error
 				if url, err = s.apply(url); err != nil {
 					t.Fatal(err)

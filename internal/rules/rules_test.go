@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/urls"
@@ -58,11 +57,20 @@ func TestDefaultFilter(t *testing.T) {
 			t.Errorf("%s with assets: %+v", path, v)
 		}
 	}
-	for _, rule := range r.filter.rules {
+	for _, rule := range mustFilter(t, defaults(t).Filter).rules {
 		if rule.pattern.words == nil {
 			t.Errorf("%s has no fast matcher", rule.source)
 		}
 	}
+}
+
+func mustFilter(t *testing.T, file File) *filter {
+	t.Helper()
+	f, err := parseFilter(file, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
 }
 
 func TestDefaultNormalizeExamplesWork(t *testing.T) {
@@ -154,7 +162,6 @@ func TestRewritesAndSwitches(t *testing.T) {
 
 func TestRunawayPatternCostsOneURL(t *testing.T) {
 	r := mustNew(t, filterFile(`+/(a|aa)+\1b`+"\n+."))
-	r.filter.rules[0].pattern.backtrack.MatchTimeout = 50 * time.Millisecond
 	if v := r.Check(site + "/" + strings.Repeat("a", 200) + "/b"); v.Rejected != "filter" || !strings.Contains(v.Why, "too long") {
 		t.Errorf("got %+v", v)
 	}
