@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"path"
 
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
@@ -39,7 +38,7 @@ func folderOf[T row[T]](r T) string {
 func Read[T row[T]](segment string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		dir := path.Join(segment, folderOf(none))
+		dir := storage.Join(segment, folderOf(none))
 		files, err := table.Finished(storage.Disk{}, dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%s is not a finished table; finish the segment with trawl resume: %w", dir, fs.ErrNotExist)

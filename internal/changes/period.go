@@ -75,7 +75,7 @@ func defaultPeriod(store storage.Store, dir folder.Folder, crawlDB *versioned.Sn
 }
 
 func created(store storage.Store, dir folder.Folder, name string) (time.Time, error) {
-	s, err := segment.Open(store, path.Join(dir.Segments(), name))
+	s, err := segment.Open(store, storage.Join(dir.Segments(), name))
 	switch {
 	case err == nil:
 		return s.Created, nil

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -109,7 +108,7 @@ func Run(ctx context.Context, store storage.Store, dir folder.Folder) (Report, e
 // versions returns what the two stores point to, or nothing for one that cannot say.
 func (c *checker) versions() (targets [2]string) {
 	for i, root := range []string{c.dir.CrawlDB(), c.dir.LinkDB()} {
-		targets[i], _ = c.store.Resolve(path.Join(root, versioned.Current))
+		targets[i], _ = c.store.Resolve(storage.Join(root, versioned.Current))
 	}
 	return targets
 }

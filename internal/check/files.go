@@ -105,7 +105,7 @@ func (in *inspection) add(dir string, files []file) error {
 	}
 	for _, f := range present {
 		if !listed[f.Name] {
-			in.findings = append(in.findings, Finding{path.Join(dir, f.Name), "it is no part of its table, but queries read it", "move it away"})
+			in.findings = append(in.findings, Finding{storage.Join(dir, f.Name), "it is no part of its table, but queries read it", "move it away"})
 		}
 	}
 	return in.take(err)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 
 	"example.com/trawl/internal/chain"
@@ -51,7 +50,7 @@ func segmentTables(s *segment.Segment) ([]segmentTable, error) {
 	}
 	names, err := s.RecordTables()
 	for _, name := range names {
-		tables = append(tables, segmentTable{path.Join(segment.Records, name), segment.Parsed, readRecords})
+		tables = append(tables, segmentTable{storage.Join(segment.Records, name), segment.Parsed, readRecords})
 	}
 	return tables, err
 }
@@ -81,7 +80,7 @@ func (c *checker) segments(ctx context.Context, crawlDB *versioned.Snapshot) err
 	}
 	lost, err := LostPages(ctx, c.store, c.dir.Segments(), crawlDB)
 	for _, name := range slices.Sorted(maps.Keys(lost)) {
-		c.note(path.Join(c.dir.Segments(), name), "the latest content of "+stage.Plural(lost[name], "page")+" was deleted", "restore it from a copy, or "+c.refetch())
+		c.note(storage.Join(c.dir.Segments(), name), "the latest content of "+stage.Plural(lost[name], "page")+" was deleted", "restore it from a copy, or "+c.refetch())
 	}
 	return err
 }
@@ -91,7 +90,7 @@ func (c *checker) refetch() string {
 }
 
 func (c *checker) segment(ctx context.Context, name string, crawlDB *versioned.Snapshot) error {
-	dir := path.Join(c.dir.Segments(), name)
+	dir := storage.Join(c.dir.Segments(), name)
 	merged := crawlDB == nil || crawlDB.Merged[name] > 0
 	remedy := fmt.Sprintf("delete %s, and its URLs are fetched again", dir)
 	if merged {
@@ -157,14 +156,14 @@ func (in *inspection) addTable(s *segment.Segment, t segmentTable, at segment.St
 	}
 	listed, err := list(in.store, dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = storage.Missing(path.Join(dir, table.Success))
+		err = storage.Missing(storage.Join(dir, table.Success))
 	}
 	if err != nil {
 		return in.take(err)
 	}
 	var files []file
 	for _, f := range listed {
-		files = append(files, file{name: path.Join(dir, f.Name), bytes: f.Bytes, read: t.read})
+		files = append(files, file{name: storage.Join(dir, f.Name), bytes: f.Bytes, read: t.read})
 	}
 	if at < t.stage { // a fetch may be adding to it
 		in.files = append(in.files, files...)
@@ -177,7 +176,7 @@ func (in *inspection) addTable(s *segment.Segment, t segmentTable, at segment.St
 func LostPages(ctx context.Context, store storage.Store, segmentsDir string, crawlDB *versioned.Snapshot) (stage.Counts, error) {
 	var lost stage.Counts
 	err := pages.EachLive(ctx, store, crawlDB, func(name string, urls *urlkey.Set) error {
-		found, err := countStored(store, path.Join(segmentsDir, name), urls)
+		found, err := countStored(store, storage.Join(segmentsDir, name), urls)
 		lost.Add(name, max(0, urls.Len()-found))
 		if segment.IsMissing(err) || storage.IsDamaged(err) {
 			return nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 
 	"example.com/trawl/internal/chain"
@@ -34,10 +33,10 @@ func inspectVersion(ctx context.Context, store storage.Store, v *versioned.Snaps
 		for _, p := range v.Tables[folder] {
 			files = append(files, partFile(p, readers[folder]))
 		}
-		if err := in.add(path.Join(v.Dir, folder), files); err != nil {
+		if err := in.add(storage.Join(v.Dir, folder), files); err != nil {
 			return nil, err
 		}
-		mark := path.Join(v.Dir, folder, table.Success)
+		mark := storage.Join(v.Dir, folder, table.Success)
 		if there, err := storage.Exists(store, mark); err == nil && !there {
 			in.findings = append(in.findings, Finding{mark, "it is missing", "create it as an empty file"})
 		}
@@ -120,7 +119,7 @@ func (c *checker) current(ctx context.Context, root string, kind versioned.Kind)
 
 // link finds a current that a copy left out, or turned into a folder.
 func (c *checker) link(root string) ([]Finding, error) {
-	link := path.Join(root, versioned.Current)
+	link := storage.Join(root, versioned.Current)
 	_, err := c.store.Resolve(link)
 	if !errors.Is(err, fs.ErrNotExist) && !storage.IsDamaged(err) {
 		return nil, nil

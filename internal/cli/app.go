@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"example.com/trawl/conf"
@@ -85,7 +84,7 @@ func (a *App) findConf(crawlDir string) string {
 	if dir := a.Getenv("TRAWL_CONF"); dir != "" {
 		return dir
 	}
-	for _, dir := range []string{filepath.Join(crawlDir, "conf"), "conf"} {
+	for _, dir := range []string{storage.Join(crawlDir, "conf"), "conf"} {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
 			return dir
 		}
@@ -95,12 +94,12 @@ func (a *App) findConf(crawlDir string) string {
 
 // CrawlOfStore returns the crawl folder that a CrawlDB or LinkDB lies in.
 func CrawlOfStore(dir string) string {
-	return filepath.Join(dir, "..")
+	return storage.Join(dir, "..")
 }
 
 // CrawlOfSegment returns the crawl folder that a segment lies in.
 func CrawlOfSegment(dir string) string {
-	return filepath.Join(dir, "..", "..")
+	return storage.Join(dir, "..", "..")
 }
 
 // Print writes a command's result to stdout, as text or as JSON.

@@ -2,7 +2,6 @@ package crawl
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 
 	"example.com/trawl/internal/fetch"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/updatedb"
 	"example.com/trawl/internal/versioned"
 )
@@ -96,7 +96,7 @@ func (r Report) String() string {
 
 // statusQuery returns a query, quoted for SQL and then for a shell.
 func statusQuery(dir string) string {
-	glob := strings.ReplaceAll(path.Join(dir, "crawldb/current/*.parquet"), "'", "''")
+	glob := strings.ReplaceAll(storage.Join(dir, "crawldb/current/*.parquet"), "'", "''")
 	query := fmt.Sprintf("SELECT status, count(*) FROM '%s' GROUP BY 1", glob)
 	if strings.ContainsAny(dir, "\"$`\\!") {
 		return "'" + strings.ReplaceAll(query, "'", `'\''`) + "'"

@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/lookup"
 	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
@@ -45,7 +45,7 @@ func (b *budget) allows(segment string, cost int) bool {
 	return false
 }
 
-func (t *teller) dir(name string) string { return path.Join(t.Dir.Segments(), name) }
+func (t *teller) dir(name string) string { return storage.Join(t.Dir.Segments(), name) }
 
 // open returns a segment, or nil if it is not there, or not yet.
 func (t *teller) open(name string) (*segment.Segment, error) {

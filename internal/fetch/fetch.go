@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -123,8 +122,8 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 
 // jarFolder returns the crawl folder, or the folder of segments if that lies in none.
 func jarFolder(s *segment.Segment) string {
-	segments, err := filepath.Abs(s.Parent())
-	if crawl := folder.Folder(filepath.Dir(segments)); err == nil && crawl.Segments() == segments {
+	segments, err := storage.Abs(s.Parent())
+	if crawl := folder.Folder(storage.Dir(segments)); err == nil && crawl.Segments() == segments {
 		return string(crawl)
 	}
 	return s.Parent()

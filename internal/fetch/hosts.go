@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -40,7 +39,7 @@ func knownHosts(s *segment.Segment, partition int) (states []hosts.State, interr
 	dirs := []string{s.Dir}
 	for _, name := range names {
 		if name > s.Name || slices.Contains(s.Pending, name) {
-			dirs = append(dirs, path.Join(s.Parent(), name))
+			dirs = append(dirs, storage.Join(s.Parent(), name))
 		}
 	}
 	for _, dir := range dirs {
@@ -53,7 +52,7 @@ func knownHosts(s *segment.Segment, partition int) (states []hosts.State, interr
 			return nil, false, err
 		}
 		interrupted = interrupted || unended
-		if err := learn(s.Store, path.Join(dir, segment.LearntHosts), ours, byOrigin); err != nil {
+		if err := learn(s.Store, storage.Join(dir, segment.LearntHosts), ours, byOrigin); err != nil {
 			return nil, false, err
 		}
 	}
@@ -61,7 +60,7 @@ func knownHosts(s *segment.Segment, partition int) (states []hosts.State, interr
 }
 
 func hasUnended(store storage.Store, dir, startedPrefix string) (bool, error) {
-	infos, err := storage.ListIfAny(store, path.Join(dir, segment.Fetch))
+	infos, err := storage.ListIfAny(store, storage.Join(dir, segment.Fetch))
 	return slices.ContainsFunc(infos, func(started storage.Info) bool {
 		done := strings.Replace(started.Name, "_started-", "_done-", 1)
 		return strings.HasPrefix(started.Name, startedPrefix) && !slices.ContainsFunc(infos, func(i storage.Info) bool { return i.Name == done })

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"time"
 
 	"example.com/trawl/internal/segment"
@@ -23,7 +22,7 @@ const (
 // of processes. They share a lock; the name of their segment is in a file that
 // changes only when nobody else holds it.
 func lockFetching(ctx context.Context, s *segment.Segment) (unlock func(), err error) {
-	lock, owner := path.Join(s.Parent(), segment.FetchLock), path.Join(s.Parent(), ".fetching")
+	lock, owner := storage.Join(s.Parent(), segment.FetchLock), storage.Join(s.Parent(), ".fetching")
 	var name []byte
 	for range lockTries {
 		if unlock, err = s.Store.Lock(lock, storage.Exclusive); err == nil {
@@ -49,7 +48,7 @@ func lockFetching(ctx context.Context, s *segment.Segment) (unlock func(), err e
 		}
 	}
 	return nil, fmt.Errorf("another command is fetching %s, and two at once could not be polite; run this one again when it has ended",
-		path.Join(s.Parent(), string(name)))
+		storage.Join(s.Parent(), string(name)))
 }
 
 func lockPartition(s *segment.Segment, partition int) (unlock func(), err error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"time"
 
@@ -21,13 +20,13 @@ const Default = "crawl"
 type Folder string
 
 // CrawlDB returns the path of the CrawlDB.
-func (f Folder) CrawlDB() string { return path.Join(string(f), versioned.CrawlDB.Folder()) }
+func (f Folder) CrawlDB() string { return storage.Join(string(f), versioned.CrawlDB.Folder()) }
 
 // LinkDB returns the path of the LinkDB.
-func (f Folder) LinkDB() string { return path.Join(string(f), versioned.LinkDB.Folder()) }
+func (f Folder) LinkDB() string { return storage.Join(string(f), versioned.LinkDB.Folder()) }
 
 // Segments returns the folder of the segments.
-func (f Folder) Segments() string { return path.Join(string(f), "segments") }
+func (f Folder) Segments() string { return storage.Join(string(f), "segments") }
 
 // Open returns the current version of the CrawlDB.
 func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
@@ -43,8 +42,8 @@ func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
 
 // RefusePart returns an error if f is the CrawlDB, the LinkDB or the segments of a crawl folder.
 func (f Folder) RefusePart(store storage.Store) error {
-	parent := Folder(path.Join(string(f), ".."))
-	if !slices.Contains([]string{parent.CrawlDB(), parent.LinkDB(), parent.Segments()}, path.Clean(string(f))) {
+	parent := Folder(storage.Join(string(f), ".."))
+	if !slices.Contains([]string{parent.CrawlDB(), parent.LinkDB(), parent.Segments()}, storage.Clean(string(f))) {
 		return nil
 	}
 	if isCrawl, err := versioned.Exists(store, parent.CrawlDB()); !isCrawl {
@@ -55,7 +54,7 @@ func (f Folder) RefusePart(store storage.Store) error {
 
 // Lock keeps a second command from driving or reorganising the whole folder.
 func (f Folder) Lock(store storage.Store) (unlock func(), err error) {
-	unlock, err = store.Lock(path.Join(string(f), ".lock"), storage.Exclusive)
+	unlock, err = store.Lock(storage.Join(string(f), ".lock"), storage.Exclusive)
 	if errors.Is(err, storage.ErrLocked) {
 		err = fmt.Errorf("another command is writing to %s; run this one again when it has ended", f)
 	}
@@ -76,7 +75,7 @@ type Run struct {
 // CutShort reports whether there was a run, and it has not ended.
 func (r Run) CutShort() bool { return !r.Started.IsZero() && r.Ended.IsZero() }
 
-func (f Folder) runFile() string { return path.Join(string(f), "_last_crawl.json") }
+func (f Folder) runFile() string { return storage.Join(string(f), "_last_crawl.json") }
 
 // LastRun returns the record of the latest trawl crawl, which is zero if there was none.
 func (f Folder) LastRun(store storage.Store) (Run, error) {

@@ -1,9 +1,11 @@
 package folder
 
-import "path"
+import (
+	"example.com/trawl/internal/storage"
+)
 
 // Undone returns the folder of the segments that rollbacks have set aside.
-func (f Folder) Undone() string { return path.Join(string(f), "undone") }
+func (f Folder) Undone() string { return storage.Join(string(f), "undone") }
 
 // RollbackFile returns the file that is there while a rollback is unfinished.
-func (f Folder) RollbackFile() string { return path.Join(string(f), "_rollback.json") }
+func (f Folder) RollbackFile() string { return storage.Join(string(f), "_rollback.json") }

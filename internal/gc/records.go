@@ -2,11 +2,11 @@ package gc
 
 import (
 	"context"
-	"path"
 
 	"example.com/trawl/internal/pages"
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/urlkey"
 )
@@ -22,7 +22,7 @@ func addSources(ctx context.Context, s *segment.Segment, needed *urlkey.Set) err
 	schema := table.Schema[string]{Columns: []table.Column[string]{table.Text(record.SourceURL, table.Free, func(url *string) *string { return url })}}
 	for _, name := range names {
 		last := ""
-		err := pages.Drain(ctx, segment.Scan(s, path.Join(segment.Records, name), schema), func(url *string) error {
+		err := pages.Drain(ctx, segment.Scan(s, storage.Join(segment.Records, name), schema), func(url *string) error {
 			if *url != last {
 				last = *url
 				needed.Add(last)

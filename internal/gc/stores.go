@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"math"
-	"path"
 	"slices"
 
 	"example.com/trawl/internal/db"
@@ -50,7 +49,7 @@ func (c *collector) openStore(root string, layout versioned.Layout) error {
 	}
 	c.stores, s.kept = append(c.stores, s), []*versioned.Snapshot{v}
 	for c.recent(v.Created) && v.Previous > 0 && len(s.kept) < c.Settings.Storage.KeepVersions {
-		if there, err := storage.Exists(c.Store, path.Join(versioned.VersionDir(root, v.Previous), versioned.ManifestName)); err != nil || !there {
+		if there, err := storage.Exists(c.Store, storage.Join(versioned.VersionDir(root, v.Previous), versioned.ManifestName)); err != nil || !there {
 			return err
 		}
 		if v, err = versioned.OpenVersion(c.Store, root, layout.Kind, v.Previous); err != nil {
@@ -96,7 +95,7 @@ func (c *collector) dropVersions(s *store) error {
 
 // removeVersion starts with the manifest, so that half a version is none.
 func removeVersion(store storage.Store, dir string) error {
-	if err := store.Remove(path.Join(dir, versioned.ManifestName)); err != nil {
+	if err := store.Remove(storage.Join(dir, versioned.ManifestName)); err != nil {
 		return err
 	}
 	return store.Remove(dir)

@@ -3,7 +3,6 @@ package gc
 import (
 	"context"
 	"iter"
-	"path"
 	"slices"
 
 	"example.com/trawl/internal/hosts"
@@ -207,7 +206,7 @@ func inOrder[T any](store storage.Store, schema table.Schema[T], files []string)
 func (c *collector) replace(ctx context.Context, s *segment.Segment, p plan) (err error) {
 	staged := c.work.staged(s.Name, p.folder)
 	for _, b := range p.batches {
-		name := path.Join(staged, "part-gc-"+storage.Unique()+".parquet")
+		name := storage.Join(staged, "part-gc-"+storage.Unique()+".parquet")
 		if b.changes() {
 			err = p.copy(ctx, b.files, name)
 		} else {

@@ -3,7 +3,6 @@ package gc
 import (
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -24,16 +23,16 @@ type workFolder struct {
 }
 
 func workFolderOf(opts Options) workFolder {
-	return workFolder{opts.Store, opts.Dir.Segments(), path.Join(opts.Dir.Segments(), ".gc")}
+	return workFolder{opts.Store, opts.Dir.Segments(), storage.Join(opts.Dir.Segments(), ".gc")}
 }
 
 func (w workFolder) staged(elements ...string) string {
-	return path.Join(w.dir, "staged", path.Join(elements...))
+	return storage.Join(w.dir, "staged", storage.Join(elements...))
 }
 
 // remove takes a segment away in one step, and leaves its name behind.
 func (w workFolder) remove(s *segment.Segment) error {
-	to := path.Join(w.dir, "removed", s.Name)
+	to := storage.Join(w.dir, "removed", s.Name)
 	if err := w.store.Remove(to); err != nil {
 		return err
 	}
@@ -46,7 +45,7 @@ func (w workFolder) remove(s *segment.Segment) error {
 // removed names the segments that this gc or an unfinished one has removed, and
 // that nobody has put back.
 func (w workFolder) removed() ([]string, error) {
-	names, err := segment.Names(w.store, path.Join(w.dir, "removed"))
+	names, err := segment.Names(w.store, storage.Join(w.dir, "removed"))
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ func (w workFolder) publish(staged, dir string, finish func(dir string) error) e
 	carried := false
 	for _, info := range infos {
 		if info.Name != table.Success && storage.Target(info.Name) == info.Name && !lists(old, info.Name) {
-			if err := w.store.Share(path.Join(dir, info.Name), path.Join(staged, info.Name)); err != nil {
+			if err := w.store.Share(storage.Join(dir, info.Name), storage.Join(staged, info.Name)); err != nil {
 				return err
 			}
 			carried = true
@@ -102,11 +101,11 @@ func (w workFolder) overlap(staged, dir string, old []table.File) error {
 	if err != nil {
 		return err
 	}
-	if err := storage.WriteJSON(w.store, path.Join(staged, overlapName), slices.Concat(old, files)); err != nil {
+	if err := storage.WriteJSON(w.store, storage.Join(staged, overlapName), slices.Concat(old, files)); err != nil {
 		return err
 	}
 	for _, f := range files {
-		if err := w.store.Share(path.Join(staged, f.Name), path.Join(dir, f.Name)); err != nil {
+		if err := w.store.Share(storage.Join(staged, f.Name), storage.Join(dir, f.Name)); err != nil {
 			return err
 		}
 	}
@@ -122,7 +121,7 @@ const overlapName = "_overlap.json"
 
 // endOverlap removes whichever of the old and new files the table does not list.
 func (w workFolder) endOverlap(staged, dir string) error {
-	both, err := storage.ReadJSON[[]table.File](w.store, path.Join(staged, overlapName))
+	both, err := storage.ReadJSON[[]table.File](w.store, storage.Join(staged, overlapName))
 	var listed []table.File
 	if err == nil {
 		listed, err = table.Finished(w.store, dir)
@@ -136,11 +135,11 @@ func (w workFolder) endOverlap(staged, dir string) error {
 }
 
 func (w workFolder) copyListing(from, to string) error {
-	listing, err := storage.ReadFile(w.store, path.Join(from, table.Success))
+	listing, err := storage.ReadFile(w.store, storage.Join(from, table.Success))
 	if err != nil {
 		return err
 	}
-	return storage.WriteFile(w.store, path.Join(to, table.Success), listing)
+	return storage.WriteFile(w.store, storage.Join(to, table.Success), listing)
 }
 
 // recover clears away the tables that a gc which was cut short had staged.
@@ -155,7 +154,7 @@ func (w workFolder) recover() error {
 			return err
 		}
 		for _, t := range tables {
-			if err := w.endOverlap(w.staged(name, t.Name), path.Join(w.segments, name, t.Name)); err != nil {
+			if err := w.endOverlap(w.staged(name, t.Name), storage.Join(w.segments, name, t.Name)); err != nil {
 				return err
 			}
 		}
@@ -177,7 +176,7 @@ func walk(store storage.Store, dir string, visit func(storage.Info)) error {
 	for _, info := range infos {
 		if !info.Dir {
 			visit(info)
-		} else if err := walk(store, path.Join(dir, info.Name), visit); err != nil {
+		} else if err := walk(store, storage.Join(dir, info.Name), visit); err != nil {
 			return err
 		}
 	}

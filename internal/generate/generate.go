@@ -4,13 +4,13 @@ package generate
 import (
 	"context"
 	"fmt"
-	"path"
 	"strings"
 	"time"
 
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/units"
 	"example.com/trawl/internal/versioned"
@@ -95,7 +95,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 func publish(ctx context.Context, opts Options, tx *versioned.Tx, others siblings, picked picks, complete func(*segment.Segment) error) (Report, error) {
 	now := opts.Now()
 	name := segment.NextName(now, others.latest)
-	seg := &segment.Segment{Store: opts.Store, Dir: path.Join(opts.Segments, name), Name: name, Info: segment.Info{
+	seg := &segment.Segment{Store: opts.Store, Dir: storage.Join(opts.Segments, name), Name: name, Info: segment.Info{
 		Format: table.Format, Created: now.UTC(), Partitions: max(1, opts.Partitions),
 		Policy: opts.Settings.Queue.Policy, Revision: 1, TopN: opts.TopN, MaxPerHost: opts.Settings.Generate.MaxPerHost,
 	}}
@@ -147,7 +147,7 @@ func whyNothing(opts Options, picked picks, pending []*segment.Segment, now time
 
 // finishCommand returns the command that takes a segment further.
 func finishCommand(opts Options, s *segment.Segment) (string, error) {
-	if dir := path.Dir(path.Clean(opts.CrawlDB)); path.Join(dir, "crawldb") == path.Clean(opts.CrawlDB) && path.Join(dir, "segments") == path.Clean(opts.Segments) {
+	if dir := storage.Dir(storage.Clean(opts.CrawlDB)); storage.Join(dir, "crawldb") == storage.Clean(opts.CrawlDB) && storage.Join(dir, "segments") == storage.Clean(opts.Segments) {
 		return "trawl resume " + dir, nil
 	}
 	at, err := s.Stage()

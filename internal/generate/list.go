@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"path"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -151,7 +150,7 @@ type partitioned[T any] struct {
 func createPartitioned[T any](s *segment.Segment, folder string, schema table.Schema[T]) (*partitioned[T], error) {
 	p := &partitioned[T]{store: s.Store, dir: s.Path(folder), schema: schema}
 	for i := range s.Partitions {
-		w, err := table.Create(s.Store, path.Join(p.dir, segment.NewChunk(i).File()), schema, table.Zstd)
+		w, err := table.Create(s.Store, storage.Join(p.dir, segment.NewChunk(i).File()), schema, table.Zstd)
 		if err != nil {
 			p.abort()
 			return nil, err
@@ -192,7 +191,7 @@ func (l *list) writeEntries(ctx context.Context, interleaved []string) error {
 		c := from.Row()
 		there, known := stored[c.Content]
 		if !known {
-			if there, err = storage.Exists(l.opts.Store, path.Join(l.opts.Segments, c.Content, segment.Content, table.Success)); err != nil {
+			if there, err = storage.Exists(l.opts.Store, storage.Join(l.opts.Segments, c.Content, segment.Content, table.Success)); err != nil {
 				return err
 			}
 			stored[c.Content] = there

@@ -1,8 +1,6 @@
 package generate
 
 import (
-	"path"
-
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 )
@@ -33,9 +31,9 @@ func survey(store storage.Store, dir string, merged map[string]int) (siblings, e
 		if merged[name] > 0 {
 			continue
 		}
-		seg, err := segment.Open(store, path.Join(dir, name))
+		seg, err := segment.Open(store, storage.Join(dir, name))
 		if segment.IsMissing(err) {
-			err = store.Remove(path.Join(dir, name))
+			err = store.Remove(storage.Join(dir, name))
 		} else {
 			s.pending = append(s.pending, seg)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -69,7 +68,7 @@ func (d *driver) deliver(ctx context.Context) error {
 
 func (d *driver) deliverSet(ctx context.Context, db *sink.DB, set *recordset.Set) error {
 	// The name is made without the password, which a hash would let one guess at.
-	name := path.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(d.Job.Name+" "+db.String())))
+	name := storage.Join(string(d.Dir), "sinks", fmt.Sprintf("%s-%016x.json", set.Table.Name, xxh3.HashString(d.Job.Name+" "+db.String())))
 	given, err := storage.ReadJSON[delivery](d.Store, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"path"
 	"time"
 
 	"example.com/trawl/internal/runs"
@@ -44,7 +43,7 @@ func Steady[T any](ctx context.Context, read func() (T, error)) (T, error) {
 
 // Files returns the files of a segment's table, be it finished, under way or dropped.
 func Files(store storage.Store, segmentDir, folder string) ([]string, error) {
-	dir := path.Join(segmentDir, folder)
+	dir := storage.Join(segmentDir, folder)
 	files, err := table.Finished(store, dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		files, err = table.Present(store, dir)

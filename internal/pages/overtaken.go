@@ -3,7 +3,6 @@ package pages
 import (
 	"errors"
 	"fmt"
-	"path"
 
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/versioned"
@@ -15,7 +14,7 @@ func Overtaken(store storage.Store, read *versioned.Snapshot, err error) error {
 	if _, damaged := errors.AsType[*storage.DamagedError](err); !damaged {
 		return err
 	}
-	if there, unknown := storage.Exists(store, path.Join(read.Dir, versioned.ManifestName)); there || unknown != nil {
+	if there, unknown := storage.Exists(store, storage.Join(read.Dir, versioned.ManifestName)); there || unknown != nil {
 		return err
 	}
 	return fmt.Errorf("another command dropped %s while it was being read; run this one again, or raise storage.keep_versions", read.Dir)

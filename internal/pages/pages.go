@@ -11,7 +11,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"path"
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/db"
@@ -190,7 +189,7 @@ func Drain[T any](ctx context.Context, rows iter.Seq2[*T, error], do func(*T) er
 
 // open returns a parsed segment, or nil if it has been deleted.
 func (r Reader) open(name string) (*segment.Segment, error) {
-	s, err := segment.Open(r.Store, path.Join(r.Segments, name))
+	s, err := segment.Open(r.Store, storage.Join(r.Segments, name))
 	if segment.IsMissing(err) {
 		return nil, nil
 	} else if err != nil {

@@ -2,13 +2,13 @@ package parsing
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"sync"
 
 	"example.com/trawl/internal/recordset"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 )
 
@@ -96,7 +96,7 @@ func recall(s *segment.Segment, found Found) []*fieldFill {
 	names, _ := segment.Names(s.Store, s.Parent())
 	names = slices.DeleteFunc(names, func(name string) bool { return name >= s.Name })
 	for _, name := range slices.Backward(names[max(0, len(names)-fillSegments):]) {
-		dir := path.Join(s.Parent(), name, segment.Records, found.Name)
+		dir := storage.Join(s.Parent(), name, segment.Records, found.Name)
 		files, _ := table.Finished(s.Store, dir)
 		for _, file := range table.Paths(dir, files) {
 			if f, err := recordset.OpenFile(s.Store, file); err == nil && f.Rows >= fillLeast {

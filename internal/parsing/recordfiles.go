@@ -9,6 +9,7 @@ import (
 	"example.com/trawl/internal/record"
 	"example.com/trawl/internal/recordset"
 	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 )
 
@@ -26,7 +27,7 @@ func (w *Writer) putRecords(page *Page) (err error) {
 		w.parser.tools.fill.add(w.segment, found)
 		file := w.records[found.Name]
 		if file == nil && len(found.Rows) > 0 {
-			if file, err = table.Create(w.segment.Store, w.path(path.Join(segment.Records, found.Name), 0), found.Schema(), w.codec); err != nil {
+			if file, err = table.Create(w.segment.Store, w.path(storage.Join(segment.Records, found.Name), 0), found.Schema(), w.codec); err != nil {
 				return err
 			}
 			w.records[found.Name] = file

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"slices"
 
 	"example.com/trawl/internal/segment"
@@ -99,7 +98,7 @@ func tidy(s *segment.Segment, folders []string) (map[segment.Chunk]bool, error) 
 			return nil, err
 		} else if folder == segment.Outlinks {
 			outlinks = present
-		} else if path.Dir(folder) == segment.Records {
+		} else if storage.Dir(folder) == segment.Records {
 			records = append(records, present...)
 		}
 	}

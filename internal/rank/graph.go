@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"path"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ type numbered struct {
 	page uint32
 }
 
-func (g *graph) file(name string) string { return path.Join(g.dir, name) }
+func (g *graph) file(name string) string { return storage.Join(g.dir, name) }
 
 func (g *graph) number(url string) (uint32, bool) {
 	i, found := slices.BinarySearchFunc(g.byHash, xxh3.HashString(url), func(n numbered, hash uint64) int { return cmp.Compare(n.hash, hash) })

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +17,7 @@ import (
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/status"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -124,7 +124,7 @@ func ReadDB(app *cli.App) *cobra.Command {
 				if err != nil {
 					return record{}, err
 				} else if r == nil {
-					return record{}, notFound(path.Clean(args[0])+" does not hold this URL", cli.CrawlOfStore(args[0]), url)
+					return record{}, notFound(storage.Clean(args[0])+" does not hold this URL", cli.CrawlOfStore(args[0]), url)
 				}
 				return record{explain.RecordOf(r), app.Now()}, nil
 			})

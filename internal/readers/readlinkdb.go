@@ -2,7 +2,6 @@ package readers
 
 import (
 	"fmt"
-	"path"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +11,7 @@ import (
 	"example.com/trawl/internal/lookup"
 	"example.com/trawl/internal/sheet"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -57,7 +57,7 @@ func ReadLinkDB(app *cli.App) *cobra.Command {
 					}
 				}
 				if in.Total == 0 {
-					return in, notFound(path.Clean(args[0])+" holds no link to this URL", cli.CrawlOfStore(args[0]), url)
+					return in, notFound(storage.Clean(args[0])+" holds no link to this URL", cli.CrawlOfStore(args[0]), url)
 				} else if in.Total > limit {
 					app.Console.Note(fmt.Sprintf("listing %s of %s; --limit lists more", stage.Number(limit), stage.Plural(in.Total, "link")))
 				}

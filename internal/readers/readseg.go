@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -73,7 +72,7 @@ func list(ctx context.Context, store storage.Store, choice segment.Choice) (list
 		if _, read := merged[s.Parent()]; read {
 			continue
 		}
-		crawlDB, err := versioned.Open(store, path.Join(cli.CrawlOfSegment(s.Dir), "crawldb"), versioned.CrawlDB)
+		crawlDB, err := versioned.Open(store, storage.Join(cli.CrawlOfSegment(s.Dir), "crawldb"), versioned.CrawlDB)
 		if versioned.IsMissing(err) {
 			crawlDB = &versioned.Snapshot{}
 		} else if err != nil {

@@ -2,7 +2,6 @@ package recordset
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func In(store storage.Store, all []*segment.Segment, name string) (*Set, error) 
 	if len(set.main.files) == 0 {
 		return nil, &UnknownError{name, known}
 	}
-	return set, set.describe(path.Dir(all[0].Dir))
+	return set, set.describe(storage.Dir(all[0].Dir))
 }
 
 // UnknownError says that no parsed segment has records of a name.
@@ -86,7 +85,7 @@ func (e *UnknownError) Error() string {
 }
 
 func (p *part) add(s *segment.Segment, table string) error {
-	names, err := s.Files(path.Join(segment.Records, table))
+	names, err := s.Files(storage.Join(segment.Records, table))
 	if err != nil {
 		return err
 	}

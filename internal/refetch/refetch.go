@@ -4,7 +4,6 @@ package refetch
 import (
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -213,7 +212,7 @@ func (e *editor) lost(r *crawldb.Record) (_ bool, err error) {
 	}
 	there, known := e.stored[r.Segment]
 	if !known {
-		there, err = storage.Exists(e.opts.Store, path.Join(e.opts.Dir.Segments(), r.Segment, segment.Content, table.Success))
+		there, err = storage.Exists(e.opts.Store, storage.Join(e.opts.Dir.Segments(), r.Segment, segment.Content, table.Success))
 		e.stored[r.Segment] = there
 	}
 	return !there, err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 
 	"example.com/trawl/internal/check"
@@ -137,7 +136,7 @@ func requireContent(ctx context.Context, opts Options, current, target *versione
 	}
 	for _, name := range lost.Reasons() {
 		if n := lost[name] - lostNow[name]; n > 0 {
-			dir := path.Join(opts.Dir.Segments(), name)
+			dir := storage.Join(opts.Dir.Segments(), name)
 			return fmt.Errorf("version %d needs the content of %s in %s, which trawl gc or someone has deleted, so nothing was changed; restore that from a copy to go back",
 				target.Version, stage.Plural(n, "page"), dir)
 		}
@@ -171,7 +170,7 @@ func undone(opts Options, current, target *versioned.Snapshot) ([]string, error)
 		if current.Merged[name] > 0 || target.Merged[name] > 0 {
 			continue
 		}
-		s, err := segment.Open(opts.Store, path.Join(opts.Dir.Segments(), name))
+		s, err := segment.Open(opts.Store, storage.Join(opts.Dir.Segments(), name))
 		if storage.IsDamaged(err) || err == nil && !s.Created.Before(since) {
 			all = append(all, name)
 		} else if err != nil && !segment.IsMissing(err) {

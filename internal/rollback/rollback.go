@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -145,7 +144,7 @@ func lock(opts Options) (func(), error) {
 	if err != nil {
 		return nil, err
 	}
-	unlockFetch, err := opts.Store.Lock(path.Join(opts.Dir.Segments(), segment.FetchLock), storage.Exclusive)
+	unlockFetch, err := opts.Store.Lock(storage.Join(opts.Dir.Segments(), segment.FetchLock), storage.Exclusive)
 	if err != nil {
 		if unlockFolder(); errors.Is(err, storage.ErrLocked) {
 			err = fmt.Errorf("another command is fetching in %s; run this one again when it has ended", opts.Dir)
@@ -182,7 +181,7 @@ func goBack(ctx context.Context, opts Options, tx *versioned.Tx) (*plan, error) 
 func keepManners(ctx context.Context, opts Options, tx *versioned.Tx, p *plan) error {
 	files := versioned.Paths(tx.Base.Tables[db.Hosts().Folder])
 	for _, name := range p.Undone {
-		dir := path.Join(opts.Dir.Segments(), name, segment.LearntHosts)
+		dir := storage.Join(opts.Dir.Segments(), name, segment.LearntHosts)
 		learnt, err := table.Present(opts.Store, dir)
 		if err != nil {
 			return err
@@ -250,13 +249,13 @@ func setAside(opts Options, p *plan) ([]string, error) {
 			for n := 2; isTaken(to); n++ {
 				to = fmt.Sprintf("%s.%d", name, n)
 			}
-			if err := move(opts.Store, path.Join(opts.Dir.Segments(), name), path.Join(opts.Dir.Undone(), to)); err != nil {
+			if err := move(opts.Store, storage.Join(opts.Dir.Segments(), name), storage.Join(opts.Dir.Undone(), to)); err != nil {
 				return nil, err
 			}
 		} else if !isTaken(name) {
 			continue
 		}
-		moved = append(moved, path.Join(opts.Dir.Undone(), to))
+		moved = append(moved, storage.Join(opts.Dir.Undone(), to))
 	}
 	return moved, nil
 }

@@ -3,7 +3,6 @@
 package runs
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func (s *Sorter[T]) Finish() ([]string, error) {
 }
 
 func scratchName(dir string) string {
-	return path.Join(dir, storage.Unique()+".parquet")
+	return storage.Join(dir, storage.Unique()+".parquet")
 }
 
 // Write writes rows as one sorted run.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/storage"
@@ -41,7 +40,7 @@ type Sorter[T any] struct {
 
 // NewSorter returns a Sorter that works in a Dir.
 func NewSorter[T any](d Dir, schema table.Schema[T]) *Sorter[T] {
-	dir := path.Join(string(d), storage.Scratch)
+	dir := storage.Join(string(d), storage.Scratch)
 	return &Sorter[T]{runs.NewSorter(storage.Disk{}, dir, schema), dir, schema}
 }
 

@@ -58,7 +58,7 @@ func List(store storage.Store, dir string) ([]*Segment, error) {
 	}
 	var all []*Segment
 	for _, name := range names {
-		s, err := Open(store, path.Join(dir, name))
+		s, err := Open(store, storage.Join(dir, name))
 		if IsMissing(err) {
 			continue
 		} else if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -76,7 +75,7 @@ func (p *Picked) addDir(store storage.Store, dir string, merged map[string]int) 
 	if _, err := store.List(dir); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s does not exist; give --dir the folder that generate writes segments to", dir)
 	}
-	if isSegment, err := storage.Exists(store, path.Join(dir, InfoName)); err != nil {
+	if isSegment, err := storage.Exists(store, storage.Join(dir, InfoName)); err != nil {
 		return err
 	} else if isSegment {
 		return fmt.Errorf("%s is a segment, not a folder of segments; give it without --dir", dir)

@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"path"
 	"strings"
 
 	"example.com/trawl/internal/storage"
@@ -34,7 +33,7 @@ func (s *Segment) ParsedFolders() ([]string, error) {
 	folders := []string{ParseData, ParseText, Outlinks}
 	names, err := s.RecordTables()
 	for _, name := range names {
-		folders = append(folders, path.Join(Records, name))
+		folders = append(folders, storage.Join(Records, name))
 	}
 	return folders, err
 }

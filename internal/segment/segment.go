@@ -72,8 +72,8 @@ func (e *MissingError) Error() string {
 
 // Open reads a segment's description.
 func Open(store storage.Store, dir string) (*Segment, error) {
-	dir = path.Clean(dir)
-	info, err := storage.ReadJSON[Info](store, path.Join(dir, InfoName))
+	dir = storage.Clean(dir)
+	info, err := storage.ReadJSON[Info](store, storage.Join(dir, InfoName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, withoutInfo(store, dir)
 	} else if err != nil {
@@ -83,10 +83,10 @@ func Open(store storage.Store, dir string) (*Segment, error) {
 		return nil, err
 	}
 	if info.Partitions < 1 || info.Revision < 1 {
-		return nil, &storage.DamagedError{Name: path.Join(dir, InfoName), Cause: errors.New("it describes no segment")}
+		return nil, &storage.DamagedError{Name: storage.Join(dir, InfoName), Cause: errors.New("it describes no segment")}
 	}
 	name := path.Base(dir)
-	if abs, err := filepath.Abs(dir); err == nil && (name == "." || name == "..") {
+	if abs, err := storage.Abs(dir); err == nil && (name == "." || name == "..") {
 		name = filepath.Base(abs)
 	}
 	return &Segment{Info: info, Store: store, Dir: dir, Name: name}, nil
@@ -95,11 +95,11 @@ func Open(store storage.Store, dir string) (*Segment, error) {
 // withoutInfo tells what an interrupted generate left, which may be removed,
 // from a segment that has lost its description.
 func withoutInfo(store storage.Store, dir string) error {
-	fetched, err := storage.ListIfAny(store, path.Join(dir, Fetch))
+	fetched, err := storage.ListIfAny(store, storage.Join(dir, Fetch))
 	if err != nil {
 		return err
 	} else if len(fetched) > 0 {
-		return storage.Missing(path.Join(dir, InfoName))
+		return storage.Missing(storage.Join(dir, InfoName))
 	}
 	return &MissingError{dir}
 }
@@ -117,12 +117,12 @@ func (s *Segment) Save() error {
 
 // Path returns the path of something in the segment.
 func (s *Segment) Path(elements ...string) string {
-	return path.Join(s.Dir, path.Join(elements...))
+	return storage.Join(s.Dir, storage.Join(elements...))
 }
 
 // Parent returns the folder that holds this segment and its siblings.
 func (s *Segment) Parent() string {
-	return path.Join(s.Dir, "..")
+	return storage.Join(s.Dir, "..")
 }
 
 // Stage is the last stage that a segment has finished.
@@ -203,7 +203,7 @@ func (s *Segment) Lock(mode storage.LockMode) (unlock func(), err error) {
 
 // LockDir is Lock for a segment that may be too damaged to open.
 func LockDir(store storage.Store, dir string, mode storage.LockMode) (unlock func(), err error) {
-	unlock, err = store.Lock(path.Join(dir, ".lock"), mode)
+	unlock, err = store.Lock(storage.Join(dir, ".lock"), mode)
 	if errors.Is(err, storage.ErrLocked) {
 		err = fmt.Errorf("another command is working on %s; run this one again when it has ended", dir)
 	}

@@ -2,7 +2,6 @@ package status
 
 import (
 	"context"
-	"path"
 	"time"
 
 	"example.com/trawl/internal/segment"
@@ -54,7 +53,7 @@ func size(store storage.Store, dir string) (int64, error) {
 	var total int64
 	for _, info := range infos {
 		if info.Dir {
-			if info.Size, err = size(store, path.Join(dir, info.Name)); err != nil {
+			if info.Size, err = size(store, storage.Join(dir, info.Name)); err != nil {
 				break
 			}
 		}

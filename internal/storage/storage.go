@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"strings"
 )
 
@@ -108,7 +107,7 @@ func RemoveWhere(s Store, dir string, match func(name string) bool) error {
 	}
 	for _, info := range infos {
 		if match(info.Name) {
-			if err := s.Remove(path.Join(dir, info.Name)); err != nil {
+			if err := s.Remove(Join(dir, info.Name)); err != nil {
 				return err
 			}
 		}

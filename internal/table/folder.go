@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"path"
 	"strings"
 
 	"example.com/trawl/internal/storage"
@@ -52,7 +51,7 @@ func Present(store storage.Store, dir string) ([]File, error) {
 func Paths(dir string, files []File) []string {
 	names := make([]string, len(files))
 	for i, f := range files {
-		names[i] = path.Join(dir, f.Name)
+		names[i] = storage.Join(dir, f.Name)
 	}
 	return names
 }
@@ -62,7 +61,7 @@ func Paths(dir string, files []File) []string {
 func Finish[T any](store storage.Store, dir string, schema Schema[T]) error {
 	files, err := Present(store, dir)
 	if err == nil && len(files) == 0 {
-		if err := WriteAll(store, path.Join(dir, "part-empty.parquet"), schema, Zstd, nil); err != nil {
+		if err := WriteAll(store, storage.Join(dir, "part-empty.parquet"), schema, Zstd, nil); err != nil {
 			return err
 		}
 		files, err = Present(store, dir)
@@ -70,13 +69,13 @@ func Finish[T any](store storage.Store, dir string, schema Schema[T]) error {
 	if err != nil {
 		return err
 	}
-	return storage.WriteJSON(store, path.Join(dir, Success), Listing{Format, files})
+	return storage.WriteJSON(store, storage.Join(dir, Success), Listing{Format, files})
 }
 
 // Finished returns the files of a finished table. For an unfinished one the
 // error matches fs.ErrNotExist.
 func Finished(store storage.Store, dir string) ([]File, error) {
-	listing, err := storage.ReadJSON[Listing](store, path.Join(dir, Success))
+	listing, err := storage.ReadJSON[Listing](store, storage.Join(dir, Success))
 	if err != nil {
 		return nil, err
 	}

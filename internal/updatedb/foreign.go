@@ -3,11 +3,10 @@ package updatedb
 import (
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
 
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -16,11 +15,11 @@ import (
 func refuseForeign(opts Options) error {
 	dirs := append([]string{}, opts.Segments.Paths...)
 	if opts.Segments.Dir != "" {
-		dirs = append(dirs, path.Join(opts.Segments.Dir, "SEGMENT"))
+		dirs = append(dirs, storage.Join(opts.Segments.Dir, "SEGMENT"))
 	}
 	ours := folder.Folder(cli.CrawlOfStore(opts.CrawlDB))
 	for _, dir := range dirs {
-		theirs, parent := folder.Folder(cli.CrawlOfSegment(dir)), filepath.Join(dir, "..")
+		theirs, parent := folder.Folder(cli.CrawlOfSegment(dir)), storage.Join(dir, "..")
 		if !same(parent, theirs.Segments()) || same(parent, ours.Segments()) || same(theirs.CrawlDB(), opts.CrawlDB) {
 			continue
 		}
@@ -28,7 +27,7 @@ func refuseForeign(opts Options) error {
 			return err
 		} else if other {
 			return fmt.Errorf("%s belongs to the crawl in %s, so %s would lack its pages; copy it in, and merge the copy: mkdir -p %s && cp -a %s %[4]s/",
-				dir, theirs, ours, ours.Segments(), path.Clean(dir))
+				dir, theirs, ours, ours.Segments(), storage.Clean(dir))
 		}
 	}
 	return nil

@@ -111,7 +111,7 @@ func IsMissing(err error) bool {
 
 // Exists reports whether root holds a store, of either kind.
 func Exists(store storage.Store, root string) (bool, error) {
-	_, err := store.Resolve(path.Join(root, Current))
+	_, err := store.Resolve(storage.Join(root, Current))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
@@ -120,7 +120,7 @@ func Exists(store storage.Store, root string) (bool, error) {
 
 // Open returns the current version of the store in root.
 func Open(store storage.Store, root string, kind Kind) (*Snapshot, error) {
-	link := path.Join(root, Current)
+	link := storage.Join(root, Current)
 	target, err := store.Resolve(link)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, withoutCurrent(store, root, kind)
@@ -143,13 +143,13 @@ func withoutCurrent(store storage.Store, root string, kind Kind) error {
 	}
 	if n := len(versions); n > 0 && versions[n-1] > 1 {
 		return fmt.Errorf("%s is missing; if a copy left links out, restore it with: ln -s %s %s",
-			path.Join(root, Current), versionDir("", versions[n-1]), path.Join(root, Current))
+			storage.Join(root, Current), versionDir("", versions[n-1]), storage.Join(root, Current))
 	}
 	// No MissingError, which would let a second store be created in a crawl folder.
-	if inCrawl, err := Exists(store, path.Join(root, CrawlDB.Folder())); err != nil {
+	if inCrawl, err := Exists(store, storage.Join(root, CrawlDB.Folder())); err != nil {
 		return err
 	} else if inCrawl {
-		return fmt.Errorf("%s is a crawl folder, not a %s; did you mean %s?", root, kind, path.Join(root, kind.Folder()))
+		return fmt.Errorf("%s is a crawl folder, not a %s; did you mean %s?", root, kind, storage.Join(root, kind.Folder()))
 	}
 	return &MissingError{root, kind}
 }
@@ -157,7 +157,7 @@ func withoutCurrent(store storage.Store, root string, kind Kind) error {
 // OpenVersion returns a version by its number.
 func OpenVersion(store storage.Store, root string, kind Kind, version int) (*Snapshot, error) {
 	dir := versionDir(root, version)
-	name := path.Join(dir, ManifestName)
+	name := storage.Join(dir, ManifestName)
 	// The format comes first: a newer manifest may have another shape.
 	head, err := storage.ReadJSON[struct{ Format int }](store, name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -180,7 +180,7 @@ func OpenVersion(store storage.Store, root string, kind Kind, version int) (*Sna
 	}
 	for folder, parts := range m.Tables {
 		for i := range parts {
-			parts[i].Path = path.Join(dir, folder, parts[i].Name)
+			parts[i].Path = storage.Join(dir, folder, parts[i].Name)
 		}
 	}
 	return &Snapshot{m, dir}, nil
@@ -188,7 +188,7 @@ func OpenVersion(store storage.Store, root string, kind Kind, version int) (*Sna
 
 // ListVersions returns the numbers of the version folders, oldest first.
 func ListVersions(store storage.Store, root string) ([]int, error) {
-	infos, err := storage.ListIfAny(store, path.Join(root, Versions))
+	infos, err := storage.ListIfAny(store, storage.Join(root, Versions))
 	var versions []int
 	for _, info := range infos {
 		if n, err := strconv.Atoi(info.Name); err == nil {
@@ -199,7 +199,7 @@ func ListVersions(store storage.Store, root string) ([]int, error) {
 }
 
 func versionDir(root string, version int) string {
-	return path.Join(root, Versions, fmt.Sprintf("%08d", version))
+	return storage.Join(root, Versions, fmt.Sprintf("%08d", version))
 }
 
 // Paths returns where some parts are.

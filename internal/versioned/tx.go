@@ -69,7 +69,7 @@ func OpenEvenIfDamaged(store storage.Store, root string, kind Kind) (*Snapshot, 
 	if !storage.IsDamaged(err) {
 		return current, err
 	}
-	target, linkErr := store.Resolve(path.Join(root, Current))
+	target, linkErr := store.Resolve(storage.Join(root, Current))
 	version, nameErr := strconv.Atoi(path.Base(target))
 	if linkErr != nil || nameErr != nil {
 		return nil, err
@@ -86,13 +86,13 @@ func empty(kind Kind) *Snapshot {
 type opener func(storage.Store, string, Kind) (*Snapshot, error)
 
 func begin(store storage.Store, root string, layout Layout, open opener) (*Tx, error) {
-	unlock, err := store.Lock(path.Join(root, ".lock"), storage.Exclusive)
+	unlock, err := store.Lock(storage.Join(root, ".lock"), storage.Exclusive)
 	if errors.Is(err, storage.ErrLocked) {
 		return nil, fmt.Errorf("another command is writing to %s; run this one again when it has ended", root)
 	} else if err != nil {
 		return nil, err
 	}
-	tx := &Tx{store: store, root: root, layout: layout, unlock: unlock, Scratch: path.Join(root, storage.Scratch)}
+	tx := &Tx{store: store, root: root, layout: layout, unlock: unlock, Scratch: storage.Join(root, storage.Scratch)}
 	if err := tx.start(open); err != nil {
 		unlock()
 		return nil, err
@@ -161,17 +161,17 @@ func (tx *Tx) Commit(command string, now time.Time, keep int) error {
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(m.Tables)) {
-		parts, err := tx.gather(path.Join(tx.Dir, folder), m.Tables[folder])
+		parts, err := tx.gather(storage.Join(tx.Dir, folder), m.Tables[folder])
 		if err != nil {
 			return err
 		}
 		m.Tables[folder] = parts
 	}
-	if err := storage.WriteJSON(tx.store, path.Join(tx.Dir, ManifestName), m); err != nil {
+	if err := storage.WriteJSON(tx.store, storage.Join(tx.Dir, ManifestName), m); err != nil {
 		return err
 	}
 	tx.published = true // even if Point fails, it may have taken effect
-	if err := tx.store.Point(path.Join(tx.root, Current), versionDir("", m.Version)); err != nil {
+	if err := tx.store.Point(storage.Join(tx.root, Current), versionDir("", m.Version)); err != nil {
 		return err
 	}
 	_, err := Prune(tx.store, tx.root, m, keep, false)
@@ -183,7 +183,7 @@ func (tx *Tx) gather(dir string, parts []Part) ([]Part, error) {
 	parts = slices.Clone(parts)
 	wanted := map[string]bool{}
 	for i, p := range parts {
-		if to := path.Join(dir, p.Name); p.Path != to {
+		if to := storage.Join(dir, p.Name); p.Path != to {
 			if err := tx.store.Share(p.Path, to); errors.Is(err, fs.ErrNotExist) {
 				return nil, storage.Missing(p.Path)
 			} else if err != nil {
@@ -198,7 +198,7 @@ func (tx *Tx) gather(dir string, parts []Part) ([]Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parts, storage.WriteFile(tx.store, path.Join(dir, table.Success), nil)
+	return parts, storage.WriteFile(tx.store, storage.Join(dir, table.Success), nil)
 }
 
 // Prune drops all but the latest keep versions and the one that a rollback

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -32,11 +31,11 @@ var script string
 // Write brings up to date the views.sql beside a CrawlDB, whose lock the caller
 // holds. A CrawlDB of an unusual name is in no crawl folder, and gets none.
 func Write(store storage.Store, crawlDB string) error {
-	abs, err := filepath.Abs(crawlDB)
+	abs, err := storage.Abs(crawlDB)
 	if err != nil {
 		return err
 	}
-	dir := filepath.Dir(abs)
+	dir := storage.Dir(abs)
 	if folder.Folder(dir).CrawlDB() != abs {
 		return nil
 	}
@@ -44,7 +43,7 @@ func Write(store storage.Store, crawlDB string) error {
 	if err != nil {
 		return err
 	}
-	name, text := path.Join(crawlDB, "..", "views.sql"), render(dir, current)
+	name, text := storage.Join(crawlDB, "..", "views.sql"), render(dir, current)
 	old, err := storage.ReadFile(store, name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && bytes.HasPrefix(old, []byte(header)) && string(old) != text {
 		err = storage.WriteFile(store, name, []byte(text))
