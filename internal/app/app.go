@@ -17,6 +17,7 @@ import (
 	"example.com/trawl/internal/gc"
 	"example.com/trawl/internal/generate"
 	"example.com/trawl/internal/harvest"
+	"example.com/trawl/internal/index"
 	"example.com/trawl/internal/inject"
 	"example.com/trawl/internal/linkdb"
 	"example.com/trawl/internal/parse"
@@ -24,6 +25,7 @@ import (
 	"example.com/trawl/internal/readers"
 	"example.com/trawl/internal/refetch"
 	"example.com/trawl/internal/rollback"
+	"example.com/trawl/internal/search"
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/suggest"
 	"example.com/trawl/internal/trial"
@@ -55,6 +57,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
 		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB)
+	group("Searching", index.Command, search.Command)
 	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, rank.Command, gc.Command)
 	return root
 }

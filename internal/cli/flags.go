@@ -154,3 +154,8 @@ func Rules(cmd *cobra.Command, flags *stage.RuleFlags) {
 func Segments(cmd *cobra.Command, choice *segment.Choice) {
 	cmd.Flags().StringVar(&choice.Dir, "dir", "", "take every finished segment in `SEGMENTS_DIR` that is not merged yet")
 }
+
+// IndexDir defines --index-dir.
+func IndexDir(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "index-dir", "", "the search index is in `PATH`, not in the crawl folder's index")
+}

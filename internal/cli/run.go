@@ -66,7 +66,6 @@ func Run(ctx context.Context, w World, build Builder, args []string) int {
 	root.Version = fmt.Sprintf("%s (file format %d)", version.Number, table.Format)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(explainFlag)
-	root.SetArgs(respell(args))
 	root.SetIn(w.Stdin)
 	root.SetOut(w.Stdout)
 	root.SetErr(w.Stderr)
@@ -74,6 +73,7 @@ func Run(ctx context.Context, w World, build Builder, args []string) int {
 	flags.StringVar(&app.confDir, "conf", "", "read settings from `DIR` (else $TRAWL_CONF, conf in the crawl folder, ./conf)")
 	flags.StringArrayVarP(&app.defines, "define", "D", nil, "override a setting, as `key=value`; may be repeated")
 	flags.BoolVar(&app.JSON, "json", false, "print the result as one JSON document")
+	root.SetArgs(prepare(root, args))
 
 	cmd, err := root.ExecuteContextC(ctx)
 	app.Console.Clear()

@@ -24,7 +24,7 @@ discovered since. Run it again to resume, and to recrawl what has fallen due.`,
   trawl crawl --seeds seeds.txt --dir news --depth 3 -D fetch.delay=2s`,
 		Args: cli.Args(0, cli.Many),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			opts.URLs = args
+			opts.URLs, opts.Index = args, opts.Index || opts.IndexDir != ""
 			if opts.Env, err = app.Env(string(opts.Dir)); err != nil {
 				return err
 			}
@@ -38,6 +38,8 @@ discovered since. Run it again to resume, and to recrawl what has fallen due.`,
 	cli.Count(cmd, &opts.MaxPages, "max-pages", 1, cli.Many, "stop after trying N URLs")
 	cli.Duration(cmd, &opts.TimeLimit, "time-limit", "start no request after this long")
 	cli.AddDays(cmd, &opts.Ahead)
+	cmd.Flags().BoolVar(&opts.Index, "index", false, "end by bringing the search index up to date")
+	cli.IndexDir(cmd, &opts.IndexDir)
 	return cmd
 }
 

@@ -10,10 +10,12 @@ import (
 	"example.com/trawl/internal/fetch"
 	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/generate"
+	"example.com/trawl/internal/index"
 	"example.com/trawl/internal/inject"
 	"example.com/trawl/internal/linkdb"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/textindex"
 	"example.com/trawl/internal/updatedb"
 	"example.com/trawl/internal/views"
 )
@@ -29,6 +31,9 @@ type Options struct {
 	Rounds, TopN, MaxPages int
 	Ahead, TimeLimit       time.Duration
 	Progress               func(line string)
+	// Index ends the run by updating the search index, which IndexDir may put outside Dir.
+	Index    bool
+	IndexDir string
 }
 
 // driver is a crawl under way.
@@ -77,6 +82,11 @@ func (d *driver) close() {
 // Run injects the seeds, finishes what an earlier run left, fetches round after
 // round, and inverts the links.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	if opts.Index { // before the crawl, which may take days
+		if err := textindex.Of(string(opts.Dir), opts.IndexDir).Check(); err != nil {
+			return Report{}, err
+		}
+	}
 	d, err := begin(opts)
 	if err != nil {
 		return Report{}, err
@@ -101,6 +111,13 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	run.Ended = d.Now().UTC()
 	if err := d.Dir.SaveRun(d.Store, run); err != nil {
 		return d.report, err
+	}
+	if d.Index {
+		indexed, err := index.Run(ctx, index.Options{Env: d.Env, Dir: d.Dir, IndexDir: d.IndexDir, Progress: d.Progress})
+		if err != nil {
+			return d.report, err
+		}
+		d.report.Index = &indexed
 	}
 	if len(d.report.Logins) > 0 {
 		return d.report, &LoginError{d.report.Logins}

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/index"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/updatedb"
@@ -39,6 +40,8 @@ type Report struct {
 
 	// Logins says, for each site with URLs put off for want of a login, why.
 	Logins []string `json:"logins,omitempty"`
+
+	Index *index.Report `json:"index,omitempty"`
 
 	Stopped string    `json:"stopped,omitempty"`
 	NextDue time.Time `json:"next_due,omitzero"`
@@ -88,6 +91,9 @@ func (r Report) String() string {
 		}
 	}
 	fmt.Fprintf(&b, "%s holds %s (%s not tried yet) and %s.", r.Dir, stage.Plural(r.URLs, "URL"), stage.Number(r.Untried), stage.Plural(r.Links, "link"))
+	if r.Index != nil {
+		fmt.Fprintf(&b, "\n%s.", r.Index)
+	}
 	if r.Stopped != "" {
 		fmt.Fprintf(&b, "\n%s%s.\nLook inside:\n  duckdb -c %s", strings.ToUpper(r.Stopped[:1]), r.Stopped[1:], statusQuery(r.Dir))
 	}

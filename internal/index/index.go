@@ -1,0 +1,113 @@
+// Package index keeps a crawl's search index in step with it.
+//
+// One pass over the CrawlDB, the LinkDB and the index's ledger, all in the same
+// order, finds what differs. Only those pages are read. It compares states and
+// follows no log, so it is right whatever happened in between.
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/textindex"
+)
+
+// Options says which crawl to index, and where.
+type Options struct {
+	stage.Env
+	Dir folder.Folder
+	// IndexDir is a folder on the local disk, or empty for the usual one in Dir.
+	IndexDir string
+	Rebuild  bool
+	// Progress may be nil.
+	Progress func(line string)
+}
+
+// Report says what a run did, and what the index now holds.
+type Report struct {
+	Index   string `json:"index"`
+	Pages   int    `json:"pages"`
+	Bytes   int64  `json:"bytes"`
+	Added   int    `json:"added"`
+	Updated int    `json:"updated"`
+	Removed int    `json:"removed"`
+	// LeftOut counts the crawl's pages that are not in the index.
+	LeftOut stage.Counts `json:"left_out,omitempty"`
+}
+
+func (r Report) String() string {
+	return fmt.Sprintf("%s holds %s (%s): %s added, %s updated, %s removed%s", r.Index, stage.Plural(r.Pages, "page"),
+		humanize.IBytes(uint64(r.Bytes)), stage.Number(r.Added), stage.Number(r.Updated), stage.Number(r.Removed), r.LeftOut.Clause("left out"))
+}
+
+// Command returns the index command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Progress: app.Console.Progress}
+	cmd := &cobra.Command{
+		Use:   "index DIR",
+		Short: "Bring the search index up to date",
+		Long: `Index the title, text, URL and inlink anchors of each page that has changed, and
+remove the pages that are gone, duplicate or noindex. Searches go on meanwhile,
+and see the result when it is whole.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Dir = folder.Folder(args[0])
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			return app.Finish(Run(cmd.Context(), opts))
+		},
+	}
+	cli.IndexDir(cmd, &opts.IndexDir)
+	cmd.Flags().BoolVar(&opts.Rebuild, "rebuild", false, "index every page afresh")
+	return cmd
+}
+
+// Run updates the index, in one commit.
+func Run(ctx context.Context, opts Options) (Report, error) {
+	if _, err := opts.Dir.Open(opts.Store); err != nil {
+		return Report{}, err
+	}
+	dir := textindex.Of(string(opts.Dir), opts.IndexDir)
+	unlock, err := dir.Lock()
+	if err != nil {
+		return Report{}, err
+	}
+	defer unlock()
+	report, err := attempt(ctx, opts, dir)
+	if _, unusable := errors.AsType[*textindex.UnusableError](err); unusable && !opts.Rebuild {
+		opts.Note(err.Error() + "; making it afresh")
+		opts.Rebuild = true
+		return attempt(ctx, opts, dir)
+	}
+	return report, err
+}
+
+func attempt(ctx context.Context, opts Options, dir textindex.Folder) (Report, error) {
+	current, err := dir.Manifest()
+	if _, unusable := errors.AsType[*textindex.UnusableError](err); errors.Is(err, textindex.ErrMissing) || unusable && opts.Rebuild {
+		opts.Rebuild = true
+	} else if err != nil {
+		return Report{}, err
+	}
+	if err := dir.Sweep(current.Version); err != nil {
+		return Report{}, err
+	}
+	u := &update{Options: opts, dir: dir, report: Report{Index: string(dir)}}
+	if !opts.Rebuild {
+		if u.base, err = dir.Open(); err != nil {
+			return Report{}, err
+		}
+		defer u.base.Close()
+	}
+	m, err := u.run(ctx)
+	u.report.Pages, u.report.Bytes = m.Pages, m.Bytes()
+	return u.report, err
+}

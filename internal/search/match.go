@@ -1,0 +1,192 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"example.com/trawl/internal/textindex"
+)
+
+// walker reads postings, each list once, for pages in rising order.
+type walker struct {
+	version *textindex.Version
+	// open starts a list.
+	open  func(textindex.Field, string, bool) *textindex.Postings
+	lists map[listKey]*textindex.Postings
+	err   error
+	// starts and others are room for positions.
+	starts, others []int
+}
+
+type listKey struct {
+	field     textindex.Field
+	term      string
+	positions bool
+}
+
+func newWalker(ctx context.Context, version *textindex.Version) *walker {
+	w := &walker{version: version, lists: map[listKey]*textindex.Postings{}}
+	w.open = func(field textindex.Field, term string, positions bool) *textindex.Postings {
+		return version.Postings(ctx, field, term, positions, &w.err)
+	}
+	return w
+}
+
+// list returns a list that its users share, so none may move it past the page in hand.
+func (w *walker) list(field textindex.Field, term string, positions bool) *textindex.Postings {
+	key := listKey{field, term, positions}
+	if w.lists[key] == nil {
+		w.lists[key] = w.open(field, term, positions)
+	}
+	return w.lists[key]
+}
+
+func (w *walker) url(doc textindex.Doc) string {
+	url, err := w.version.URL(doc)
+	w.err = cmp.Or(w.err, err)
+	return url
+}
+
+// condition is something that a page may meet.
+type condition struct {
+	// A page that meets it is in one of these lists.
+	lists []*textindex.Postings
+	// confirm, unless it is nil, decides for a page that is.
+	confirm func(textindex.Doc) bool
+}
+
+// from returns the first page from doc on that may meet the condition.
+func (c condition) from(doc textindex.Doc) textindex.Doc {
+	first := textindex.End
+	for _, list := range c.lists {
+		first = min(first, list.From(doc))
+	}
+	return first
+}
+
+func (c condition) metBy(doc textindex.Doc) bool {
+	return c.from(doc) == doc && (c.confirm == nil || c.confirm(doc))
+}
+
+func (c condition) size() (pages int) {
+	for _, list := range c.lists {
+		pages += list.Pages()
+	}
+	return pages
+}
+
+func either(options []condition) (c condition) {
+	for _, option := range options {
+		c.lists = append(c.lists, option.lists...)
+		if option.confirm != nil {
+			c.confirm = func(doc textindex.Doc) bool {
+				return slices.ContainsFunc(options, func(o condition) bool { return o.metBy(doc) })
+			}
+		}
+	}
+	return c
+}
+
+func (w *walker) phrases(all []phrase) condition {
+	var options []condition
+	for _, p := range all {
+		for field := range textindex.Searched {
+			if !p.titleOnly || field == textindex.Title {
+				options = append(options, w.phrase(p.terms, field))
+			}
+		}
+	}
+	return either(options)
+}
+
+func (w *walker) phrase(terms []term, field textindex.Field) condition {
+	lists := make([]*textindex.Postings, len(terms))
+	for i, t := range terms {
+		lists[i] = w.list(field, t.text, false)
+	}
+	if len(terms) == 1 {
+		return condition{lists: lists}
+	}
+	slices.SortFunc(lists, func(a, b *textindex.Postings) int { return a.Pages() - b.Pages() })
+	return condition{lists[:1], func(doc textindex.Doc) bool {
+		return !slices.ContainsFunc(lists, func(l *textindex.Postings) bool { return l.From(doc) != doc }) && w.occurrences(terms, field, doc) > 0
+	}}
+}
+
+// occurrences counts how often a page's field has some terms at their distances.
+func (w *walker) occurrences(terms []term, field textindex.Field, doc textindex.Doc) int {
+	for i, t := range terms {
+		list := w.list(field, t.text, true)
+		if list.From(doc) != doc {
+			return 0
+		}
+		if i == 0 {
+			w.starts = list.Positions(w.starts[:0])
+			continue
+		}
+		w.others = list.Positions(w.others[:0])
+		others, distance := w.others, t.position-terms[0].position
+		kept := w.starts[:0]
+		for _, start := range w.starts {
+			for len(others) > 0 && others[0] < start+distance {
+				others = others[1:]
+			}
+			if len(others) > 0 && others[0] == start+distance {
+				kept = append(kept, start)
+			}
+		}
+		if w.starts = kept; len(kept) == 0 {
+			break
+		}
+	}
+	return len(w.starts)
+}
+
+func (w *walker) sites(all []site) condition {
+	options := make([]condition, len(all))
+	for i, s := range all {
+		options[i].lists = []*textindex.Postings{w.list(textindex.Tags, textindex.SiteTag(s.host), false)}
+		if s.narrow() {
+			options[i].confirm = func(doc textindex.Doc) bool { return s.has(w.url(doc)) }
+		}
+	}
+	return either(options)
+}
+
+// each calls found for every page that matches a query.
+func (w *walker) each(ctx context.Context, q query, found func(textindex.Doc)) error {
+	var required []condition
+	for _, c := range q.required {
+		required = append(required, w.phrases(c))
+	}
+	if len(q.sites) > 0 {
+		required = append(required, w.sites(q.sites))
+	}
+	if len(required) == 0 {
+		if len(q.excluded)+len(q.notSites) == 0 {
+			return nil
+		}
+		required = []condition{{lists: []*textindex.Postings{w.list(textindex.Tags, textindex.Every, false)}}}
+	}
+	slices.SortFunc(required, func(a, b condition) int { return a.size() - b.size() })
+	excluded := either([]condition{w.phrases(q.excluded), w.sites(q.notSites)})
+
+	for doc, steps := textindex.Doc(0), 0; doc != textindex.End && w.err == nil; steps++ {
+		if steps%1024 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		next := doc
+		for i := 0; i < len(required) && next == doc; i++ {
+			next = required[i].from(doc)
+		}
+		if next == doc {
+			if !slices.ContainsFunc(required, func(c condition) bool { return c.confirm != nil && !c.confirm(doc) }) && !excluded.metBy(doc) {
+				found(doc)
+			}
+			next++
+		}
+		doc = next
+	}
+	return w.err
+}

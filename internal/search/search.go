@@ -1,0 +1,166 @@
+// Package search answers queries from a crawl's search index.
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+
+	"example.com/trawl/internal/sheet"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/textindex"
+)
+
+// ErrNoIndex matches the error of a Search before the first trawl index has ended.
+var ErrNoIndex = textindex.ErrMissing
+
+// Results is one stretch of the pages that match, the best first.
+type Results struct {
+	// Total counts every page that matches.
+	Total int   `json:"total"`
+	Hits  []Hit `json:"hits"`
+}
+
+// Hit is a page that matches. Its title and snippet are plain text on one line,
+// without control characters. The title may be empty.
+type Hit struct {
+	URL     string  `json:"url"`
+	Title   string  `json:"title"`
+	Snippet Snippet `json:"snippet"`
+	Score   float64 `json:"score"`
+}
+
+// Snippet is a passage of a page. In JSON it is one string of plain text.
+type Snippet []Piece
+
+// Piece is a stretch of a Snippet.
+type Piece struct {
+	Text string
+	// Match says that the query asked for it.
+	Match bool
+}
+
+func (s Snippet) String() string {
+	var b strings.Builder
+	for _, piece := range s {
+		b.WriteString(piece.Text)
+	}
+	return b.String()
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Snippet) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler. No piece is a match.
+func (s *Snippet) UnmarshalText(text []byte) error {
+	*s = Snippet{{Text: string(text)}}
+	return nil
+}
+
+// Index searches the latest version of a crawl's index. It neither waits for
+// trawl index nor holds it up, and is safe for concurrent use.
+type Index struct {
+	folder textindex.Folder
+	// remedy is the command that makes the index.
+	remedy string
+
+	mu      sync.Mutex
+	current *shared
+}
+
+// shared is an open version, which its last user closes.
+type shared struct {
+	*textindex.Version
+	users int
+}
+
+// Open returns the index of a crawl folder, which the caller closes. indexDir is
+// the value of --index-dir, or empty. The index need not exist yet.
+func Open(crawlDir, indexDir string) *Index {
+	args := []string{"index", crawlDir}
+	if indexDir == "" && storage.IsS3(crawlDir) {
+		args = append(args, "--index-dir", "PATH")
+	} else if indexDir != "" {
+		args = append(args, "--index-dir", indexDir)
+	}
+	return &Index{folder: textindex.Of(crawlDir, indexDir), remedy: sheet.Command(args...)}
+}
+
+// Close frees the index's files, once the searches under way have ended.
+func (x *Index) Close() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.current.release()
+	x.current = nil
+}
+
+func (s *shared) release() {
+	if s == nil {
+		return
+	}
+	if s.users--; s.users == 0 {
+		s.Close()
+	}
+}
+
+func (x *Index) acquire() (*shared, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if m, err := x.folder.Manifest(); err != nil || x.current == nil || x.current.Version.Version != m.Version {
+		x.current.release()
+		x.current = nil
+		version, err := x.folder.Open()
+		if err != nil {
+			return nil, err
+		}
+		x.current = &shared{version, 1}
+	}
+	x.current.users++
+	return x.current, nil
+}
+
+// Search returns at most limit hits, after the first offset. Any text is a query.
+func (x *Index) Search(ctx context.Context, text string, limit, offset int) (Results, error) {
+	results := Results{Hits: []Hit{}}
+	version, err := x.acquire()
+	if err != nil {
+		return results, x.explain(err)
+	}
+	defer func() {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		version.release()
+	}()
+	limit, offset = min(max(limit, 0), version.Pages), min(max(offset, 0), version.Pages)
+	q := parse(text)
+	err = version.Guard(func() error {
+		best, total, err := rank(ctx, version.Version, q, offset+limit)
+		if err != nil {
+			return err
+		}
+		results.Total = total
+		marker := newMarker(q)
+		for _, c := range best[min(offset, len(best)):] {
+			title, body, err := version.Stored(c.url)
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			results.Hits = append(results.Hits, Hit{c.url, oneLine(title), marker.snippet(body), math.Round(c.score*1e4) / 1e4})
+		}
+		return nil
+	})
+	return results, x.explain(err)
+}
+
+func (x *Index) explain(err error) error {
+	if _, unusable := errors.AsType[*textindex.UnusableError](err); unusable {
+		return fmt.Errorf("%w; make it again with: %s --rebuild", err, x.remedy)
+	} else if errors.Is(err, ErrNoIndex) {
+		return fmt.Errorf("%w; make one with: %s", err, x.remedy)
+	}
+	return err
+}
