@@ -50,11 +50,11 @@ func randomSite(t *testing.T, seed uint64) (*trawltest.Site, map[string][]string
 				targets = append(targets, fmt.Sprintf("%s/%d", site.URL, to))
 			}
 		}
-		switch {
-		case i%10 == 7:
+		switch i % 10 {
+		case 7:
 			targets = []string{fmt.Sprintf("%s/%d", site.URL, i+1)}
 			site.Redirect(path, http.StatusMovedPermanently, targets[0])
-		case i%10 == 9:
+		case 9:
 			targets = nil
 			site.Page(path, "A dead end")
 		default:

@@ -108,11 +108,11 @@ func (s *script) checkHooks() error {
 		known = append(known, h.name)
 		f, ok := s.globals[h.name].(*starlark.Function)
 		if s.globals.Has(h.name) && (!ok || f.NumParams() != len(h.parameters)) {
-			return fmt.Errorf("%s: %s has the wrong form; write def %[2]s(%s):", s.path, h.name, strings.Join(h.parameters, ", "))
+			return fmt.Errorf("%s: %s has the wrong form; declare it as def %[2]s(%s)", s.path, h.name, strings.Join(h.parameters, ", "))
 		}
 	}
 	if s.globals.Has("priority") && !s.globals.Has("score") {
-		return fmt.Errorf("%s has priority but no score; add def score(page):", s.path)
+		return fmt.Errorf("%s has priority but no score; add def score(page)", s.path)
 	}
 	for _, name := range s.globals.Keys() {
 		if _, isFunction := s.globals[name].(*starlark.Function); isFunction && !slices.Contains(known, name) {
