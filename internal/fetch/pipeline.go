@@ -22,6 +22,7 @@ type pipeline struct {
 	segment *segment.Segment
 	tools   *parsing.Tools
 	watch   *watcher
+	live    live
 	// walker is nil outside a harvest.
 	walker *walker
 
@@ -63,6 +64,7 @@ func (p *pipeline) run(ctx context.Context, job fetcher.Job) (Report, error) {
 	}
 	p.fetcher = fetcher.New(job)
 	defer p.watch.follow(p.fetcher)()
+	defer p.publish(job.Now)()
 	result, fetchErr := p.fetcher.Run(fetching)
 	if fetchErr != nil && fetching.Err() != nil {
 		fetchErr = context.Cause(fetching)
@@ -93,6 +95,7 @@ func (p *pipeline) run(ctx context.Context, job fetcher.Job) (Report, error) {
 // page is read, and asks for the one that follows.
 func (p *pipeline) deliver(ctx context.Context, v fetcher.Visit) error {
 	p.watch.count(v.Rows)
+	p.live.count(v.Rows)
 	d, queue := delivery{Visit: v}, p.queues[0]
 	if p.walker != nil {
 		d.walk, d.moved = p.walker.finish(v), make(chan struct{})

@@ -72,6 +72,7 @@ func (t task) run(ctx context.Context, env stage.Env, session *Session, watch *w
 		}
 	}
 	watch.done.Add(int64(done))
+	line.live.listed, line.live.earlier = list.listed.Len(), done
 	report, err := line.run(ctx, job)
 	if err != nil {
 		return report, err

@@ -121,6 +121,8 @@ type Fetcher struct {
 	known  map[string][]*hosts.State
 	hosts  map[string]*host
 	groups map[string]*gate
+	// working holds the hosts that have entries in the buffer.
+	working map[*host]struct{}
 	// began is when Run was called, and lastKnown the latest request to any
 	// host before then.
 	began, lastKnown time.Time
@@ -152,6 +154,7 @@ func New(job Job) *Fetcher {
 		settings: &job.Settings.Fetch,
 		hosts:    map[string]*host{},
 		groups:   map[string]*gate{},
+		working:  map[*host]struct{}{},
 		feed:     feed{capacity: bufferEntries},
 		pool:     newPool(&job.Settings.Fetch),
 	}

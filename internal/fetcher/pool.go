@@ -85,6 +85,11 @@ func (f *Fetcher) recount(h *host) {
 	} else if h.unread > 0 {
 		c.starved = 1
 	}
+	if c.working > h.counted.working {
+		f.working[h] = struct{}{}
+	} else if c.working < h.counted.working {
+		delete(f.working, h)
+	}
 	all := &f.pool.hosts
 	all.working += c.working - h.counted.working
 	all.sound += c.sound - h.counted.sound
