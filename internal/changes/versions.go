@@ -110,3 +110,29 @@ func (v *versions) close() {
 	v.rows.Close()
 	v.spool.Close()
 }
+
+// Compare gives each changed page among some that Run listed its Diff or its
+// Note, and then calls done with it.
+func Compare(ctx context.Context, reader pages.Reader, some []Change, done func(*Change)) error {
+	dir, err := scratch.New()
+	if err != nil {
+		return err
+	}
+	defer dir.Remove()
+	all := func(yield func(*Change, error) bool) {
+		for i := range some {
+			if some[i].Change == db.Changed && !yield(&some[i], nil) {
+				return
+			}
+		}
+	}
+	texts, err := loadVersions(ctx, reader, dir, all)
+	if err != nil {
+		return err
+	}
+	defer texts.close()
+	return pages.Drain(ctx, all, func(c *Change) error {
+		defer done(c)
+		return texts.compare(c)
+	})
+}

@@ -32,6 +32,10 @@ type Census struct {
 	Hosts   int         `json:"hosts"`
 	// TopHosts are those with the most URLs, the largest first.
 	TopHosts []Host `json:"top_hosts"`
+	// Intervals counts the pages by their refetch interval, and Waits the URLs
+	// that are not due yet by how long that will take.
+	Intervals Spread `json:"-"`
+	Waits     Spread `json:"-"`
 }
 
 // Score is the spread of the URLs' scores.
@@ -117,6 +121,7 @@ type row struct {
 	depth, retries, httpStatus    int
 	score                         float64
 	nextFetch, notBefore, lastTry time.Time
+	interval                      time.Duration
 }
 
 func rowSchema() table.Schema[row] {
@@ -129,19 +134,21 @@ func rowSchema() table.Schema[row] {
 		table.OptionalInt("http_status", func(r *row) *int { return &r.httpStatus }),
 		table.Float("score", func(r *row) *float64 { return &r.score }),
 		table.Time("next_fetch", func(r *row) *time.Time { return &r.nextFetch }),
+		table.Duration("interval_s", time.Second, func(r *row) *time.Duration { return &r.interval }),
 		table.Time("not_before", func(r *row) *time.Time { return &r.notBefore }),
 		table.Time("last_try", func(r *row) *time.Time { return &r.lastTry }),
 	}}
 }
 
-func (r *row) reason() string {
-	if r.problem == "" && r.status != crawldb.Gone {
+// Reason names what went wrong with a URL's latest try, or is "" if nothing did.
+func Reason(status crawldb.Status, problem string, httpStatus int) string {
+	if problem == "" && status != crawldb.Gone {
 		return ""
 	}
-	if reason := stage.Reason(r.problem); reason != "" && reason != "status" {
+	if reason := stage.Reason(problem); reason != "" && reason != "status" {
 		return strings.Clone(reason)
 	}
-	return "http " + strconv.Itoa(r.httpStatus)
+	return "http " + strconv.Itoa(httpStatus)
 }
 
 // due follows generate: a URL that was never tried is always due.
@@ -252,14 +259,7 @@ func (c *Counter) scan(file string) (*tally, error) {
 			host = Host{Host: r.host}
 		}
 		t.URLs++
-		host.URLs++
-		if r.status == crawldb.Unfetched {
-			host.Unfetched++
-		} else if r.status.Live() {
-			host.Pages++
-		}
-		if reason := r.reason(); reason != "" {
-			host.Problems++
+		if reason := host.count(r); reason != "" {
 			t.Reasons.Add(reason, 1)
 		}
 		statuses.add(string(r.status))
@@ -267,6 +267,7 @@ func (c *Counter) scan(file string) (*tally, error) {
 		retries.add(r.retries)
 		if !r.nextFetch.IsZero() { // else only a harvest fetches it
 			t.Due.count(r.due(), c.now)
+			t.spread(r, c.now)
 		}
 		t.scores, t.Score.Min, t.Score.Max = t.scores+r.score, min(t.Score.Min, r.score), max(t.Score.Max, r.score)
 	}
@@ -292,6 +293,8 @@ func (c *Counter) sum(tallies []*tally) Census {
 		all.Score = Score{min(all.Score.Min, t.Score.Min), scores / float64(all.URLs), max(all.Score.Max, t.Score.Max)}
 		all.Statuses.Merge(t.Statuses)
 		all.Reasons.Merge(t.Reasons)
+		all.Intervals.merge(t.Intervals)
+		all.Waits.merge(t.Waits)
 		addAll(all.Depths, t.Depths)
 		addAll(all.Retries, t.Retries)
 		d := all.Due
