@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -52,7 +51,7 @@ type Worker struct {
 
 // liveDir lies beside the segments, where no glob, check or gc looks, and
 // nothing is synced.
-func liveDir(segmentsDir string) string { return path.Join(segmentsDir, storage.Scratch) }
+func liveDir(segmentsDir string) string { return storage.Join(segmentsDir, storage.Scratch) }
 
 // Workers returns the fetches under way in a folder of segments, and those of
 // the latest fetch that died.
@@ -63,7 +62,7 @@ func Workers(store storage.Store, segmentsDir string, now time.Time) ([]Worker, 
 		if !strings.HasPrefix(info.Name, livePrefix) {
 			continue
 		}
-		w, err := storage.ReadJSON[Worker](store, path.Join(liveDir(segmentsDir), info.Name))
+		w, err := storage.ReadJSON[Worker](store, storage.Join(liveDir(segmentsDir), info.Name))
 		if errors.Is(err, fs.ErrNotExist) || storage.IsDamaged(err) {
 			continue // it has just ended, or a power cut has emptied the file
 		} else if err != nil {
@@ -94,7 +93,7 @@ func (l *live) count(rows []segments.Fetch) {
 func (p *pipeline) publish(now func() time.Time) (stop func()) {
 	quit, ended := make(chan struct{}), make(chan struct{})
 	store, dir, ours := p.segment.Store, liveDir(p.segment.Parent()), livePrefix+p.segment.Name+"-"
-	name := path.Join(dir, fmt.Sprintf("%s%05d.json", ours, p.Partition))
+	name := storage.Join(dir, fmt.Sprintf("%s%05d.json", ours, p.Partition))
 	w := Worker{
 		Segment: p.segment.Name, Partition: p.Partition, PID: os.Getpid(), Threads: p.Threads,
 		Started: now().UTC(), Done: p.live.earlier,
