@@ -26,6 +26,7 @@ import (
 	"example.com/trawl/internal/refetch"
 	"example.com/trawl/internal/rollback"
 	"example.com/trawl/internal/search"
+	"example.com/trawl/internal/serve"
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/suggest"
 	"example.com/trawl/internal/trial"
@@ -56,7 +57,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 	group("Whole crawls", crawl.Command, crawl.ResumeCommand, harvest.Command, initCommand, pluginsCommand)
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
-		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB)
+		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB, serve.Command)
 	group("Searching", index.Command, search.Command)
 	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, rank.Command, gc.Command)
 	return root

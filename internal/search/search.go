@@ -90,6 +90,9 @@ func Open(crawlDir, indexDir string) *Index {
 	return &Index{folder: textindex.Of(crawlDir, indexDir), remedy: sheet.Command(args...)}
 }
 
+// Remedy returns the command that makes the index.
+func (x *Index) Remedy() string { return x.remedy }
+
 // Close frees the index's files, once the searches under way have ended.
 func (x *Index) Close() {
 	x.mu.Lock()

@@ -1,0 +1,104 @@
+// Keeps a live page up to date, and gives "/" to the search box. The pages work without it.
+
+const everyMs = 2000;
+const main = /** @type {HTMLElement} */ (document.getElementById("main"));
+const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
+const pause = document.getElementById("pause");
+let paused = false;
+
+/**
+ * Makes a node like another by changing only what differs, which keeps focus, selection and scrolling.
+ * @param {Node} node
+ * @param {Node} model
+ */
+function patch(node, model) {
+  if (!(node instanceof Element && model instanceof Element)) {
+    if (node.nodeValue !== model.nodeValue) node.nodeValue = model.nodeValue;
+    return;
+  }
+  for (const name of node.getAttributeNames()) {
+    if (!model.hasAttribute(name)) node.removeAttribute(name);
+  }
+  for (const { name, value } of model.attributes) {
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  let next = node.firstChild;
+  for (const wanted of [...model.childNodes]) {
+    // Only what has an id is sought further on.
+    let match = next;
+    while (match && idOf(wanted) && !alike(match, wanted)) match = match.nextSibling;
+    if (!match || !alike(match, wanted)) {
+      node.insertBefore(wanted, next);
+      continue;
+    }
+    removeRange(next, match);
+    patch(match, wanted);
+    next = match.nextSibling;
+  }
+  removeRange(next, null);
+}
+
+/** @type {(node: Node) => string} */
+const idOf = (node) => (node instanceof Element ? node.id : "");
+
+/** @type {(a: Node, b: Node) => boolean} */
+const alike = (a, b) => a.nodeName === b.nodeName && idOf(a) === idOf(b);
+
+/**
+ * @param {ChildNode | null} from
+ * @param {ChildNode | null} until
+ */
+function removeRange(from, until) {
+  while (from && from !== until) {
+    const gone = from;
+    from = from.nextSibling;
+    gone.remove();
+  }
+}
+
+/** @param {string} text */
+function say(text) {
+  if (notice.textContent !== text) notice.textContent = text;
+}
+
+async function refresh() {
+  try {
+    const response = await fetch(location.origin + location.pathname + location.search);
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("main");
+    if (!response.ok || !fresh) return say(`Not updating: the server answered ${response.status}.`);
+    if (paused) return;
+    const focused = document.activeElement;
+    patch(main, fresh);
+    // A row that has changed places is a new node.
+    const href = focused?.isConnected ? null : focused?.getAttribute("href");
+    [...main.querySelectorAll("a")].find((a) => a.getAttribute("href") === href)?.focus({ preventScroll: true });
+    say("");
+  } catch {
+    say("Not updating: the server cannot be reached.");
+  }
+}
+
+async function follow() {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, everyMs));
+    if (!paused && !document.hidden) await refresh();
+  }
+}
+
+if (pause) {
+  pause.hidden = false;
+  pause.addEventListener("click", () => {
+    paused = !paused;
+    pause.textContent = paused ? "Resume updates" : "Pause updates";
+    say(paused ? "Updates are paused." : "");
+  });
+  follow();
+}
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target instanceof Element && event.target.matches("input, select");
+  if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    event.preventDefault();
+    document.getElementById("q")?.focus();
+  }
+});

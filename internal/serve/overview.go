@@ -1,0 +1,118 @@
+package serve
+
+import (
+	"context"
+	"time"
+
+	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/status"
+	"example.com/trawl/internal/versioned"
+)
+
+// dueAge is how old the counts of what is due may be, in a crawl that is quick to scan.
+const dueAge = 10 * time.Second
+
+type overview struct {
+	At time.Time `json:"at"`
+	survey
+	// Updated is when the CrawlDB last changed.
+	Updated          time.Time `json:"updated,omitzero"`
+	Links            int       `json:"links"`
+	Segments         int       `json:"segments"`
+	UnmergedSegments int       `json:"unmerged_segments"`
+	CrawlStarted     time.Time `json:"crawl_started,omitzero"`
+	CrawlEnded       time.Time `json:"crawl_ended,omitzero"`
+	Fetch            activity  `json:"fetch"`
+}
+
+// survey is what a scan of one version finds.
+type survey struct {
+	status.Census
+	Pages     int      `json:"pages"`
+	Timeline  []moment `json:"timeline"`
+	Intervals []span   `json:"intervals"`
+	DueWithin []span   `json:"due_within"`
+}
+
+// span counts the URLs for which some length of time is at most UpTo seconds,
+// and more than that of the span before. The last has no bound.
+type span struct {
+	UpTo *int64 `json:"up_to_s"`
+	URLs int    `json:"urls"`
+}
+
+func spans(counts status.Spread) []span {
+	all := make([]span, len(counts))
+	for i, bound := range status.Spans() {
+		all[i].UpTo = new(int64(bound / time.Second))
+	}
+	for i, n := range counts {
+		all[i].URLs = n
+	}
+	return all
+}
+
+func (s *server) readOverview(ctx context.Context, r request) (o overview, err error) {
+	if o.survey, err = s.censuses.get(ctx, s, r.version, dueAge, func() (survey, error) { return s.survey.take(ctx, s, r.crawlDB) }); err != nil {
+		return o, err
+	}
+	o.At, o.Updated = s.Now().UTC(), r.crawlDB.Created
+	if linkDB, err := versioned.Open(s.Store, s.Dir.LinkDB(), versioned.LinkDB); err == nil {
+		o.Links = versioned.Rows(linkDB.Tables[versioned.Main])
+	} else if !versioned.IsMissing(err) {
+		return o, err
+	}
+	names, err := segment.Names(s.Store, s.Dir.Segments())
+	if err != nil {
+		return o, err
+	}
+	for _, name := range names {
+		if o.Segments++; r.crawlDB.Merged[name] == 0 {
+			o.UnmergedSegments++
+		}
+	}
+	run, err := s.Dir.LastRun(s.Store)
+	if err != nil {
+		return o, err
+	}
+	o.CrawlStarted, o.CrawlEnded = run.Started, run.Ended
+	o.Fetch, err = s.activity()
+	o.Fetch.Queues = o.Fetch.Queues[:min(len(o.Fetch.Queues), 3)]
+	return o, err
+}
+
+// surveyor remembers each part that it has read, so that a new version costs
+// only its new parts. It is used in the scans' turn alone.
+type surveyor struct {
+	// counter's idea of now is fixed, so it is replaced once it has expired.
+	// expires is zero until it has finished a first count.
+	counter *status.Counter
+	expires time.Time
+	history history
+}
+
+func (v *surveyor) take(ctx context.Context, s *server, crawlDB *versioned.Snapshot) (survey, error) {
+	began := s.Now()
+	if v.counter == nil || !v.expires.IsZero() && !began.Before(v.expires) {
+		v.counter, v.expires = status.NewCounter(s.Store, began, status.DefaultLimit), time.Time{}
+	}
+	census, err := v.counter.Count(ctx, crawlDB)
+	if err != nil {
+		return survey{}, err
+	}
+	if now := s.Now(); v.expires.IsZero() {
+		v.expires = now.Add(max(dueAge, restFactor*now.Sub(began)))
+	}
+	result := survey{
+		Census: census, Intervals: spans(census.Intervals),
+		DueWithin: append([]span{{new(int64(0)), census.Due.Now}}, spans(census.Waits)...),
+	}
+	for name, n := range census.Statuses {
+		if crawldb.Status(name).Live() {
+			result.Pages += n
+		}
+	}
+	result.Timeline, err = v.history.timeline(ctx, s.Store, crawlDB)
+	return result, err
+}

@@ -1,0 +1,50 @@
+package serve
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/status"
+)
+
+// segmentsAge is short, since segments grow and move on between versions.
+const segmentsAge = 2 * time.Second
+
+type segmentList struct {
+	paging
+	sorting
+	Segments []status.Segment `json:"segments"`
+}
+
+type segmentsKey struct {
+	version
+	count int
+}
+
+func (s *server) readSegments(ctx context.Context, r request) (list segmentList, err error) {
+	if list.paging, err = r.paging("page", maxPage); err != nil {
+		return list, err
+	}
+	stages := []string{segment.Generated.String(), segment.Fetched.String(), segment.Parsed.String(), status.Merged}
+	order, compare, err := orders[status.Segment]{
+		"name":    by(func(g status.Segment) string { return g.Name }),
+		"created": by(func(g status.Segment) int64 { return g.Created.UnixNano() }),
+		"stage":   by(func(g status.Segment) int { return slices.Index(stages, g.Stage) }),
+		"urls":    by(func(g status.Segment) int { return g.URLs }),
+		"bytes":   by(func(g status.Segment) int64 { return g.Bytes }),
+	}.choose(r, "name", "name")
+	if err != nil {
+		return list, err
+	}
+	names, err := segment.Names(s.Store, s.Dir.Segments())
+	if err != nil {
+		return list, err
+	}
+	all, err := s.segments.get(ctx, s, segmentsKey{r.version, len(names)}, segmentsAge, func() ([]status.Segment, error) {
+		return status.ListSegments(ctx, s.Store, s.Dir.Segments(), r.crawlDB.Merged)
+	})
+	list.sorting, list.Segments = order, cut(&list.paging, slices.SortedFunc(slices.Values(all), compare))
+	return list, err
+}

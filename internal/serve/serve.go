@@ -1,0 +1,116 @@
+// Package serve shows a crawl in a browser, as JSON and as metrics.
+//
+// Each page is a function from a query to a value, which a template lays out or
+// which is sent as JSON. It changes nothing in the crawl and takes no lock.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/search"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Options says what to serve, and where.
+type Options struct {
+	stage.Env
+	Dir  folder.Folder
+	Addr string
+	// Token, if set, must come with every request.
+	Token string
+	// IndexDir is empty for the usual place.
+	IndexDir string
+	// Listening is told the address of the overview, once it can be reached.
+	Listening func(Listening) error
+}
+
+// Listening is what the command prints.
+type Listening struct {
+	URL string `json:"url"`
+}
+
+func (l Listening) String() string { return l.URL }
+
+// Run serves until ctx ends.
+func Run(ctx context.Context, opts Options) error {
+	guard, err := newGuard(opts.Addr, opts.Token)
+	if err != nil {
+		return err
+	}
+	if err := checkFolder(opts); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", opts.Addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	defer listener.Close()
+	// localhost is only a name until it has been looked up.
+	if _, err := newGuard(listener.Addr().String(), opts.Token); err != nil {
+		return err
+	}
+	index := search.Open(string(opts.Dir), opts.IndexDir)
+	defer index.Close()
+	server := &http.Server{
+		Handler: guard.wrap(newServer(opts, index).routes()), BaseContext: func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 256 << 10,
+	}
+	defer context.AfterFunc(ctx, func() { server.Close() })()
+	if err := opts.Listening(Listening{"http://" + listener.Addr().String() + "/"}); err != nil {
+		return err
+	}
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func checkFolder(opts Options) error {
+	if err := opts.Dir.RefusePart(opts.Store); err != nil {
+		return err
+	}
+	begun, err := versioned.Exists(opts.Store, opts.Dir.CrawlDB())
+	if err == nil && !begun {
+		opts.Note(fmt.Sprintf("%s holds no crawl yet; it will show when one begins", opts.Dir))
+	}
+	return err
+}
+
+// Command returns the serve command.
+func Command(app *cli.App) *cobra.Command {
+	opts := Options{Listening: func(l Listening) error { return app.Print(l) }}
+	var tokenFile string
+	cmd := &cobra.Command{
+		Use:   "serve DIR",
+		Short: "Watch and search a crawl in a browser",
+		Long: `Serve read-only pages about a crawl until stopped, with the same as JSON under
+/api/ and Prometheus metrics at /metrics. It is safe while a crawl runs.
+
+Any address but loopback needs a token, from $` + tokenVariable + ` or --token-file.`,
+		Args: cli.Args(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Dir = folder.Folder(args[0])
+			if opts.Env, err = app.Env(args[0]); err != nil {
+				return err
+			}
+			if opts.Token, err = readToken(tokenFile, app.Getenv); err != nil {
+				return err
+			}
+			return Run(cmd.Context(), opts)
+		},
+	}
+	cmd.Flags().StringVar(&opts.Addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 picks a free one")
+	cmd.Flags().StringVar(&tokenFile, "token-file", "", "ask every request for the token in `FILE`")
+	cli.IndexDir(cmd, &opts.IndexDir)
+	return cmd
+}

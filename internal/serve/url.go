@@ -1,0 +1,111 @@
+package serve
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/lookup"
+	"example.com/trawl/internal/pages"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/table"
+	"example.com/trawl/segments"
+)
+
+// maxText bounds the bytes of a page's text that are shown.
+const maxText = 256 << 10
+
+type urlPage struct {
+	Explain       explain.Story `json:"explain"`
+	Text          string        `json:"text"`
+	TextTruncated bool          `json:"text_truncated"`
+	// Inlinks is a page of those in Explain.
+	Inlinks  links[explain.Inlink] `json:"inlinks"`
+	Outlinks links[outlink]        `json:"outlinks"`
+}
+
+type links[T any] struct {
+	paging
+	Links []T `json:"links"`
+}
+
+type outlink struct {
+	To       string `json:"to_url"`
+	Anchor   string `json:"anchor,omitempty"`
+	Rejected string `json:"rejected,omitempty"`
+	Rule     string `json:"rule,omitempty"`
+}
+
+func (s *server) readURL(ctx context.Context, r request) (p urlPage, err error) {
+	if strings.TrimSpace(r.Get("url")) == "" {
+		return p, badQuery("say which URL, as in ?url=https://example.com/")
+	} else if r.crawlDB.Version == 0 {
+		return p, &requestError{http.StatusNotFound, "the crawl has not begun"}
+	}
+	if p.Inlinks.paging, err = r.paging("inlinks_page", maxPage); err != nil {
+		return p, err
+	}
+	if p.Outlinks.paging, err = r.paging("outlinks_page", maxPage); err != nil {
+		return p, err
+	}
+	return inTurn(ctx, s.lookups, func() (urlPage, error) {
+		if p.Explain, err = explain.Tell(ctx, explain.Options{Env: s.Env, Dir: s.Dir, URL: r.Get("url")}); err != nil {
+			return p, err
+		}
+		p.Inlinks.Links, p.Outlinks.Links = cut(&p.Inlinks.paging, p.Explain.Inlinks.Links), []outlink{}
+		if record := p.Explain.Record; record != nil && record.Signature != "" {
+			err = s.readStored(ctx, storage.Join(s.Dir.Segments(), record.Segment), &p)
+		}
+		return p, err
+	})
+}
+
+// readStored adds the text and the outlinks, unless their segment has been deleted.
+func (s *server) readStored(ctx context.Context, dir string, p *urlPage) error {
+	texts, err := lookup.Files(s.Store, dir, segment.ParseText)
+	if err != nil {
+		return err
+	}
+	for _, file := range texts {
+		row, err := lookup.Find(s.Store, table.Of[segments.ParseText](), []string{file}, p.Explain.URL)
+		if err != nil {
+			return err
+		} else if row != nil {
+			p.Text, p.TextTruncated = clip(row.Text, maxText)
+			return s.readOutlinks(ctx, dir, segment.ChunkOf(file), p)
+		}
+	}
+	return nil
+}
+
+// readOutlinks reads the files of the page's chunk, since none is sorted by
+// source. Where gc has joined chunks, it reads until it finds the page's file.
+func (s *server) readOutlinks(ctx context.Context, dir string, chunk segment.Chunk, p *urlPage) error {
+	files, err := lookup.Files(s.Store, dir, segment.Outlinks)
+	if err != nil {
+		return err
+	}
+	if own := slices.DeleteFunc(slices.Clone(files), func(f string) bool { return segment.ChunkOf(f) != chunk }); len(own) > 0 {
+		files = own
+	}
+	found := block[outlink]{start: p.Outlinks.blockStart()}
+	schema := table.Of[segments.Outlink]().Only("from_url", "to_url", "anchor", "rejected", "rule")
+	for i := 0; i < len(files) && found.total == 0 && err == nil; i++ {
+		err = pages.Drain(ctx, table.Scan(s.Store, schema, files[i]), func(l *segments.Outlink) error {
+			if l.From == p.Explain.URL && found.next() {
+				found.rows = append(found.rows, outlink{strings.Clone(l.To), strings.Clone(l.Anchor), l.Rejected, strings.Clone(l.Rule)})
+			}
+			return nil
+		})
+	}
+	p.Outlinks.Links = found.page(&p.Outlinks.paging)
+	return err
+}
+
+// clip returns a copy of at most so many bytes, in whole characters.
+func clip(text string, most int) (_ string, clipped bool) {
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), most)], "")), len(text) > most
+}
