@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/segments"
 )
@@ -53,8 +54,8 @@ type Worker struct {
 // nothing is synced.
 func liveDir(segmentsDir string) string { return storage.Join(segmentsDir, storage.Scratch) }
 
-// Workers returns the fetches under way in a folder of segments, and those of
-// the latest fetch that died.
+// Workers returns the fetches under way in a folder of segments, and those that
+// died with work left.
 func Workers(store storage.Store, segmentsDir string, now time.Time) ([]Worker, error) {
 	infos, err := storage.ListIfAny(store, liveDir(segmentsDir))
 	workers := []Worker{}
@@ -68,10 +69,27 @@ func Workers(store storage.Store, segmentsDir string, now time.Time) ([]Worker, 
 		} else if err != nil {
 			return nil, err
 		}
-		w.Stale = now.Sub(w.Updated) > staleAfter
+		if w.Stale = now.Sub(w.Updated) > staleAfter; w.Stale {
+			if matters, err := w.unfinished(store, segmentsDir); err != nil {
+				return nil, err
+			} else if !matters {
+				continue
+			}
+		}
 		workers = append(workers, w)
 	}
 	return workers, err
+}
+
+// unfinished is false once the segment is deleted, or a run too short to
+// replace the status has finished the partition.
+func (w Worker) unfinished(store storage.Store, segmentsDir string) (bool, error) {
+	dir := storage.Join(segmentsDir, w.Segment)
+	if there, err := storage.Exists(store, storage.Join(dir, segment.InfoName)); !there {
+		return false, err
+	}
+	done, err := storage.Exists(store, storage.Join(dir, segment.Fetch, segment.DoneMark(w.Partition)))
+	return !done, err
 }
 
 // live publishes a pipeline's Worker. A fetch does not depend on that, so it

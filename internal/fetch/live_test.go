@@ -39,7 +39,7 @@ func TestLiveStatusSaysWhatEachHostWaitsFor(t *testing.T) {
 	site, release := heldSite(t)
 	paced, c := trawltest.NewSiteOn(t, "127.0.0.2"), trawltest.New(t)
 	paced.File("/robots.txt", "text/plain", "User-agent: *\nCrawl-delay: 1.2\n")
-	// What a fetch of another segment left when it was killed, and what a power cut left.
+	// What a killed fetch of a segment since deleted left, and what a power cut left.
 	c.Write("crawl/segments/.scratch/fetch-20000101000000-0000-00003.json", `{"partition": 3, "updated": "2000-01-01T00:00:00Z"}`)
 	c.Write("crawl/segments/.scratch/fetch-20000101000000-0000-00004.json", "")
 	read := func() []fetch.Worker {
@@ -49,7 +49,7 @@ func TestLiveStatusSaysWhatEachHostWaitsFor(t *testing.T) {
 		}
 		return workers
 	}
-	if dead := read(); len(dead) != 1 || !dead[0].Stale {
+	if dead := read(); len(dead) > 0 {
 		t.Fatalf("before the fetch: %+v", dead)
 	}
 

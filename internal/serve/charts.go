@@ -144,8 +144,8 @@ func newPlot(xs, ys []float64) *plot {
 // roundUp returns a round number whose half is whole.
 func roundUp(n float64) float64 {
 	for power := 1.0; ; power *= 10 {
-		for _, m := range []float64{2, 4, 6, 8, 10, 12, 16} {
-			if m*power >= n {
+		for _, m := range []float64{2, 2.4, 3, 4, 5, 6, 8, 10, 12, 16} {
+			if m*power >= n && math.Mod(m*power, 2) == 0 {
 				return m * power
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -94,6 +95,7 @@ func TestACrawlIsFollowedFromBeforeItsStart(t *testing.T) {
 	type changeList struct{ Changes []changes.Change }
 	same(t, "changes", api[changeList](s, "changes"), trawltest.JSON[changeList](c, "changes", c.Dir, "--diff"))
 	same(t, "the diff", s.texts("/changes?change=changed", ".minus, .plus"), []string{"-high water at six", "+high water at seven"})
+	same(t, "what changed in the line", s.texts("/changes?change=changed", "mark"), []string{"six", "seven"})
 	same(t, "since the start", s.texts("/changes?since=2000-01-01", ".changes .badge"), []string{"added", "added"})
 	o = api[overview](s, "overview")
 	same(t, "the end of the timeline", o.Timeline[len(o.Timeline)-1].Pages, 2)
@@ -274,11 +276,12 @@ func TestVersionsMayVanishUnderARequest(t *testing.T) {
 
 func TestAKilledFetchShowsAsStale(t *testing.T) {
 	site, c := smallSite(t), trawltest.New(t)
-	c.Crawl(site.URL)
+	c.Run("inject", c.CrawlDB, c.Write("seeds.txt", site.URL))
+	name := filepath.Base(c.Run("generate", c.CrawlDB, c.Segments))
 	for i, rates := range []string{"[2, 4]", "[6]"} {
 		c.Write(fmt.Sprintf("crawl/segments/.scratch/fetch-S-%d.json", i), fmt.Sprintf(
-			`{"updated": %q, "done": 5, "rates": %s, "queues": [{"host": "h%d.example", "left": %[3]d, "state": "back-off", "detail": "status: 429"}]}`,
-			time.Now().Add(time.Minute).Format(time.RFC3339), rates, i))
+			`{"updated": %q, "done": 5, "rates": %s, "queues": [{"host": "h%d.example", "left": %[3]d, "state": "back-off", "detail": "status: 429"}], "segment": %q}`,
+			time.Now().Add(time.Minute).Format(time.RFC3339), rates, i, name))
 	}
 	s := start(t, c)
 	type fetch struct {
@@ -290,4 +293,6 @@ func TestAKilledFetchShowsAsStale(t *testing.T) {
 	c.Advance(2 * time.Minute)
 	same(t, "workers", s.texts("/queues", "#workers .badge"), []string{"stale", "stale"})
 	same(t, "the overview", s.texts("/", "#state .badge"), []string{"A fetch has stopped answering"})
+	c.Run("resume", c.Dir)
+	same(t, "once resumed", s.texts("/", "#state .badge"), []string{"Idle"})
 }

@@ -50,7 +50,7 @@ func address(path string, query url.Values, pairs []string) string {
 // Menu returns the pages in the header.
 func (frame) Menu() []page {
 	var menu []page
-	for _, title := range []string{"Overview", "Queues", "Hosts", "URLs", "Segments", "Changes", "Records"} {
+	for _, title := range []string{"Overview", "Queues", "Hosts", "URLs", "Segments", "Changes", "Records", "Search"} {
 		menu = append(menu, page{Name: strings.ToLower(title), Title: title})
 	}
 	return menu
@@ -151,7 +151,7 @@ func functions() template.FuncMap {
 		"sum":      func(a, b int) int { return a + b },
 		"to":       func(path string, pairs ...string) string { return address(path, url.Values{}, pairs) },
 		"plain":    cli.Printable, // a site's control characters could reorder our words
-		"readable": readable, "isWeb": isWeb, "tone": tone, "statuses": statuses, "diff": diffLines, "share": share,
+		"readable": readable, "isWeb": isWeb, "tone": tone, "statuses": statuses, "diff": diffLines, "share": share, "remedy": splitRemedy,
 	}
 }
 
@@ -196,19 +196,16 @@ func tone(word string) string {
 	return "quiet"
 }
 
-type diffLine struct {
-	Class, Mark, Text string
+// remedy is advice, and the command that it ends in, if any.
+type remedy struct {
+	Words, Command string
 }
 
-func diffLines(diff string) []diffLine {
-	var lines []diffLine
-	classes := map[byte]string{'+': "plus", '-': "minus", ' ': "same"}
-	for line := range strings.Lines(diff) {
-		if class := classes[line[0]]; class != "" {
-			lines = append(lines, diffLine{class, line[:1], strings.TrimSuffix(line[1:], "\n")})
-		} else if len(lines) > 0 {
-			lines = append(lines, diffLine{Class: "gap", Mark: "⋯"})
-		}
+func splitRemedy(text string) remedy {
+	if strings.HasPrefix(text, "trawl ") {
+		return remedy{Command: text}
+	} else if words, rest, found := strings.Cut(text, ": trawl "); found {
+		return remedy{words + ":", "trawl " + rest}
 	}
-	return lines
+	return remedy{Words: text}
 }
