@@ -75,22 +75,24 @@ func (s *server) readStored(ctx context.Context, dir string, p *urlPage) error {
 			return err
 		} else if row != nil {
 			p.Text, p.TextTruncated = clip(row.Text, maxText)
-			return s.readOutlinks(ctx, dir, segment.ChunkOf(file), p)
+			others := map[segment.Chunk]bool{}
+			for _, text := range texts {
+				others[segment.ChunkOf(text)] = text != file
+			}
+			return s.readOutlinks(ctx, dir, others, p)
 		}
 	}
 	return nil
 }
 
-// readOutlinks reads the files of the page's chunk, since none is sorted by
-// source. Where gc has joined chunks, it reads until it finds the page's file.
-func (s *server) readOutlinks(ctx context.Context, dir string, chunk segment.Chunk, p *urlPage) error {
+// readOutlinks scans until it finds the page's file, since none is sorted by
+// source. Passing over the chunks of other pages leaves its own, and what gc has joined.
+func (s *server) readOutlinks(ctx context.Context, dir string, others map[segment.Chunk]bool, p *urlPage) error {
 	files, err := lookup.Files(s.Store, dir, segment.Outlinks)
 	if err != nil {
 		return err
 	}
-	if own := slices.DeleteFunc(slices.Clone(files), func(f string) bool { return segment.ChunkOf(f) != chunk }); len(own) > 0 {
-		files = own
-	}
+	files = slices.DeleteFunc(files, func(f string) bool { return others[segment.ChunkOf(f)] })
 	found := block[outlink]{start: p.Outlinks.blockStart()}
 	schema := table.Of[segments.Outlink]().Only("from_url", "to_url", "anchor", "rejected", "rule")
 	for i := 0; i < len(files) && found.total == 0 && err == nil; i++ {
