@@ -44,6 +44,7 @@ var docs = map[string]struct{ crawled, shop bool }{
 	"docs/cleaning.md":   {crawled: true},
 	"docs/politeness.md": {crawled: true},
 	"docs/urls.md":       {crawled: true},
+	"docs/serve.md":      {crawled: true},
 	"docs/export.md":     {crawled: true},
 }
 
@@ -70,6 +71,9 @@ func TestDocExamples(t *testing.T) {
 			}
 			if strings.Contains(script, "render.mode") {
 				testenv.Program(t, "chromium")
+			}
+			if strings.Contains(script, "wget") {
+				testenv.Program(t, "wget")
 			}
 			sh := newShell(t, c, programs(t))
 			sh.env = append(sh.env, "TRAWL_CONF="+filepath.Dir(c.Write("unpaced/trawl.toml", "fetch.delay = \"0\"\n")))
