@@ -12,12 +12,13 @@ import (
 // reversed host and URL. It takes no lock. An error is the last thing yielded.
 func Read(dir string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		db, err := versioned.Open(storage.Disk{}, dir, versioned.CrawlDB)
+		store := storage.System()
+		db, err := versioned.Open(store, dir, versioned.CrawlDB)
 		if err != nil {
 			yield(Record{}, err)
 			return
 		}
-		for r, err := range table.Scan(storage.Disk{}, table.Of[Record](), versioned.Paths(db.Tables[versioned.Main])...) {
+		for r, err := range table.Scan(store, table.Of[Record](), versioned.Paths(db.Tables[versioned.Main])...) {
 			if err != nil {
 				r = &Record{}
 			}

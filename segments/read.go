@@ -39,7 +39,8 @@ func Read[T row[T]](segment string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
 		dir := storage.Join(segment, folderOf(none))
-		files, err := table.Finished(storage.Disk{}, dir)
+		store := storage.System()
+		files, err := table.Finished(store, dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%s is not a finished table; finish the segment with trawl resume: %w", dir, fs.ErrNotExist)
 		}
@@ -47,7 +48,7 @@ func Read[T row[T]](segment string) iter.Seq2[T, error] {
 			yield(none, err)
 			return
 		}
-		for r, err := range table.Scan(storage.Disk{}, table.Of[T](), table.Paths(dir, files)...) {
+		for r, err := range table.Scan(store, table.Of[T](), table.Paths(dir, files)...) {
 			if err != nil {
 				r = &none
 			}

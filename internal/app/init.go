@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"strings"
@@ -39,6 +40,9 @@ Files that are there already stay as they are.`,
 			dir, err := cmd.Flags().GetString("conf")
 			if err != nil {
 				return err
+			}
+			if storage.IsS3(dir) || len(args) > 0 && storage.IsS3(args[0]) {
+				return errors.New("settings are never read from S3; run trawl init with a local folder, and name its conf with --conf or $TRAWL_CONF")
 			}
 			if dir == "" {
 				if dir = path.Join(args...); path.Base(dir) != "conf" {

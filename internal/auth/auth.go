@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -128,7 +127,7 @@ func (l *Logins) Keep(dir string) error {
 
 func (l *Logins) open(dir string, readOnly bool) error {
 	j := l.jar
-	j.path, j.readOnly, j.withCookies = filepath.Join(dir, JarFile), readOnly, l.env.Settings.Auth.KeepCookies
+	j.path, j.readOnly, j.withCookies = jarPath(dir, l.env.Getenv), readOnly, l.env.Settings.Auth.KeepCookies
 	if err := j.sync(l.life); errors.Is(err, errDamaged) {
 		l.env.Note(j.path + " is damaged; going on without the cookies that it held")
 	} else if err != nil {

@@ -169,6 +169,9 @@ func (j *jar) lock(ctx context.Context, name string) (unlock func(), err error) 
 	if j.path == "" || j.readOnly {
 		return func() {}, nil
 	}
+	if err := os.MkdirAll(filepath.Dir(j.path), 0o700); err != nil { // for a crawl on S3
+		return func() {}, err
+	}
 	lock := flock.New(filepath.Join(filepath.Dir(j.path), name), flock.SetPermissions(0o666))
 	_, err = lock.TryLockContext(ctx, lockPause)
 	return func() { lock.Close() }, err

@@ -106,9 +106,9 @@ func Run(ctx context.Context, store storage.Store, dir folder.Folder) (Report, e
 }
 
 // versions returns what the two stores point to, or nothing for one that cannot say.
-func (c *checker) versions() (targets [2]string) {
+func (c *checker) versions() (targets [2]int) {
 	for i, root := range []string{c.dir.CrawlDB(), c.dir.LinkDB()} {
-		targets[i], _ = c.store.Resolve(storage.Join(root, versioned.Current))
+		targets[i], _ = versioned.CurrentVersion(c.store, root)
 	}
 	return targets
 }
@@ -149,7 +149,7 @@ func findingOf(err error) (Finding, bool) {
 	if damaged, ok := errors.AsType[*storage.DamagedError](err); ok {
 		return Finding{Path: damaged.Name, Problem: damaged.Cause.Error()}, true
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && !storage.IsS3(failed.Path) {
 		return Finding{failed.Path, "it cannot be read: " + failed.Err.Error(), "check the disk and the file's permissions"}, true
 	}
 	return Finding{}, false

@@ -33,6 +33,10 @@ func inspectVersion(ctx context.Context, store storage.Store, v *versioned.Snaps
 		for _, p := range v.Tables[folder] {
 			files = append(files, partFile(p, readers[folder]))
 		}
+		if storage.IsS3(v.Dir) { // where nothing reads a version by its folder
+			in.files = append(in.files, files...)
+			continue
+		}
 		if err := in.add(storage.Join(v.Dir, folder), files); err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ type World struct {
 
 // System returns the World of this process.
 func System() World {
-	return World{Store: storage.Disk{}, Now: time.Now, Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	return World{Store: storage.System(), Now: time.Now, Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 }
 
 // App is one run of a command.
@@ -85,7 +85,7 @@ func (a *App) findConf(crawlDir string) string {
 		return dir
 	}
 	for _, dir := range []string{storage.Join(crawlDir, "conf"), "conf"} {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() && !storage.IsS3(dir) {
 			return dir
 		}
 	}

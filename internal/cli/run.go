@@ -56,6 +56,7 @@ func Main(w World, build Builder) int {
 		signal.Stop(signals)
 		cancel(signalError{s.(syscall.Signal)})
 	}()
+	w.Store = w.Store.WithContext(ctx)
 	return Run(ctx, w, build, os.Args[1:])
 }
 

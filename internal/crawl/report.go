@@ -95,9 +95,18 @@ func (r Report) String() string {
 		fmt.Fprintf(&b, "\n%s.", r.Index)
 	}
 	if r.Stopped != "" {
-		fmt.Fprintf(&b, "\n%s%s.\nLook inside:\n  duckdb -c %s", strings.ToUpper(r.Stopped[:1]), r.Stopped[1:], statusQuery(r.Dir))
+		fmt.Fprintf(&b, "\n%s%s.\nLook inside:\n  %s", strings.ToUpper(r.Stopped[:1]), r.Stopped[1:], lookInside(r.Dir))
 	}
 	return b.String()
+}
+
+// lookInside returns a command line that queries the crawl.
+func lookInside(dir string) string {
+	if !storage.IsS3(dir) {
+		return "duckdb -c " + statusQuery(dir)
+	}
+	file := "'" + strings.ReplaceAll(storage.Join(dir, "views.sql"), "'", `'\''`) + "'"
+	return "trawl copy " + file + ` views.sql && duckdb -init views.sql -c "SELECT status, count(*) FROM urls GROUP BY 1"`
 }
 
 // statusQuery returns a query, quoted for SQL and then for a shell.

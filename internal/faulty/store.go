@@ -1,8 +1,10 @@
 package faulty
 
 import (
+	"context"
 	"io"
 	"sync"
+	"time"
 
 	"example.com/trawl/internal/storage"
 )
@@ -35,6 +37,36 @@ func (s *Store) Create(name string) (storage.Writer, error) {
 	}
 	return nil, err
 }
+
+// Publish implements storage.Store.
+func (s *Store) Publish(name string, data []byte) error {
+	return s.do(Op{"commit", name}, func() error { return s.inner.Publish(name, data) })
+}
+
+// ListAll implements storage.Store.
+func (s *Store) ListAll(dir string) (infos []storage.Info, err error) {
+	err = s.do(Op{"list", dir}, func() (err error) {
+		infos, err = s.inner.ListAll(dir)
+		return err
+	})
+	return infos, err
+}
+
+// RemoveFiles implements storage.Store.
+func (s *Store) RemoveFiles(dir string, names []string) error {
+	for _, name := range names {
+		if err := s.do(Op{"remove", dir + "/" + name}, func() error { return s.inner.RemoveFiles(dir, []string{name}) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WithLease implements storage.Store, and changes nothing.
+func (s *Store) WithLease(time.Duration) storage.Store { return s }
+
+// WithContext implements storage.Store, and changes nothing.
+func (s *Store) WithContext(context.Context) storage.Store { return s }
 
 // List implements storage.Store.
 func (s *Store) List(dir string) (infos []storage.Info, err error) {

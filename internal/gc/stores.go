@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // joinedRows bounds a part of a store that is made of small ones. A change to
@@ -49,7 +50,7 @@ func (c *collector) openStore(root string, layout versioned.Layout) error {
 	}
 	c.stores, s.kept = append(c.stores, s), []*versioned.Snapshot{v}
 	for c.recent(v.Created) && v.Previous > 0 && len(s.kept) < c.Settings.Storage.KeepVersions {
-		if there, err := storage.Exists(c.Store, storage.Join(versioned.VersionDir(root, v.Previous), versioned.ManifestName)); err != nil || !there {
+		if there, err := storage.Exists(c.Store, versioned.ManifestPath(root, v.Previous)); err != nil || !there {
 			return err
 		}
 		if v, err = versioned.OpenVersion(c.Store, root, layout.Kind, v.Previous); err != nil {
@@ -76,15 +77,14 @@ func (c *collector) dropVersions(s *store) error {
 		if n > s.current().Version || slices.ContainsFunc(s.kept, func(v *versioned.Snapshot) bool { return v.Version == n }) {
 			continue
 		}
-		dir := versioned.VersionDir(s.root, n)
-		err := walk(c.Store, dir, func(file storage.Info) {
+		err := c.filesOf(s, n, func(file storage.Info) {
 			if !counted[file.Name] {
 				c.report.Bytes += file.Size
 				counted[file.Name] = isParquet(file.Name)
 			}
 		})
 		if c.report.Versions++; err == nil && !c.DryRun {
-			err = removeVersion(c.Store, dir)
+			err = versioned.DropVersion(c.Store, s.root, n)
 		}
 		if err != nil {
 			return err
@@ -93,12 +93,21 @@ func (c *collector) dropVersions(s *store) error {
 	return nil
 }
 
-// removeVersion starts with the manifest, so that half a version is none.
-func removeVersion(store storage.Store, dir string) error {
-	if err := store.Remove(storage.Join(dir, versioned.ManifestName)); err != nil {
+// filesOf visits the files of a version, shared or not.
+func (c *collector) filesOf(s *store, version int, visit func(storage.Info)) error {
+	if !storage.IsS3(s.root) {
+		return walk(c.Store, versioned.VersionDir(s.root, version), visit)
+	}
+	v, err := versioned.OpenVersion(c.Store, s.root, s.current().Kind, version)
+	if storage.IsDamaged(err) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	return store.Remove(dir)
+	for _, p := range slices.Concat(slices.Collect(maps.Values(v.Tables))...) {
+		visit(storage.Info{Name: p.Name, Size: p.Bytes})
+	}
+	return nil
 }
 
 // renew joins a store's small parts and forgets the segments that are gone. The
@@ -117,15 +126,19 @@ func (c *collector) renew(ctx context.Context, s *store, gone []string) error {
 	for _, name := range gone {
 		delete(s.tx.Next.Merged, name)
 	}
-	if !s.tx.Changed() {
-		return nil
+	if base := s.current(); s.tx.Changed() {
+		s.tx.Next.Previous = base.Previous
+		if err := s.tx.Commit(base.Command, base.Created, math.MaxInt); err != nil {
+			return err
+		}
+		if err := versioned.DropVersion(c.Store, s.root, base.Version); err != nil {
+			return err
+		}
 	}
-	base := s.current()
-	s.tx.Next.Previous = base.Previous
-	if err := s.tx.Commit(base.Command, base.Created, math.MaxInt); err != nil {
+	if err := views.Follow(c.Store, s.root); err != nil {
 		return err
 	}
-	return removeVersion(c.Store, base.Dir)
+	return s.tx.Sweep()
 }
 
 // joinParts joins neighbouring parts, which keeps a table's order.

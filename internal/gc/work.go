@@ -33,6 +33,12 @@ func (w workFolder) staged(elements ...string) string {
 // remove takes a segment away in one step, and leaves its name behind.
 func (w workFolder) remove(s *segment.Segment) error {
 	to := storage.Join(w.dir, "removed", s.Name)
+	if storage.IsS3(to) {
+		if err := storage.WriteFile(w.store, storage.Join(to, "_removed"), nil); err != nil {
+			return err
+		}
+		return segment.Remove(w.store, s.Dir)
+	}
 	if err := w.store.Remove(to); err != nil {
 		return err
 	}
@@ -144,12 +150,15 @@ func (w workFolder) copyListing(from, to string) error {
 
 // recover clears away the tables that a gc which was cut short had staged.
 func (w workFolder) recover() error {
+	if err := w.finishRemoving(); err != nil {
+		return err
+	}
 	names, err := segment.Names(w.store, w.staged())
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		tables, err := w.store.List(w.staged(name))
+		tables, err := storage.ListIfAny(w.store, w.staged(name))
 		if err != nil {
 			return err
 		}
@@ -160,6 +169,27 @@ func (w workFolder) recover() error {
 		}
 	}
 	return w.store.Remove(w.staged())
+}
+
+// finishRemoving deletes what is left of the segments that a gc was removing from S3.
+func (w workFolder) finishRemoving() error {
+	if !storage.IsS3(w.dir) {
+		return nil
+	}
+	names, err := segment.Names(w.store, storage.Join(w.dir, "removed"))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		dir := storage.Join(w.segments, name)
+		if _, err = segment.Open(w.store, dir); segment.IsMissing(err) {
+			err = w.store.Remove(dir)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func lists(files []table.File, name string) bool {

@@ -18,6 +18,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/versioned"
+	"example.com/trawl/internal/views"
 )
 
 // Options says what to invert.
@@ -101,7 +102,10 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		tx.Next.Merged[s.Name] = s.Revision
 	}
 	report.Total = versioned.Rows(tx.Next.Tables[versioned.Main])
-	return report, tx.Commit("linkdb", opts.Now(), opts.Settings.Storage.KeepVersions)
+	if err := tx.Commit("linkdb", opts.Now(), opts.Settings.Storage.KeepVersions); err != nil {
+		return report, err
+	}
+	return report, views.Follow(opts.Store, opts.LinkDB)
 }
 
 // Command returns the linkdb command.

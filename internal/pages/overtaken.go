@@ -14,7 +14,7 @@ func Overtaken(store storage.Store, read *versioned.Snapshot, err error) error {
 	if _, damaged := errors.AsType[*storage.DamagedError](err); !damaged {
 		return err
 	}
-	if there, unknown := storage.Exists(store, storage.Join(read.Dir, versioned.ManifestName)); there || unknown != nil {
+	if there, unknown := storage.Exists(store, versioned.ManifestPath(read.Root(), read.Version)); there || unknown != nil {
 		return err
 	}
 	return fmt.Errorf("another command dropped %s while it was being read; run this one again, or raise storage.keep_versions", read.Dir)

@@ -230,6 +230,9 @@ func rewindLinks(ctx context.Context, opts Options, p *plan) error {
 
 // setAside moves the undone segments, and returns where they are now.
 func setAside(opts Options, p *plan) ([]string, error) {
+	if err := dropHalfMoved(opts, p); err != nil {
+		return nil, err
+	}
 	present, err := segment.Names(opts.Store, opts.Dir.Segments())
 	if err != nil {
 		return nil, err
@@ -260,11 +263,36 @@ func setAside(opts Options, p *plan) ([]string, error) {
 	return moved, nil
 }
 
+// dropHalfMoved clears what a move on S3 leaves when it is cut short: part of
+// the copy, or else part of the original.
+func dropHalfMoved(opts Options, p *plan) error {
+	if !storage.IsS3(string(opts.Dir)) {
+		return nil
+	}
+	for _, name := range p.Undone {
+		from, to := storage.Join(opts.Dir.Segments(), name), storage.Join(opts.Dir.Undone(), name)
+		copied, err := storage.Exists(opts.Store, storage.Join(to, segment.InfoName))
+		if err != nil {
+			return err
+		}
+		switch _, err = segment.Open(opts.Store, from); {
+		case segment.IsMissing(err):
+			err = opts.Store.Remove(from)
+		case err == nil && !copied:
+			err = opts.Store.Remove(to)
+		}
+		if err != nil && !storage.IsDamaged(err) {
+			return err
+		}
+	}
+	return nil
+}
+
 func move(store storage.Store, from, to string) error {
 	unlock, err := segment.LockDir(store, from, storage.Exclusive)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return store.Rename(from, to)
+	return segment.Move(store, from, to)
 }

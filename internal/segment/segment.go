@@ -51,6 +51,8 @@ type Info struct {
 	Pass int    `json:"pass,omitempty"`
 	// Revision counts the parses, from 1.
 	Revision int `json:"revision"`
+	// Removed marks a segment on S3 whose files are being deleted.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Segment is an open segment.
@@ -81,6 +83,9 @@ func Open(store storage.Store, dir string) (*Segment, error) {
 	}
 	if err := table.CheckFormat(dir, info.Format); err != nil {
 		return nil, err
+	}
+	if info.Removed {
+		return nil, &MissingError{dir}
 	}
 	if info.Partitions < 1 || info.Revision < 1 {
 		return nil, &storage.DamagedError{Name: storage.Join(dir, InfoName), Cause: errors.New("it describes no segment")}
@@ -197,6 +202,9 @@ func (s *Segment) Lock(mode storage.LockMode) (unlock func(), err error) {
 	if s.Info, err = storage.ReadJSON[Info](s.Store, s.Path(InfoName)); err != nil {
 		unlock()
 		return nil, err
+	} else if s.Removed {
+		unlock()
+		return nil, &MissingError{s.Dir}
 	}
 	return unlock, nil
 }

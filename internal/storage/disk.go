@@ -1,11 +1,13 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -90,6 +92,21 @@ func (w *diskWriter) Abort() {
 	}
 }
 
+// Publish implements Store with a hard link, which never replaces a file.
+func (d Disk) Publish(name string, data []byte) error {
+	draft := temporary(name + "." + Unique())
+	defer os.Remove(draft)
+	if err := WriteFile(d, draft, data); err != nil {
+		return err
+	}
+	if err := os.Link(draft, name); errors.Is(err, fs.ErrExist) {
+		return &fs.PathError{Op: "publish", Path: name, Err: ErrConflict}
+	} else if err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(name))
+}
+
 // List implements Store.
 func (Disk) List(dir string) ([]Info, error) {
 	entries, err := os.ReadDir(dir)
@@ -107,6 +124,37 @@ func (Disk) List(dir string) ([]Info, error) {
 		infos = append(infos, Info{Name: entry.Name(), Size: info.Size(), Dir: info.IsDir()})
 	}
 	return infos, nil
+}
+
+// ListAll implements Store.
+func (d Disk) ListAll(dir string) ([]Info, error) {
+	infos, err := ListIfAny(d, dir)
+	var files []Info
+	for _, info := range infos {
+		if !info.Dir {
+			files = append(files, info)
+			continue
+		}
+		below, err := d.ListAll(filepath.Join(dir, info.Name))
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range below {
+			files = append(files, Info{Name: info.Name + "/" + f.Name, Size: f.Size})
+		}
+	}
+	sortByName(files)
+	return files, err
+}
+
+// RemoveFiles implements Store.
+func (Disk) RemoveFiles(dir string, names []string) error {
+	for _, name := range names {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Remove implements Store.
@@ -178,6 +226,12 @@ func (Disk) Lock(name string, mode LockMode) (func(), error) {
 	}
 	return func() { lock.Close() }, nil
 }
+
+// WithLease implements Store. A lock on disk needs no lease.
+func (d Disk) WithLease(time.Duration) Store { return d }
+
+// WithContext implements Store. The disk never waits.
+func (d Disk) WithContext(context.Context) Store { return d }
 
 func durable(name string) bool {
 	return !strings.Contains(name+"/", "/"+Scratch+"/")

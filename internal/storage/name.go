@@ -54,3 +54,8 @@ func Abs(name string) (string, error) {
 	}
 	return filepath.Abs(name)
 }
+
+// IsLock reports whether a file is named as locks are.
+func IsLock(name string) bool {
+	return strings.HasPrefix(path.Base(name), ".") && strings.HasSuffix(name, ".lock")
+}

@@ -2,45 +2,73 @@
 package storage
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
+	"time"
 )
 
 // Scratch is the name of folders whose files need not survive a power cut.
 const Scratch = ".scratch"
 
-// ErrLocked is returned by Lock when another process holds the lock.
-var ErrLocked = errors.New("locked by another process")
+var (
+	// ErrLocked is returned by Lock when another process holds the lock.
+	ErrLocked = errors.New("locked by another process")
+	// ErrConflict says that another writer got there first.
+	ErrConflict = errors.New("another writer got there first")
+	// ErrUnavailable says that the same work may succeed later: the server is
+	// out of reach, or a lock was lost for want of contact with it.
+	ErrUnavailable = errors.New("storage is unavailable")
+)
 
 // Store holds immutable files under slash-separated names. A missing file or
-// folder gives an error that matches fs.ErrNotExist. Stores are safe for
-// concurrent use.
+// folder gives an error that matches fs.ErrNotExist; on S3 a folder is there
+// only while it holds a file. Stores are safe for concurrent use.
 type Store interface {
 	// Open returns a file for reading.
 	Open(name string) (File, error)
 	// Create starts a file, and its folder if need be. Nothing shows under
 	// the name until Commit.
 	Create(name string) (Writer, error)
+	// Publish writes a small file unless the name is taken, in which case the
+	// error matches ErrConflict. The data must differ from any rival's.
+	Publish(name string, data []byte) error
 	// List returns what a folder holds, sorted by name.
 	List(dir string) ([]Info, error)
+	// ListAll returns the files in a folder and below it, sorted by their names
+	// relative to it. A missing folder has none.
+	ListAll(dir string) ([]Info, error)
 	// Remove deletes a file or a whole folder. A missing one is no error.
 	Remove(name string) error
-	// Rename moves a file or a folder in one step.
+	// RemoveFiles deletes files of one folder, named as ListAll names them, in
+	// no set order.
+	RemoveFiles(dir string, names []string) error
+	// Rename moves a file or a folder: on disk in one step, and on S3 by copying
+	// all of it and then deleting.
 	Rename(from, to string) error
 	// Share makes a file's contents appear under a second name. The next
 	// Commit in the same folder makes that durable.
 	Share(from, to string) error
 	// Point makes link stand for target, a name relative to link's folder, in
-	// one durable step. Resolve reads it back.
+	// one durable step. Resolve reads it back. S3 has no links.
 	Point(link, target string) error
 	Resolve(link string) (string, error)
-	// Lock takes a lock that dies with its process, without waiting.
+	// Lock takes a lock that dies with its process, without waiting for a live
+	// holder. On S3 it is a lease: Lock waits out that of a dead holder, and a
+	// Store that has lost one refuses to write until it is unlocked.
 	Lock(name string, mode LockMode) (unlock func(), err error)
+	// WithLease returns a Store that shares this one's connections but not its
+	// locks, and whose own last this long without renewal.
+	WithLease(length time.Duration) Store
+	// WithContext returns this Store, but no longer waiting for a lease or for
+	// a server once ctx has ended. What needs no waiting goes on working.
+	WithContext(ctx context.Context) Store
 }
 
 // LockMode says whether others may hold a lock too.
@@ -74,6 +102,19 @@ type Info struct {
 	Dir  bool
 }
 
+// Names returns the names of some entries.
+func Names(infos []Info) []string {
+	names := make([]string, len(infos))
+	for i, info := range infos {
+		names[i] = info.Name
+	}
+	return names
+}
+
+func sortByName(infos []Info) {
+	slices.SortFunc(infos, func(a, b Info) int { return strings.Compare(a.Name, b.Name) })
+}
+
 // Unique returns a short name that no other task or attempt will use.
 func Unique() string {
 	return strings.ToLower(rand.Text()[:10])
@@ -105,14 +146,22 @@ func RemoveWhere(s Store, dir string, match func(name string) bool) error {
 	if err != nil {
 		return err
 	}
+	var files []string
 	for _, info := range infos {
-		if match(info.Name) {
+		switch {
+		case !match(info.Name):
+		case IsS3(dir) && !info.Dir:
+			files = append(files, info.Name)
+		default:
 			if err := s.Remove(Join(dir, info.Name)); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	if len(files) == 0 {
+		return nil
+	}
+	return s.RemoveFiles(dir, files)
 }
 
 // ReadFile returns the whole of a small file.
@@ -183,4 +232,29 @@ func Missing(name string) error {
 func IsDamaged(err error) bool {
 	_, ok := errors.AsType[*DamagedError](err)
 	return ok
+}
+
+// CopyFile copies a file of any size through this process.
+func CopyFile(ctx context.Context, s Store, from, to string) error {
+	f, err := s.Open(from)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	w, err := s.Create(to)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	const step = 8 << 20
+	for at := int64(0); at < f.Size(); at += step {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n := min(step, f.Size()-at)
+		if _, err := io.CopyN(w, io.NewSectionReader(f, at, n), n); err != nil {
+			return err
+		}
+	}
+	return w.Commit()
 }

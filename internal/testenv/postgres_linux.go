@@ -17,3 +17,8 @@ func confine(cmd *exec.Cmd) error {
 	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	return os.Chown(cmd.Dir, nobody, nobody)
 }
+
+// dieWithParent makes cmd end with the tests even if they are killed.
+func dieWithParent(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+}

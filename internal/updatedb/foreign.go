@@ -25,6 +25,8 @@ func refuseForeign(opts Options) error {
 		}
 		if other, err := versioned.Exists(opts.Store, theirs.CrawlDB()); err != nil {
 			return err
+		} else if other && (storage.IsS3(dir) || storage.IsS3(opts.CrawlDB)) {
+			return fmt.Errorf("%s belongs to the crawl in %s, so %s would lack its pages; copy it into %s, and merge the copy", dir, theirs, ours, ours.Segments())
 		} else if other {
 			return fmt.Errorf("%s belongs to the crawl in %s, so %s would lack its pages; copy it in, and merge the copy: mkdir -p %s && cp -a %s %[4]s/",
 				dir, theirs, ours, ours.Segments(), storage.Clean(dir))
@@ -35,6 +37,9 @@ func refuseForeign(opts Options) error {
 
 // same reports whether two paths lead to one folder.
 func same(a, b string) bool {
+	if storage.IsS3(a) || storage.IsS3(b) {
+		return storage.Clean(a) == storage.Clean(b)
+	}
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)

@@ -4,11 +4,13 @@
 package versioned
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,6 +53,8 @@ type Manifest struct {
 	Merged map[string]int `json:"merged"`
 	// Tables lists the parts of each table, by its folder, in key order.
 	Tables map[string][]Part `json:"tables"`
+	// Commits, on S3, identifies this commit and those before it, latest first.
+	Commits []string `json:"commits,omitempty"`
 }
 
 // Part is one file of a table. It answers for the keys from its own First up
@@ -62,6 +66,8 @@ type Part struct {
 	First urlkey.Key `json:"first,omitzero"`
 	Last  urlkey.Key `json:"last,omitzero"`
 	Stats Stats      `json:"stats,omitzero"`
+	// In, in a manifest on S3, is the version whose folder holds the file.
+	In int `json:"in,omitempty"`
 	// Path is where the file is now. A manifest on disk leaves it out, so that
 	// a crawl can be moved.
 	Path string `json:"path,omitempty"`
@@ -111,7 +117,7 @@ func IsMissing(err error) bool {
 
 // Exists reports whether root holds a store, of either kind.
 func Exists(store storage.Store, root string) (bool, error) {
-	_, err := store.Resolve(storage.Join(root, Current))
+	_, err := CurrentVersion(store, root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
@@ -120,18 +126,19 @@ func Exists(store storage.Store, root string) (bool, error) {
 
 // Open returns the current version of the store in root.
 func Open(store storage.Store, root string, kind Kind) (*Snapshot, error) {
-	link := storage.Join(root, Current)
-	target, err := store.Resolve(link)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, withoutCurrent(store, root, kind)
-	} else if err != nil {
-		return nil, err
+	for tried := -1; ; {
+		version, err := CurrentVersion(store, root)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, withoutCurrent(store, root, kind)
+		} else if err != nil {
+			return nil, err
+		}
+		current, err := OpenVersion(store, root, kind, version)
+		if !storage.IsDamaged(err) || version == tried {
+			return current, err
+		}
+		tried = version // a writer may have dropped it since
 	}
-	version, err := strconv.Atoi(path.Base(target))
-	if err != nil {
-		return nil, &storage.DamagedError{Name: link, Cause: fmt.Errorf("it points to %q, which is no version", target)}
-	}
-	return OpenVersion(store, root, kind, version)
 }
 
 // withoutCurrent tells a store that was never committed from one that lost its
@@ -141,9 +148,14 @@ func withoutCurrent(store storage.Store, root string, kind Kind) error {
 	if err != nil {
 		return err
 	}
-	if n := len(versions); n > 0 && versions[n-1] > 1 {
+	if n := len(versions); n > 0 && versions[n-1] > 1 && !storage.IsS3(root) {
 		return fmt.Errorf("%s is missing; if a copy left links out, restore it with: ln -s %s %s",
-			storage.Join(root, Current), versionDir("", versions[n-1]), storage.Join(root, Current))
+			storage.Join(root, Current), VersionDir("", versions[n-1]), storage.Join(root, Current))
+	}
+	if storage.IsS3(root) {
+		if err := refuseDiskLayout(store, root); err != nil {
+			return err
+		}
 	}
 	// No MissingError, which would let a second store be created in a crawl folder.
 	if inCrawl, err := Exists(store, storage.Join(root, CrawlDB.Folder())); err != nil {
@@ -154,23 +166,37 @@ func withoutCurrent(store storage.Store, root string, kind Kind) error {
 	return &MissingError{root, kind}
 }
 
+// refuseDiskLayout keeps a store that another tool uploaded from being started
+// afresh, which would sweep its parts away.
+func refuseDiskLayout(store storage.Store, root string) error {
+	files, err := store.ListAll(storage.Join(root, Versions))
+	if slices.ContainsFunc(files, func(f storage.Info) bool { return path.Base(f.Name) == ManifestName }) {
+		return fmt.Errorf("%s is laid out as on a disk; upload the crawl to a new prefix with: trawl copy DIR s3://BUCKET/PREFIX", root)
+	}
+	return err
+}
+
 // OpenVersion returns a version by its number.
 func OpenVersion(store storage.Store, root string, kind Kind, version int) (*Snapshot, error) {
-	dir := versionDir(root, version)
-	name := storage.Join(dir, ManifestName)
-	// The format comes first: a newer manifest may have another shape.
-	head, err := storage.ReadJSON[struct{ Format int }](store, name)
+	dir := VersionDir(root, version)
+	name := ManifestPath(root, version)
+	data, err := storage.ReadFile(store, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &storage.DamagedError{Name: name, Cause: errors.New("it is missing")}
+		return nil, storage.Missing(name)
 	} else if err != nil {
 		return nil, err
+	}
+	// The format comes first: a newer manifest may have another shape.
+	var head struct{ Format int }
+	if err := json.Unmarshal(data, &head); err != nil {
+		return nil, &storage.DamagedError{Name: name, Cause: err}
 	}
 	if err := table.CheckFormat(root, head.Format); err != nil {
 		return nil, err
 	}
-	m, err := storage.ReadJSON[Manifest](store, name)
-	if err != nil {
-		return nil, err
+	var m Manifest
+	if err := json.Unmarshal(data, &m); err != nil {
+		return nil, &storage.DamagedError{Name: name, Cause: err}
 	}
 	if m.Version != version || m.Tables == nil || m.Merged == nil {
 		return nil, &storage.DamagedError{Name: name, Cause: errors.New("it does not describe this version")}
@@ -179,27 +205,11 @@ func OpenVersion(store storage.Store, root string, kind Kind, version int) (*Sna
 		return nil, fmt.Errorf("%s holds a %s, not a %s; check the order of the arguments", root, m.Kind, kind)
 	}
 	for folder, parts := range m.Tables {
-		for i := range parts {
-			parts[i].Path = storage.Join(dir, folder, parts[i].Name)
+		for i, p := range parts {
+			parts[i].Path, parts[i].In = storage.Join(VersionDir(root, cmp.Or(p.In, version)), folder, p.Name), 0
 		}
 	}
 	return &Snapshot{m, dir}, nil
-}
-
-// ListVersions returns the numbers of the version folders, oldest first.
-func ListVersions(store storage.Store, root string) ([]int, error) {
-	infos, err := storage.ListIfAny(store, storage.Join(root, Versions))
-	var versions []int
-	for _, info := range infos {
-		if n, err := strconv.Atoi(info.Name); err == nil {
-			versions = append(versions, n)
-		}
-	}
-	return versions, err
-}
-
-func versionDir(root string, version int) string {
-	return storage.Join(root, Versions, fmt.Sprintf("%08d", version))
 }
 
 // Paths returns where some parts are.

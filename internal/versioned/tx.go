@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"time"
 
 	"example.com/trawl/internal/storage"
@@ -69,13 +68,12 @@ func OpenEvenIfDamaged(store storage.Store, root string, kind Kind) (*Snapshot, 
 	if !storage.IsDamaged(err) {
 		return current, err
 	}
-	target, linkErr := store.Resolve(storage.Join(root, Current))
-	version, nameErr := strconv.Atoi(path.Base(target))
-	if linkErr != nil || nameErr != nil {
+	version, linkErr := CurrentVersion(store, root)
+	if linkErr != nil {
 		return nil, err
 	}
 	current = empty(kind)
-	current.Version, current.Dir = version, versionDir(root, version)
+	current.Version, current.Dir = version, VersionDir(root, version)
 	return current, nil
 }
 
@@ -112,7 +110,11 @@ func (tx *Tx) start(open opener) error {
 		Format: table.Format, Kind: base.Kind, Version: base.Version + 1, Previous: base.Version,
 		Merged: maps.Clone(base.Merged), Tables: maps.Clone(base.Tables),
 	}
-	tx.Dir = versionDir(tx.root, tx.Next.Version)
+	tx.Dir = VersionDir(tx.root, tx.Next.Version)
+	if storage.IsS3(tx.root) {
+		tx.Scratch = storage.Join(tx.Scratch, fmt.Sprintf("%08d-%s", tx.Next.Version, storage.Unique()))
+		return nil
+	}
 	// Whatever is there was left by a writer that died.
 	return cmp.Or(tx.store.Remove(tx.Dir), tx.store.Remove(tx.Scratch))
 }
@@ -134,7 +136,8 @@ func (tx *Tx) Changed() bool {
 }
 
 // Commit publishes Next, unless nothing changed, and then drops all but the
-// latest keep versions.
+// latest keep versions. If another writer has made this version, which on S3
+// can happen once a lock has lapsed, the error matches storage.ErrConflict.
 func (tx *Tx) Commit(command string, now time.Time, keep int) error {
 	if !tx.Changed() {
 		return nil
@@ -160,6 +163,9 @@ func (tx *Tx) Commit(command string, now time.Time, keep int) error {
 			m.Tables[folder] = tx.Next.Tables[folder] // a later release's table lives on
 		}
 	}
+	if storage.IsS3(tx.root) {
+		return tx.commitToBucket(m, keep)
+	}
 	for _, folder := range slices.Sorted(maps.Keys(m.Tables)) {
 		parts, err := tx.gather(storage.Join(tx.Dir, folder), m.Tables[folder])
 		if err != nil {
@@ -171,7 +177,7 @@ func (tx *Tx) Commit(command string, now time.Time, keep int) error {
 		return err
 	}
 	tx.published = true // even if Point fails, it may have taken effect
-	if err := tx.store.Point(storage.Join(tx.root, Current), versionDir("", m.Version)); err != nil {
+	if err := tx.store.Point(storage.Join(tx.root, Current), VersionDir("", m.Version)); err != nil {
 		return err
 	}
 	_, err := Prune(tx.store, tx.root, m, keep, false)
@@ -208,9 +214,9 @@ func Prune(store storage.Store, root string, current Manifest, keep int, dryRun 
 	var dropped []string
 	for _, v := range versions {
 		if err == nil && v <= current.Version-keep && v != current.Previous {
-			dropped = append(dropped, versionDir(root, v))
+			dropped = append(dropped, VersionDir(root, v))
 			if !dryRun {
-				err = store.Remove(versionDir(root, v))
+				err = store.Remove(VersionDir(root, v))
 			}
 		}
 	}
@@ -220,9 +226,14 @@ func Prune(store storage.Store, root string, current Manifest, keep int, dryRun 
 // Close drops what was not committed and releases the lock. Anything that it
 // fails to remove, the next writer does.
 func (tx *Tx) Close() {
+	defer tx.unlock()
+	if storage.IsS3(tx.root) { // where tx.Dir may be another writer's too
+		files, _ := tx.store.ListAll(tx.Scratch)
+		_ = tx.store.RemoveFiles(tx.Scratch, storage.Names(files))
+		return
+	}
 	if !tx.published {
 		_ = tx.store.Remove(tx.Dir)
 	}
 	_ = tx.store.Remove(tx.Scratch)
-	tx.unlock()
 }

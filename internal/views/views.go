@@ -22,11 +22,21 @@ import (
 	"example.com/trawl/segments"
 )
 
+// Name is the name of the file in a crawl folder.
+const Name = "views.sql"
+
 // header marks the file as ours: any other views.sql is left alone.
 const header = "-- Trawl writes this file, and will overwrite any change to it.\n"
 
-//go:embed views.sql
-var script string
+// The file is onDisk or inBucket, and then script.
+var (
+	//go:embed disk.sql
+	onDisk string
+	//go:embed bucket.sql
+	inBucket string
+	//go:embed views.sql
+	script string
+)
 
 // Write brings up to date the views.sql beside a CrawlDB, whose lock the caller
 // holds. A CrawlDB of an unusual name is in no crawl folder, and gets none.
@@ -39,11 +49,17 @@ func Write(store storage.Store, crawlDB string) error {
 	if folder.Folder(dir).CrawlDB() != abs {
 		return nil
 	}
+	if storage.IsS3(dir) {
+		return writeInBucket(store, folder.Folder(dir))
+	}
 	current, err := versioned.Open(store, crawlDB, versioned.CrawlDB)
 	if err != nil {
 		return err
 	}
-	name, text := storage.Join(crawlDB, "..", "views.sql"), render(dir, current)
+	return replace(store, storage.Join(crawlDB, "..", Name), render(dir, current))
+}
+
+func replace(store storage.Store, name, text string) error {
 	old, err := storage.ReadFile(store, name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && bytes.HasPrefix(old, []byte(header)) && string(old) != text {
 		err = storage.WriteFile(store, name, []byte(text))
@@ -56,6 +72,9 @@ func Write(store storage.Store, crawlDB string) error {
 
 // Renew is Write for a caller that does not hold the lock.
 func Renew(store storage.Store, dir folder.Folder) error {
+	if storage.IsS3(string(dir)) {
+		return writeInBucket(store, dir)
+	}
 	tx, err := versioned.Begin(store, dir.CrawlDB(), db.CrawlDB())
 	if err != nil {
 		return err
@@ -68,14 +87,18 @@ func render(dir string, current *versioned.Snapshot) string {
 	// Folders with the same stamp hold the same CrawlDB, so a copy that has
 	// fallen behind is never answered for by its original.
 	stamp := fmt.Sprintf("stamp:%d:%d:", current.Version, current.Created.UnixNano())
-	inSegments := func(name string) string { return "/segments/[0-9]*[0-9]/" + name }
 	return header + strings.NewReplacer(
 		"$DIR", quote(dir), "$NAME", quote(filepath.Base(dir)), "$STAMP", quote(stamp),
-		"$TABLES", optional("links", "/linkdb/current", db.Links().Schema)+
-			optional(segment.Fetch, inSegments(segment.Fetch), table.Of[segments.Fetch]())+
-			optional(segment.ParseData, inSegments(segment.ParseData), table.Of[segments.ParseData]())+
-			optional(segment.ParseText, inSegments(segment.ParseText), table.Of[segments.ParseText]()),
-	).Replace(script)
+		"$TABLES", optional("links", "/linkdb/current", db.Links().Schema)+segmentTables(),
+		"$URLS", "trawl_files('/crawldb/current/*.parquet')", "$CHANGES", "trawl_files('/crawldb/current/changes/*.parquet')",
+	).Replace(onDisk+script)
+}
+
+func segmentTables() string {
+	inSegments := func(name string) string { return "/segments/[0-9]*[0-9]/" + name }
+	return optional(segment.Fetch, inSegments(segment.Fetch), table.Of[segments.Fetch]()) +
+		optional(segment.ParseData, inSegments(segment.ParseData), table.Of[segments.ParseData]()) +
+		optional(segment.ParseText, inSegments(segment.ParseText), table.Of[segments.ParseText]())
 }
 
 func quote(text string) string {
@@ -84,15 +107,19 @@ func quote(text string) string {
 
 // optional sets a variable to the query for a table that may have no file yet.
 func optional[T any](name, dir string, schema table.Schema[T]) string {
+	return fmt.Sprintf(`SET VARIABLE trawl_%s = (
+  SELECT if(count(*) > 0, 'FROM trawl_files(''%s/*.parquet'')',
+            '%s')
+  FROM glob(getvariable('trawl_dir') || '%[2]s/*.parquet'));
+`, name, dir, noRows(schema))
+}
+
+func noRows[T any](schema table.Schema[T]) string {
 	var nulls strings.Builder
 	for _, c := range schema.Columns {
 		fmt.Fprintf(&nulls, "NULL::%s AS %s, ", sqlType(c.Node()), c.Name())
 	}
-	return fmt.Sprintf(`SET VARIABLE trawl_%s = (
-  SELECT if(count(*) > 0, 'FROM trawl_files(''%s/*.parquet'')',
-            'SELECT %sNULL::VARCHAR AS filename LIMIT 0')
-  FROM glob(getvariable('trawl_dir') || '%[2]s/*.parquet'));
-`, name, dir, &nulls)
+	return "SELECT " + nulls.String() + "NULL::VARCHAR AS filename LIMIT 0"
 }
 
 func sqlType(node parquet.Node) string {

@@ -1,0 +1,227 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// maxCopy is the most that one request copies. S3 allows 5 GiB.
+	maxCopy = 1 << 30
+	// maxDelete is the most names that one request deletes.
+	maxDelete = 1000
+	// Transfers is how many files are worth copying at once.
+	Transfers = 8
+)
+
+// s3 is the Store of an object server.
+type s3 struct {
+	*server
+	held        *leases
+	leaseLength time.Duration
+	timeout     time.Duration
+	// waiting ends pauses, not requests: a command that is told to stop still
+	// has its last checkpoint to write.
+	waiting context.Context
+}
+
+func (s s3) WithLease(length time.Duration) Store {
+	s.held, s.leaseLength = &leases{}, max(length, shortestLease)
+	return Router{s}
+}
+
+func (s s3) WithContext(ctx context.Context) Store {
+	s.waiting = ctx
+	return Router{s}
+}
+
+func (s s3) List(dir string) ([]Info, error) {
+	infos, err := s.list(dir, false)
+	if _, key := splitS3(dir); err == nil && len(infos) == 0 && key != "" {
+		return nil, &fs.PathError{Op: "list", Path: dir, Err: fs.ErrNotExist}
+	}
+	return infos, err
+}
+
+func (s s3) ListAll(dir string) ([]Info, error) {
+	return s.list(dir, true)
+}
+
+func (s s3) list(dir string, recursive bool) (infos []Info, err error) {
+	const longListing = 16 << 20 // gives time for many pages
+	err = s.do(request{op: "list", name: dir, bytes: longListing}, func(ctx context.Context, c call) error {
+		infos = nil
+		prefix := strings.TrimPrefix(c.key+"/", "/")
+		for object := range c.ListObjectsIter(ctx, c.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: recursive, FetchOwner: new(false)}) {
+			if object.Err != nil {
+				return object.Err
+			}
+			// Some tools mark a folder with an empty object whose name ends in a slash.
+			name, isDir := strings.CutSuffix(strings.TrimPrefix(object.Key, prefix), "/")
+			if name != "" && (!isDir || !recursive) {
+				infos = append(infos, Info{Name: name, Size: object.Size, Dir: isDir})
+			}
+		}
+		return ctx.Err() // which ends a listing without a word
+	})
+	if err != nil {
+		return nil, err
+	}
+	sortByName(infos)
+	return slices.Compact(infos), nil
+}
+
+func (s s3) Remove(name string) error {
+	files, err := s.ListAll(name)
+	if err != nil {
+		return err
+	}
+	if len(files) > 0 {
+		return s.removeFolder(name, files)
+	}
+	if _, key := splitS3(name); key == "" {
+		return nil
+	}
+	return s.removeFile(name)
+}
+
+func (s s3) removeFile(name string) error {
+	return s.do(request{op: "remove", name: name, fenced: true}, func(ctx context.Context, c call) error {
+		return c.RemoveObject(ctx, c.bucket, c.key, minio.RemoveObjectOptions{})
+	})
+}
+
+// removeFolder leaves to the last the files that lie directly in a folder,
+// which describe or lock the rest.
+func (s s3) removeFolder(dir string, files []Info) error {
+	var own, below []string
+	for _, f := range files {
+		if strings.Contains(f.Name, "/") {
+			below = append(below, f.Name)
+		} else {
+			own = append(own, f.Name)
+		}
+	}
+	if err := s.RemoveFiles(dir, below); err != nil {
+		return err
+	}
+	return s.RemoveFiles(dir, own)
+}
+
+func (s s3) RemoveFiles(dir string, names []string) error {
+	for _, name := range names {
+		if IsLock(name) {
+			if err := s.held.abandon(s.waiting, Join(dir, name)); err != nil {
+				return err
+			}
+		}
+	}
+	for batch := range slices.Chunk(names, maxDelete) {
+		err := s.do(request{op: "remove", name: dir, fenced: true}, func(ctx context.Context, c call) (err error) {
+			objects := make(chan minio.ObjectInfo, len(batch))
+			for _, name := range batch {
+				objects <- minio.ObjectInfo{Key: path.Join(c.key, name)}
+			}
+			close(objects)
+			for failure := range c.RemoveObjects(ctx, c.bucket, objects, minio.RemoveObjectsOptions{}) {
+				if codeOf(failure.Err) != "NoSuchKey" {
+					err = failure.Err
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s s3) Rename(from, to string) error {
+	missing := s.Share(from, to)
+	if missing == nil {
+		return s.removeFile(from)
+	} else if !errors.Is(missing, fs.ErrNotExist) {
+		return missing
+	}
+	files, err := s.ListAll(from)
+	if err != nil {
+		return err
+	} else if len(files) == 0 {
+		return missing
+	}
+	var copies errgroup.Group
+	copies.SetLimit(Transfers)
+	for _, f := range files {
+		if !IsLock(f.Name) {
+			copies.Go(func() error { return s.Share(Join(from, f.Name), Join(to, f.Name)) })
+		}
+	}
+	if err := copies.Wait(); err != nil {
+		return err
+	}
+	return s.removeFolder(from, files)
+}
+
+// Share copies on the server.
+func (s s3) Share(from, to string) error {
+	toBucket, toKey := splitS3(to)
+	err := s.do(request{op: "copy", name: from, bytes: partBytes, fenced: true}, func(ctx context.Context, c call) error {
+		_, err := c.CopyObject(ctx, c.bucket, c.key, toBucket, toKey, nil, minio.CopySrcOptions{}, minio.PutObjectOptions{})
+		return err
+	})
+	if _, final := errors.AsType[refusal](err); !final {
+		return err
+	}
+	// Servers word a source that is missing, or too large, in several ways.
+	size, statErr := s.size(from)
+	if statErr != nil {
+		return statErr
+	} else if size <= partBytes {
+		return err
+	}
+	return s.copyInParts(from, to, size)
+}
+
+func (s s3) copyInParts(from, to string, size int64) error {
+	u := &upload{store: s, name: to}
+	defer u.abort()
+	bucket, key := splitS3(from)
+	for u.size < size {
+		n := min(maxCopy, size-u.size)
+		err := u.add(n, func(ctx context.Context, c call, number int) (minio.CompletePart, error) {
+			return c.CopyObjectPart(ctx, bucket, key, c.bucket, c.key, u.id, number, u.size, n, nil)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return u.complete()
+}
+
+func (s s3) size(name string) (size int64, err error) {
+	err = s.do(request{op: "open", name: name}, func(ctx context.Context, c call) error {
+		info, err := c.StatObject(ctx, c.bucket, c.key, minio.StatObjectOptions{})
+		if size = info.Size; err == nil && strings.Contains(info.ContentType, "directory") {
+			return minio.ErrorResponse{Code: "NoSuchKey"} // how some servers show a folder
+		}
+		return err
+	})
+	return size, err
+}
+
+func (s3) Point(link, _ string) error {
+	return &fs.PathError{Op: "link", Path: link, Err: errors.ErrUnsupported}
+}
+
+func (s3) Resolve(link string) (string, error) {
+	return "", &fs.PathError{Op: "resolve", Path: link, Err: errors.ErrUnsupported}
+}

@@ -1,0 +1,92 @@
+package views
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/folder"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/versioned"
+)
+
+// Follow renews views.sql after any change to the store in root, if it is on
+// S3. On disk the file reads through links, and has nothing to follow.
+func Follow(store storage.Store, root string) error {
+	dir := folder.Folder(storage.Dir(root))
+	if !storage.IsS3(root) || dir.CrawlDB() != storage.Clean(root) && dir.LinkDB() != storage.Clean(root) {
+		return nil
+	}
+	return writeInBucket(store, dir)
+}
+
+// writeInBucket names the files of the current versions. No one lock covers
+// both stores, so it goes on until what it wrote is still current.
+func writeInBucket(store storage.Store, dir folder.Folder) error {
+	roots, kinds := [2]string{dir.CrawlDB(), dir.LinkDB()}, [2]versioned.Kind{versioned.CrawlDB, versioned.LinkDB}
+	var written [2]int
+	for {
+		current, err := forBoth(func(i int) (int, error) {
+			version, err := versioned.CurrentVersion(store, roots[i])
+			if errors.Is(err, fs.ErrNotExist) {
+				return 0, nil
+			}
+			return version, err
+		})
+		if err != nil || current[0] == 0 || current == written {
+			return err
+		}
+		tables, err := forBoth(func(i int) (map[string][]versioned.Part, error) {
+			if current[i] == 0 {
+				return nil, nil
+			}
+			v, err := versioned.OpenVersion(store, roots[i], kinds[i], current[i])
+			if storage.IsDamaged(err) && kinds[i] == versioned.LinkDB {
+				return nil, nil // which must not stop the crawl
+			} else if err != nil {
+				return nil, err
+			}
+			return v.Tables, nil
+		})
+		if err == nil {
+			err = replace(store, storage.Join(string(dir), Name), renderForBucket(storage.Clean(string(dir)), tables[0], tables[1]))
+		}
+		if err != nil {
+			return err
+		}
+		written = current
+	}
+}
+
+// forBoth asks the same of the CrawlDB and the LinkDB at once.
+func forBoth[T any](ask func(i int) (T, error)) (answers [2]T, _ error) {
+	var errs [2]error
+	var asking sync.WaitGroup
+	for i := range answers {
+		asking.Go(func() { answers[i], errs[i] = ask(i) })
+	}
+	asking.Wait()
+	return answers, cmp.Or(errs[:]...)
+}
+
+func renderForBucket(dir string, crawlDB, linkDB map[string][]versioned.Part) string {
+	read := func(parts []versioned.Part) string {
+		names := make([]string, len(parts))
+		for i, p := range parts {
+			names[i] = quote(strings.TrimPrefix(p.Path, dir))
+		}
+		return "trawl_parts([\n    " + strings.Join(names, ",\n    ") + "])"
+	}
+	links := noRows(db.Links().Schema)
+	if parts := linkDB[db.Links().Folder]; len(parts) > 0 {
+		links = "FROM " + read(parts)
+	}
+	literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+	return header + strings.NewReplacer(
+		"$DIR", quote(literal.Replace(dir)), "$TABLES", "SET VARIABLE trawl_links = "+quote(links)+";\n"+segmentTables(),
+		"$URLS", read(crawlDB[db.URLs().Folder]), "$CHANGES", read(crawlDB[db.Changes().Folder]),
+	).Replace(inBucket+script)
+}
