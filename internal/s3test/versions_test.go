@@ -15,7 +15,7 @@ import (
 )
 
 var words = versioned.Table[string]{Folder: versioned.Main, Schema: table.Schema[string]{
-	Columns: []table.Column[string]{table.String("word", table.Free, func(s *string) *string { return s })},
+	Columns: []table.Column[string]{table.Text("word", table.Free, func(s *string) *string { return s })},
 }}
 
 var layout = versioned.Layout{Kind: versioned.CrawlDB, Tables: []versioned.Blank{words}}
