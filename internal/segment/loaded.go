@@ -1,9 +1,10 @@
 package segment
 
 import (
+	"errors"
+	"io/fs"
 	"time"
 
-	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 )
 
@@ -34,5 +35,9 @@ func LoadedSchema() table.Schema[LoadedRow] {
 
 // HasLoaded reports whether the segment has the folder Loaded.
 func (s *Segment) HasLoaded() (bool, error) {
-	return storage.Exists(s.Store, s.Path(Loaded))
+	_, err := s.Store.List(s.Path(Loaded))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -113,7 +114,21 @@ func (s s3) removeFolder(dir string, files []Info) error {
 	if err := s.RemoveFiles(dir, below); err != nil {
 		return err
 	}
-	return s.RemoveFiles(dir, own)
+	return s.RemoveFiles(dir, append(own, folderKeys(below)...))
+}
+
+// folderKeys names the folders of some files, innermost first, and the folder
+// that they are relative to. Some servers go on listing an empty one otherwise.
+func folderKeys(files []string) []string {
+	keys := map[string]bool{"": true}
+	for _, name := range files {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			keys[dir+"/"] = true
+		}
+	}
+	sorted := slices.Sorted(maps.Keys(keys))
+	slices.Reverse(sorted)
+	return sorted
 }
 
 func (s s3) RemoveFiles(dir string, names []string) error {
@@ -128,7 +143,9 @@ func (s s3) RemoveFiles(dir string, names []string) error {
 		err := s.do(request{op: "remove", name: dir, fenced: true}, func(ctx context.Context, c call) (err error) {
 			objects := make(chan minio.ObjectInfo, len(batch))
 			for _, name := range batch {
-				objects <- minio.ObjectInfo{Key: path.Join(c.key, name)}
+				if key := strings.TrimPrefix(c.key+"/"+name, "/"); key != "" {
+					objects <- minio.ObjectInfo{Key: key}
+				}
 			}
 			close(objects)
 			for failure := range c.RemoveObjects(ctx, c.bucket, objects, minio.RemoveObjectsOptions{}) {
@@ -210,9 +227,7 @@ func (s s3) copyInParts(from, to string, size int64) error {
 func (s s3) size(name string) (size int64, err error) {
 	err = s.do(request{op: "open", name: name}, func(ctx context.Context, c call) error {
 		info, err := c.StatObject(ctx, c.bucket, c.key, minio.StatObjectOptions{})
-		if size = info.Size; err == nil && strings.Contains(info.ContentType, "directory") {
-			return minio.ErrorResponse{Code: "NoSuchKey"} // how some servers show a folder
-		}
+		size = info.Size
 		return err
 	})
 	return size, err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -34,8 +33,8 @@ type S3Server struct {
 	prefixes     atomic.Int64
 }
 
-// S3 starts a server that ends with the test. That takes seconds, so share one
-// among subtests, or use NewS3.
+// S3 starts a server that ends with the test. That takes 15 idle seconds, so
+// share one among subtests, or use NewS3.
 func S3(tb testing.TB) *S3Server {
 	tb.Helper()
 	s, err := NewS3(Program(tb, "weed"))
@@ -53,7 +52,7 @@ func NewS3(program string) (*S3Server, error) {
 		return nil, err
 	}
 	s := &S3Server{Secret: rand.Text(), program: program, dir: dir, args: []string{
-		"server", "-dir=" + dir, "-master.dir=" + filepath.Join(dir, "master"), "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
+		"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
 		"-master.electionTimeout=100ms", "-master.heartbeatInterval=20ms", "-master.volumeSizeLimitMB=256", "-volume.max=100", "-volume.minFreeSpace=0",
 		"-filer.localSocket=" + filepath.Join(dir, "filer.sock"), "-s3.localSocket=" + filepath.Join(dir, "s3.sock"),
 		"-s3", "-s3.port.iceberg=0", "-s3.iam=false", "-s3.config=" + filepath.Join(dir, "s3.json"),
@@ -124,11 +123,6 @@ func (s *S3Server) Start() error {
 	if s.process != nil {
 		return nil
 	}
-	// The master learns all from the volumes, and with its old state would wait 15 s for an election.
-	master := filepath.Join(s.dir, "master")
-	if err := errors.Join(os.RemoveAll(master), os.Mkdir(master, 0o700)); err != nil {
-		return err
-	}
 	var log bytes.Buffer
 	cmd := exec.Command(s.program, s.args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &log, &log
@@ -175,9 +169,13 @@ func (s *S3Server) probe(ctx context.Context) error {
 			return err
 		}
 	}
-	const size = 1 << 16
-	_, err = admin.PutObject(ctx, S3Bucket, "ready", bytes.NewReader(make([]byte, size)), size, minio.PutObjectOptions{})
-	return err
+	// Once it has a volume, the server holds writes back until it is 15 seconds old.
+	for range 2 {
+		if _, err := admin.PutObject(ctx, S3Bucket, "ready", strings.NewReader("yes"), 3, minio.PutObjectOptions{}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Kill ends the server at once, and keeps its data.
