@@ -61,7 +61,7 @@ func (s *site) persist(ctx context.Context, req web.Request, try func(ctx contex
 		}
 		// Its memory must not be held while other requests are waited for.
 		var body []byte
-		if a.Status == http.StatusUnauthorized {
+		if a.Status == http.StatusUnauthorized || a.Status == http.StatusForbidden {
 			body = bytes.Clone(a.Body)
 		}
 		a.Release()

@@ -13,10 +13,13 @@ import (
 	"example.com/trawl/internal/trawltest"
 )
 
+func forbid(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }
+
 func refusals() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"redirect": toLogin,
 		"401":      func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
+		"403":      forbid,
 		"form":     func(w http.ResponseWriter, _ *http.Request) { loginForm(w, "") },
 		"detour": func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, "/gate?for="+r.URL.Path, http.StatusFound)
@@ -135,6 +138,17 @@ func TestClosedPagesDoNotStopTheSite(t *testing.T) {
 	u := newUser(t, formSettings(site.URL))
 	u.crawl(0, "4 access", site.URL)
 	u.statuses("denied:2 fetched:21 unfetched!:4")
+	same(t, "forms sent", site.posts, 1)
+}
+
+func TestForbiddenPagesAreNoLapse(t *testing.T) {
+	t.Parallel()
+	site := newClub(t, 5, 100)
+	site.refuse = forbid
+	site.extra = "<a href=/admin/1>a</a><a href=/admin/2>a</a><a href=/admin/3>a</a><a href=/admin/4>a</a>"
+	u := newUser(t, formSettings(site.URL))
+	u.crawl(0, "4 status", site.URL)
+	u.statuses("denied:2 fetched:5 unfetched!:4")
 	same(t, "forms sent", site.posts, 1)
 }
 

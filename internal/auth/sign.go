@@ -14,7 +14,7 @@ import (
 type sign struct {
 	// what finishes the sentence "The page ...".
 	what string
-	// weak is a redirect that pages also make for reasons of their own. to is its bare target.
+	// weak is an answer that pages also give for reasons of their own. to is its bare target.
 	weak bool
 	to   string
 }
@@ -25,6 +25,8 @@ func (s *site) signIn(address string, resp *web.Response, isPage bool) sign {
 	case s.isLoginPage(address):
 	case resp.Status == http.StatusUnauthorized:
 		return sign{what: "answers 401"}
+	case resp.Status == http.StatusForbidden && s.usesCookies(address):
+		return sign{what: "answers 403", weak: true}
 	case isRedirect(resp.Status):
 		return s.signInRedirect(address, resolve(address, resp.Location), resp.Status)
 	case resp.Status/100 == 2 && isPage && s.worthReading(resp.Body):
