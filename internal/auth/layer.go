@@ -107,7 +107,7 @@ func (s *site) exchange(ctx context.Context, req web.Request, rescued bool) (a a
 		s.noteAnswer(&req, &a.Response, rescued)
 	case !req.Page && (a.sign.weak || slices.Contains(before.closed, bare(req.URL))), isRobots(&req) && (!s.byForm() || s.started.Load() && rescued):
 		a.sign = sign{}
-	case weight == whole && s.memory().unknown():
+	case weight == whole && !a.sign.weak && s.memory().unknown():
 		a.Release()
 		return answer{}, s.refused(s.lapse(req.URL, a.sign) + "; " + s.remedy())
 	}

@@ -317,3 +317,13 @@ func TestHarvestBehindALogin(t *testing.T) {
 	u.expect(0, "logged in again", "harvest", job, "--dir", u.Dir)
 	same(t, "records", fmt.Sprint(u.SQL("SELECT count(DISTINCT name), count(*) FILTER (name NOT LIKE keyword || '-%') FROM 'crawl/segments/*/records/hits/*.parquet'")), "[16|0]")
 }
+
+func TestRedirectIsNoRefusalOfBasicAuth(t *testing.T) {
+	t.Parallel()
+	site := trawltest.NewSite(t)
+	site.Redirect("/old", http.StatusFound, "/")
+	site.Page("/", "front")
+	u := newUser(t, "[hosts.'127.0.0.1']\nlogin = 'basic'\nuser = 'ada'\npassword = '${env:PASSWORD}'")
+	u.crawl(0, "", site.URL+"/old")
+	u.statuses("fetched:1 redir_temp:1")
+}
