@@ -49,6 +49,9 @@ func (t *turn) submitInBrowser() error {
 	}
 	shown := web.Response{Header: map[string]string{"content-type": "text/html; charset=utf-8"}, Body: []byte(landed.HTML)}
 	err = t.judge(landing{url: landed.URL, status: landed.Status, page: readPage(landed.URL, &shown, ""), size: len(shown.Body)}, false)
+	if wrong, ok := errors.AsType[*rejection](err); ok && !doer.sent {
+		wrong.problem += ", and no password was seen to leave it; if another button sends the form, name it with login_button"
+	}
 	if err != nil {
 		return cmp.Or(doer.down, doer.blocked, err)
 	}
@@ -88,6 +91,8 @@ type escort struct {
 	// leak is why a request with the password was stopped, and blocked why one was
 	// that may have had it in disguise. down is the site's failure to take one.
 	leak, blocked, down error
+	// sent says that a request may have taken the password to the site.
+	sent bool
 }
 
 func (e *escort) Do(ctx context.Context, req web.Request) (web.Response, error) {
@@ -106,9 +111,10 @@ func (e *escort) Do(ctx context.Context, req web.Request) (web.Response, error) 
 		return web.Response{}, &web.Error{Kind: web.Refused, Message: err.Error()}
 	}
 	resp, err := e.logins.client.Do(ctx, e.prepare(req, true))
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sent = e.sent || sends || shows
 	if sends && (err != nil && ctx.Err() == nil || isUnwell(resp.Status)) {
-		e.mu.Lock()
-		defer e.mu.Unlock()
 		e.down = &outage{bare(req.URL) + " did not take the form", resp.RetryAfter}
 	}
 	return resp, err

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/trawltest"
@@ -44,6 +45,23 @@ func TestScriptedFormInChromium(t *testing.T) {
 	u.expect(1, "check the user and the password", "try", site.URL, "--dir", u.Dir)
 	same(t, "forms sent", site.posts, 3)
 	u.keptSecret(site.secrets)
+}
+
+func TestFormThatEnterDoesNotSend(t *testing.T) {
+	site := newClub(t, 1, 9)
+	site.Handle("/login", func(w http.ResponseWriter, _ *http.Request) {
+		site.with(func() {
+			_, v := site.admit(w, 0)
+			fmt.Fprintf(w, `<!doctype html><input id=n><input id=p type=password><button id=go>Go</button><script>
+				go.onclick = () => fetch("/session", {method: "POST", body: new URLSearchParams({csrf: %q, name: n.value, pass: p.value})})
+					.then(r => location = r.url)</script>`, v.token)
+		})
+	})
+	u := browserUser(t, site)
+	u.crawl(2, "name it with login_button", site.URL)
+	u.Advance(time.Second)
+	u.crawl(0, "logged in", "-D", "hosts.127.0.0.1.login_button=#go")
+	u.statuses("denied:2 fetched:1")
 }
 
 func TestScriptCannotSendThePasswordAway(t *testing.T) {

@@ -107,7 +107,7 @@ func readSecrets(env stage.Env, key string, h conf.Host) (s secrets, err error) 
 // at the password against.
 func (s secrets) mark(h conf.Host) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{
-		s.user, s.password, fmt.Sprint(s.fields, s.headers), h.Login, h.LoginURL, h.LoginForm, h.UserField, h.PasswordField, h.LoggedIn, h.LoggedOut,
+		s.user, s.password, fmt.Sprint(s.fields, s.headers), h.Login + h.LoginButton + strings.Join(h.LoginHosts, " "), h.LoginURL, h.LoginForm, h.UserField, h.PasswordField, h.LoggedIn, h.LoggedOut,
 	}))
 	return fmt.Sprintf("%x", sum[:2])
 }
