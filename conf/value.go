@@ -170,7 +170,7 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 			return "", fmt.Errorf("robots.txt cannot name %q; use only letters, - and _, and put the rest in agent.contact", s)
 		}
 	case "secret":
-		if !strings.Contains(s, "${env:") && !strings.Contains(s, "${file:") {
+		if !secretReference.MatchString(s) {
 			return "", errors.New(`a secret is not written in the settings; write "${env:NAME}" or "${file:PATH}", in single quotes in a shell`)
 		}
 	case "url":
@@ -192,3 +192,5 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 	}
 	return s, nil
 }
+
+var secretReference = regexp.MustCompile(`\$\{(env|file):[^}]+\}`)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
@@ -233,7 +234,9 @@ func (f *form) fill(h conf.Host, s secrets, withPassword bool) (web.Post, error)
 		encoder := encoding.HTMLEscapeUnsupported(enc.NewEncoder())
 		for i, f := range fields {
 			fields[i].name, _ = encoder.String(f.name) // never fails
-			fields[i].value, _ = encoder.String(f.value)
+			if utf8.ValidString(f.value) { // else its file was saved in such an encoding already
+				fields[i].value, _ = encoder.String(f.value)
+			}
 		}
 	}
 	return encode(fields, strings.EqualFold(f.attribute("enctype"), "multipart/form-data"))

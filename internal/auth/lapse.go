@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/trawl/internal/units"
@@ -186,7 +187,9 @@ func (s *site) nextRound() {
 func (s *site) lapse(address string, seen sign) string { return bare(address) + " " + seen.what }
 
 func (s *site) remedy() string {
-	switch {
+	switch password := s.credentials().password; {
+	case s.hasPassword() && password != strings.TrimSpace(password):
+		return "check the user and the password, which starts or ends with a space"
 	case s.hasPassword():
 		return "check the user and the password"
 	case s.Login == "bearer":

@@ -17,6 +17,9 @@ import (
 
 var reference = regexp.MustCompile(`\$\{(env|file):([^}]*)\}`)
 
+// blankLines matches the lines around a secret's own, whose spaces may be part of it.
+var blankLines = regexp.MustCompile(`^\s*[\r\n]|[\r\n]\s*$`)
+
 // secrets are a host's settings with their references filled in.
 type secrets struct {
 	user, password string
@@ -54,7 +57,7 @@ func expand(env stage.Env, text string) (_ string, err error) {
 		}
 		path := pathOf(env, parts[2])
 		value, failure := readText(path)
-		switch value = strings.Trim(value, "\r\n"); {
+		switch value = blankLines.ReplaceAllString(value, ""); {
 		case failure != nil:
 			err = fmt.Errorf("%w; check the path, which counts from the conf folder", failure)
 		case value == "" || strings.ContainsAny(value, "\r\n"):
