@@ -35,7 +35,8 @@ type Logins struct {
 	active            atomic.Bool
 	logout, notLogout []*regexp.Regexp
 	// tables has the sites with a login in their [hosts] table, by its key.
-	tables map[string]*site
+	tables   map[string]*site
+	nearMiss sync.Once
 
 	// A login runs under life, not under the request that needed it: one that is
 	// cut off halfway would send the password again.
@@ -188,6 +189,23 @@ func (l *Logins) siteOf(address string) *site {
 		l.exported[s.name] = s
 	}
 	return s
+}
+
+// noteNearMiss speaks, once, of a host without a login whose twin with or without www has one.
+func (l *Logins) noteNearMiss(host string) {
+	twin, cut := strings.CutPrefix(host, "www.")
+	if !cut {
+		twin = "www." + host
+	}
+	remedy := fmt.Sprintf("name it in the table: [hosts.%q]", host)
+	if l.tables[l.env.Settings.HostKey(twin)] == nil {
+		if remedy = "export its cookies too"; l.jar.take(twin) == "" {
+			return
+		}
+	}
+	l.nearMiss.Do(func() {
+		l.env.Note(fmt.Sprintf("%s is fetched without the login of %s, which is another host; if it needs one, %s", host, twin, remedy))
+	})
 }
 
 // Refuses returns the error that a URL would get without being asked for, or nil.

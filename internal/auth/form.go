@@ -234,7 +234,7 @@ func (f *form) fill(h conf.Host, s secrets, withPassword bool) (web.Post, error)
 		encoder := encoding.HTMLEscapeUnsupported(enc.NewEncoder())
 		for i, f := range fields {
 			fields[i].name, _ = encoder.String(f.name) // never fails
-			if utf8.ValidString(f.value) { // else its file was saved in such an encoding already
+			if utf8.ValidString(f.value) {             // else its file was saved in such an encoding already
 				fields[i].value, _ = encoder.String(f.value)
 			}
 		}

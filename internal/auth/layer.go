@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/web"
 )
 
@@ -24,6 +25,9 @@ type exchanges struct{ *Logins }
 func (e exchanges) Do(ctx context.Context, req web.Request) (web.Response, error) {
 	s := e.siteOf(req.URL)
 	if s == nil {
+		if req.Page && e.Active() {
+			e.noteNearMiss(urlkey.Host(req.URL))
+		}
 		return e.client.Do(ctx, req)
 	}
 	switch err := e.refusesLogout(req.URL); {

@@ -29,3 +29,14 @@ func TestSecretFiles(t *testing.T) {
 	u.crawl(2, "ends with a space", site.URL)
 	u.crawl(2, `write "${env:NAME}"`, "-D", "hosts.127.0.0.1.password=${file:secret")
 }
+
+func TestLoginInTheWrongPlace(t *testing.T) {
+	t.Parallel()
+	site := trawltest.NewSite(t)
+	site.Status("/", http.StatusUnauthorized)
+	newUser(t, "").crawl(2, "the site wants a login", strings.Replace(site.URL, "//", "//ada:secret@", 1))
+
+	local := strings.Replace(site.URL, "127.0.0.1", "localhost", 1)
+	u := newUser(t, "[hosts.'www.localhost']\nlogin = 'bearer'\ntoken = '${env:PASSWORD}'")
+	u.crawl(2, `without the login of www.localhost, which is another host; if it needs one, name it in the table: [hosts."localhost"]`, local)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -136,6 +137,8 @@ func (d *driver) checkSeeds() error {
 		remedy = "the site does not allow this; if it is your own, run this again with -D robots.obey=false"
 	case worst.Status == crawldb.Denied:
 		remedy = "give that URL as a seed, or run this again with -D fetch.allow_private=true"
+	case worst.HTTPStatus == http.StatusUnauthorized:
+		remedy = "the site wants a login, which goes in its [hosts] table and not in the URL; see docs/logins.md"
 	case worst.Location != "":
 		cause, remedy = fmt.Sprintf("%s, to %s", cause, worst.Location), "give a seed that leads to a page"
 	}
