@@ -143,7 +143,10 @@ func asFloat(v reflect.Value) float64 {
 }
 
 // productToken is what RFC 9309, section 2.2.1, allows as a crawler's name.
-var productToken = regexp.MustCompile(`^[a-zA-Z_-]+$`)
+var (
+	productToken    = regexp.MustCompile(`^[a-zA-Z_-]+$`)
+	secretReference = regexp.MustCompile(`\$\{(env|file):[^}]+\}`)
+)
 
 // readText never quotes text that has no rule in its tag: header values come
 // through here.
@@ -192,5 +195,3 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 	}
 	return s, nil
 }
-
-var secretReference = regexp.MustCompile(`\$\{(env|file):[^}]+\}`)

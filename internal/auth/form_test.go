@@ -73,13 +73,13 @@ func TestSigns(t *testing.T) {
 	const form = `<form method=post action=/session><input name=u><INPUT TYPE = 'Password' name=p></form>`
 	long := strings.Repeat("<p>words</p>", 500)
 	redirect := func(status int, to string) *web.Response { return &web.Response{Status: status, Location: to} }
-	s := &site{loginURL: "https://example.test/index.php?page=door"}
+	s := &site{Host: conf.Host{Login: "form"}, loginURL: "https://example.test/index.php?page=door"}
 	for i, c := range []struct {
 		resp *web.Response
 		want string
 	}{
 		{&web.Response{Status: 401}, "sure"},
-		{&web.Response{Status: 403}, "none"},
+		{&web.Response{Status: 403}, "weak"},
 		{redirect(302, "/index.php?back=1&page=door"), "sure"},
 		{redirect(301, "/users/sign_in?x=1"), "sure"},
 		{redirect(303, "/login/index.php"), "sure"},

@@ -106,21 +106,25 @@ func (m memory) unknown() bool { return m.Witness == "" && len(m.Recent) == 0 }
 // for a page that was served. If that is served still, it proves something only
 // if a stranger is refused it.
 func (t *turn) probe(seen sign) (health, error) {
-	m := t.memory()
-	for _, address := range slices.Concat([]string{m.Witness}, m.Recent) {
-		if address == "" {
+	m, found := t.memory(), unknown
+	for i, address := range slices.Concat([]string{m.Witness}, m.Recent) {
+		if address == "" || i > 0 && address == m.Witness {
 			continue
 		}
 		own, served, err := t.look(address, false)
 		switch {
 		case err != nil:
 			return unknown, err
+		case own.what == forbidden && seen.what == forbidden:
+			// A page is often withdrawn with a 403, so the others have their say.
+			found = lapsed
+			continue
 		case own.what != "" && (!own.weak || own.to == seen.to):
 			t.remember(func(m *memory) { m.Witness = address })
 			return lapsed, nil
 		case served && address == m.Witness:
 			return holds, nil
-		case served && seen.weak:
+		case served && seen.weak && found == unknown:
 			return unknown, nil
 		case served:
 			if strangers, _, err := t.look(address, true); err != nil {
@@ -133,7 +137,7 @@ func (t *turn) probe(seen sign) (health, error) {
 		}
 		t.discard(address)
 	}
-	return unknown, nil
+	return found, nil
 }
 
 func (s *site) discard(address string) {

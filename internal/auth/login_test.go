@@ -152,6 +152,21 @@ func TestForbiddenPagesAreNoLapse(t *testing.T) {
 	same(t, "forms sent", site.posts, 1)
 }
 
+func TestWithdrawnPageIsNoLapse(t *testing.T) {
+	t.Parallel()
+	site := newClub(t, 3, 100)
+	site.refuse = forbid
+	u := newUser(t, formSettings(site.URL))
+	u.crawl(0, "", site.URL)
+	for _, path := range []string{"/1", "/2"} {
+		site.Status(path, http.StatusForbidden)
+		u.Advance(time.Second)
+		u.Run("refetch", u.Dir, site.URL+path)
+		u.crawl(0, "1 status")
+	}
+	same(t, "forms sent", site.posts, 1)
+}
+
 func TestUnnamedLogoutCostsOnePage(t *testing.T) {
 	t.Parallel()
 	site := newClub(t, 21, 100)

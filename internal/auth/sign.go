@@ -19,6 +19,8 @@ type sign struct {
 	to   string
 }
 
+const forbidden = "answers 403"
+
 // signIn looks for a sign in the answer for a URL. Only a page's body is read.
 func (s *site) signIn(address string, resp *web.Response, isPage bool) sign {
 	switch {
@@ -26,7 +28,7 @@ func (s *site) signIn(address string, resp *web.Response, isPage bool) sign {
 	case resp.Status == http.StatusUnauthorized:
 		return sign{what: "answers 401"}
 	case resp.Status == http.StatusForbidden && s.usesCookies(address):
-		return sign{what: "answers 403", weak: true}
+		return sign{what: forbidden, weak: true}
 	case isRedirect(resp.Status):
 		return s.signInRedirect(address, resolve(address, resp.Location), resp.Status)
 	case resp.Status/100 == 2 && isPage && s.worthReading(resp.Body):

@@ -138,7 +138,7 @@ func (d *driver) checkSeeds() error {
 	case worst.Status == crawldb.Denied:
 		remedy = "give that URL as a seed, or run this again with -D fetch.allow_private=true"
 	case worst.HTTPStatus == http.StatusUnauthorized:
-		remedy = "the site wants a login, which goes in its [hosts] table and not in the URL; see docs/logins.md"
+		remedy = "the site wants a login, which goes in its [hosts] table and not in the URL; add it to trawl.toml and run this again"
 	case worst.Location != "":
 		cause, remedy = fmt.Sprintf("%s, to %s", cause, worst.Location), "give a seed that leads to a page"
 	}
