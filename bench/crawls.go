@@ -33,11 +33,15 @@ http { types { text/html html; } default_type application/octet-stream; access_l
 	return err
 }
 
+func (b *bench) serveSynth(hosts int, flags ...string) (stop func(), err error) {
+	last := hosts - 1
+	return serve(exec.Command(b.program("synth"), append(flags, "-hosts", strconv.Itoa(hosts), "-lifetime", "2h")...),
+		fmt.Sprintf("127.0.%d.%d:8200", 1+last/250, 1+last%250))
+}
+
 // onSynth compares crawlers on a synthetic web of 200 pages a host.
 func (b *bench) onSynth(hosts int, latency string, runs int, crawlers ...crawler) ([]result, error) {
-	last := hosts - 1
-	stop, err := serve(exec.Command(b.program("synth"), "-hosts", strconv.Itoa(hosts), "-latency", latency, "-lifetime", "2h"),
-		fmt.Sprintf("127.0.%d.%d:8200", 1+last/250, 1+last%250))
+	stop, err := b.serveSynth(hosts, "-latency", latency)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type bench struct {
 	hosts   int // of the synthetic web
 	urls    int // of the larger CrawlDB
 	records int // of the larger harvest
+
+	postgresql, python, chinese string
 }
 
 type suite struct {
@@ -39,15 +41,19 @@ func run() (err error) {
 	var b bench
 	flag.StringVar(&b.bin, "bin", "bin", "folder of Trawl's programs, with those of this module in bench/")
 	flag.StringVar(&b.openjdk, "openjdk", "/usr/share/doc/openjdk-17-jre-headless/api", "root of the OpenJDK manual (Debian's openjdk-17-doc)")
+	flag.StringVar(&b.postgresql, "postgresql", "/usr/share/doc/postgresql-doc-15/html", "root of the PostgreSQL manual (postgresql-doc-15)")
+	flag.StringVar(&b.python, "python", "/usr/share/doc/python3.11/html", "root of the Python manual (python3.11-doc)")
+	flag.StringVar(&b.chinese, "chinese", "/usr/share/doc/debian-handbook/html/zh-CN", "root of a Chinese manual (debian-handbook)")
 	flag.IntVar(&b.runs, "runs", 3, "runs to take the median of")
 	flag.IntVar(&b.hosts, "hosts", 1000, "hosts of the synthetic web, at 200 pages each")
 	flag.IntVar(&b.urls, "urls", 50_000_000, "URLs of the larger CrawlDB; the smaller has a tenth")
 	flag.IntVar(&b.records, "records", 10_000_000, "records of the larger harvest; the smaller has a tenth")
 	flag.Parse()
 	suites := []suite{{"openjdk", manual}, {"synth", synthetic}, {"latency", latency}, {"scale", scale}, {"hosts", manyHosts}, {"records", records}, {"rank", pageRank}}
+	suites = append(suites, suite{"relevance", relevance}, suite{"index", indexManual}, suite{"index-synth", indexSynth})
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			return fmt.Errorf("no suite is called %q; choose from openjdk, synth, latency, scale, hosts, records and rank", name)
+			return fmt.Errorf("no suite is called %q; docs/performance.md lists them", name)
 		}
 	}
 	if b.bin, err = filepath.Abs(b.bin); err != nil {
