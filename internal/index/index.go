@@ -97,7 +97,7 @@ func attempt(ctx context.Context, opts Options, dir textindex.Folder) (Report, e
 	} else if err != nil {
 		return Report{}, err
 	}
-	if err := dir.Sweep(current.Version); err != nil {
+	if err := dir.Sweep(current.Name); err != nil {
 		return Report{}, err
 	}
 	u := &update{Options: opts, dir: dir, report: Report{Index: string(dir)}}

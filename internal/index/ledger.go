@@ -15,12 +15,12 @@ import (
 type entry struct {
 	URL string
 	// Source is a digest of where the page was read from, Content one of its title
-	// and text, and Anchors one of its anchors. Content is empty for a page that
-	// asks not to be indexed or has no text.
+	// and text, and Anchors one of its anchors.
 	Source, Content, Anchors string
 	Boost                    int
-	LeftOut                  string
 	Lengths                  textindex.Lengths
+	// LeftOut is why the page is not in the index. Content is then empty.
+	LeftOut string
 }
 
 func (e entry) indexed() bool { return e.Content != "" }

@@ -113,7 +113,7 @@ func (s *shared) release() {
 func (x *Index) acquire() (*shared, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if m, err := x.folder.Manifest(); err != nil || x.current == nil || x.current.Version.Version != m.Version {
+	if m, err := x.folder.Manifest(); err != nil || x.current == nil || x.current.Name != m.Name {
 		x.current.release()
 		x.current = nil
 		version, err := x.folder.Open()

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// A snippet has about snippetBytes, of which at least leadBytes come before its first match.
+	// A snippet has about snippetBytes, of which up to leadBytes come before its first match.
 	snippetBytes, leadBytes = 220, 40
 )
 
@@ -32,6 +32,7 @@ func newMarker(q query) *marker {
 	for i, t := range q.scored {
 		if _, ok := m.wanted[t.text]; !ok {
 			m.wanted[t.text] = len(m.wanted)
+			m.scanner.Initials += t.text[:1]
 		}
 		if i > 0 {
 			m.follows[[2]int{m.wanted[q.scored[i-1].text], m.wanted[t.text]}] = true
@@ -90,7 +91,7 @@ func (m *marker) snippet(text string) (s Snippet) {
 	if best := m.best(text); best != nil {
 		start, needed = lead(text, best[0].Start), best[len(best)-1].End
 	}
-	end := tail(text, needed, max(needed, start+snippetBytes))
+	end := tail(text, min(needed, start+snippetBytes-utf8.UTFMax), start+snippetBytes)
 	passage := oneLine(text[start:end])
 	add := func(text string, match bool) {
 		if n := len(s); n > 0 && s[n-1].Match == match {

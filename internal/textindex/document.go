@@ -90,7 +90,7 @@ type termCount struct{ id, count, last int32 }
 
 const (
 	// A larger batch leaves less to merge, and each worker holds one.
-	batchBytes = 64 << 20
+	batchBytes = 32 << 20
 	// What Bleve holds for a page, for each of its terms, and for each occurrence.
 	pageBytes, termBytes, tokenBytes = 2000, 280, 12
 	// anchorGap keeps a phrase from running from one anchor into the next.

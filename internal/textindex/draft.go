@@ -66,7 +66,7 @@ func (d *Draft) open(base *Version) error {
 
 func (d *Draft) inherit(base *Version) error {
 	for _, file := range base.Files {
-		from := d.folder.path(base.Version, file.Name)
+		from := d.folder.path(base.Name, file.Name)
 		switch file.Name {
 		case ledgerName:
 		case boltName:
@@ -101,7 +101,7 @@ func (d *Draft) Apply(b *Batch) error {
 
 // Publish makes the draft the current version.
 func (d *Draft) Publish(ctx context.Context, totals Totals) (Manifest, error) {
-	m := Manifest{Format: Format, Version: d.version, Totals: totals}
+	m := Manifest{Format: Format, Name: d.version, Totals: totals}
 	if err := d.settle(ctx); err != nil {
 		return m, err
 	}

@@ -47,8 +47,8 @@ func (f Folder) path(names ...string) string {
 // Manifest describes the current version.
 type Manifest struct {
 	Format int `json:"format"`
-	// Version is the name of its folder, which no other version has had.
-	Version string `json:"version"`
+	// Name is that of its folder, which no other version has had.
+	Name string `json:"version"`
 	Totals
 	Files []File `json:"files"`
 }
@@ -112,7 +112,7 @@ func (m Manifest) plausible() bool {
 			return false
 		}
 	}
-	return isVersion(m.Version)
+	return isVersion(m.Name)
 }
 
 func isVersion(name string) bool {

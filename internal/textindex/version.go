@@ -32,7 +32,7 @@ func (f Folder) Open() (*Version, error) {
 		}
 		v.Close()
 		// A writer may have replaced the version and swept it away.
-		if m, err = f.Manifest(); err == nil && m.Version == v.Version {
+		if m, err = f.Manifest(); err == nil && m.Name == v.Name {
 			err = failure
 		}
 	}
@@ -41,7 +41,7 @@ func (f Folder) Open() (*Version, error) {
 
 func (v *Version) open() error {
 	for _, file := range v.Files {
-		f, err := os.Open(v.folder.path(v.Version, file.Name))
+		f, err := os.Open(v.folder.path(v.Name, file.Name))
 		if errors.Is(err, fs.ErrNotExist) {
 			return v.unusable(file.Name + " is missing")
 		} else if err != nil {
@@ -55,7 +55,7 @@ func (v *Version) open() error {
 			return v.unusable(file.Name + " has the wrong size")
 		}
 	}
-	index, err := scorch.NewScorch(scorch.Name, map[string]any{"path": v.folder.path(v.Version), "read_only": true}, nil)
+	index, err := scorch.NewScorch(scorch.Name, map[string]any{"path": v.folder.path(v.Name), "read_only": true}, nil)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (v *Version) Close() {
 }
 
 // Ledger returns the path of the table in which the writer recorded what it indexed.
-func (v *Version) Ledger() string { return v.folder.path(v.Version, ledgerName) }
+func (v *Version) Ledger() string { return v.folder.path(v.Name, ledgerName) }
 
 // Doc numbers a page within a version.
 type Doc uint64

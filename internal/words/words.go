@@ -44,6 +44,9 @@ const (
 type Scanner struct {
 	// Unstemmed leaves English endings on.
 	Unstemmed bool
+	// Initials, unless it is empty, has the first bytes of the only terms that
+	// are wanted. Passing over the others is faster.
+	Initials string
 
 	bySpelling, byTerm map[string]int
 	terms              []string
@@ -59,7 +62,7 @@ func (s *Scanner) Known() int { return len(s.terms) }
 // Trim bounds the Scanner's memory. Call it between texts.
 func (s *Scanner) Trim() {
 	if len(s.bySpelling) > maxKnown {
-		*s = Scanner{Unstemmed: s.Unstemmed}
+		*s = Scanner{Unstemmed: s.Unstemmed, Initials: s.Initials}
 	}
 }
 
@@ -222,7 +225,9 @@ func (c *cutter) character(r rune, start, end int) {
 }
 
 func (c *cutter) emit(kind Kind, position, start, end int) {
-	c.stopped = c.stopped || !c.yield(Token{kind, c.scanner.id(c.word, kind), position, start, end})
+	if s := c.scanner; !c.stopped && (s.Initials == "" || strings.IndexByte(s.Initials, c.word[0]) >= 0) {
+		c.stopped = !c.yield(Token{kind, s.id(c.word, kind), position, start, end})
+	}
 	c.word = c.word[:0]
 }
 
