@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,8 @@ type marker struct {
 	wanted map[string]int
 	// follows has each two terms that are neighbours in the query.
 	follows map[[2]int]bool
+	// shown has those that are marked: not the common words that a page may lack.
+	shown map[string]bool
 }
 
 type match struct {
@@ -28,7 +31,12 @@ type match struct {
 }
 
 func newMarker(q query) *marker {
-	m := &marker{wanted: map[string]int{}, follows: map[[2]int]bool{}}
+	m := &marker{wanted: map[string]int{}, follows: map[[2]int]bool{}, shown: map[string]bool{}}
+	for _, p := range slices.Concat(q.required...) {
+		for _, t := range p.terms {
+			m.shown[t.text] = true
+		}
+	}
 	for i, t := range q.scored {
 		if _, ok := m.wanted[t.text]; !ok {
 			m.wanted[t.text] = len(m.wanted)
@@ -105,7 +113,7 @@ func (m *marker) snippet(text string) (s Snippet) {
 	}
 	done := 0
 	for token := range m.scanner.Scan(passage) {
-		if _, ok := m.wanted[m.scanner.Term(token.ID)]; ok && token.End > done {
+		if m.shown[m.scanner.Term(token.ID)] && token.End > done {
 			from := max(done, token.Start)
 			add(passage[done:from], false)
 			add(passage[from:token.End], true)

@@ -96,7 +96,7 @@ func (d *Draft) Apply(b *Batch) error {
 	}
 	batch := b.batch
 	b.batch, b.bytes = bleve.NewBatch(), 0
-	return d.index.Batch(batch)
+	return d.folder.guard(func() error { return d.index.Batch(batch) })
 }
 
 // Publish makes the draft the current version.

@@ -77,11 +77,13 @@ func (v *Version) unusable(why string) error { return &UnusableError{v.folder, w
 
 // Guard runs work that reads the version. Bleve checks no checksums, and panics
 // on some damage, which Guard makes an error.
-func (v *Version) Guard(work func() error) (err error) {
+func (v *Version) Guard(work func() error) error { return v.folder.guard(work) }
+
+func (f Folder) guard(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = v.unusable(fmt.Sprint(cause))
+			err = &UnusableError{f, fmt.Sprint(cause)}
 		}
 	}()
 	return work()
