@@ -45,6 +45,7 @@ var docs = map[string]struct{ crawled, shop bool }{
 	"docs/politeness.md": {crawled: true},
 	"docs/urls.md":       {crawled: true},
 	"docs/serve.md":      {crawled: true},
+	"docs/search.md":     {crawled: true},
 	"docs/export.md":     {crawled: true},
 }
 
