@@ -1,6 +1,7 @@
 package index_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -129,24 +130,7 @@ func TestUpdatedEqualsNew(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			site, c := trawltest.NewSite(t), trawltest.New(t)
 			vocabulary := strings.Fields("ant bee cow dog 数据 库")
-			word := func() string { return vocabulary[rng.IntN(len(vocabulary))] }
-			path := func() string { return fmt.Sprint("/", rng.IntN(12)) }
-			edit := func(at string) {
-				body := fmt.Sprintf(`<title>%s</title>%s %s <a href=%s>%s</a> <a href=%s>%s</a>`, word(), word(), word(), path(), word(), path(), word())
-				switch rng.IntN(10) {
-				case 0:
-					site.Status(at, 404)
-					return
-				case 1:
-					site.Redirect(at, 301, "/")
-					return
-				case 2:
-					body = `<meta name=robots content=noindex>` + body
-				case 3, 4:
-					body = "ant, the same as others"
-				}
-				site.File(at, "text/html; charset=utf-8", body)
-			}
+			edit := func(at string) { revise(site, at, rng, vocabulary) }
 			var all []string
 			for i := range 12 {
 				all = append(all, fmt.Sprint("/", i))
@@ -161,27 +145,55 @@ func TestUpdatedEqualsNew(t *testing.T) {
 					{"parse", "--force", segments[rng.IntN(len(segments))]},
 				}[rng.IntN(9)]
 				if t.Log(step); step == nil {
-					edit(path())
-					edit(path())
+					edit(all[rng.IntN(len(all))])
+					edit(all[rng.IntN(len(all))])
 					recrawl(c)
 				} else if r := c.Try(step...); r.Status != 0 && step[0] != "rollback" { // which may have nowhere to go
 					t.Fatal(r)
 				}
-				if rng.IntN(4) == 0 {
-					continue
-				}
-				fresh := t.TempDir()
-				updated, made := trawltest.JSON[index.Report](c, "index", c.Dir), trawltest.JSON[index.Report](c, "index", c.Dir, "--index-dir", fresh)
-				if updated.Pages != made.Pages || made.Pages == 0 || !cmp.Equal(updated.LeftOut, made.LeftOut) {
-					t.Fatalf("updated: %v; new: %v", updated, made)
-				}
-				for _, query := range append([]string{"-nothing", `"ant bee"`, "cow dog"}, vocabulary...) {
-					if diff := cmp.Diff(find(t, c.Dir, fresh, query), find(t, c.Dir, "", query)); diff != "" {
-						t.Fatalf("%s (-new +updated):\n%s", query, diff)
-					}
+				if rng.IntN(4) > 0 {
+					compareWithNew(t, c, append([]string{"-nothing", `"ant bee"`, "cow dog"}, vocabulary...))
 				}
 			}
 		})
+	}
+}
+
+// revise changes one of the pages /0 to /11, in any way that bears on the index.
+func revise(site *trawltest.Site, at string, rng *rand.Rand, vocabulary []string) {
+	word := func() string { return vocabulary[rng.IntN(len(vocabulary))] }
+	link := func() string { return fmt.Sprintf(" <a href=/%d>%s</a>", rng.IntN(12), word()) }
+	body := fmt.Sprintf("<title>%s</title>%s %s", word(), word(), word()) + link() + link()
+	switch rng.IntN(10) {
+	case 0:
+		site.Status(at, 404)
+		return
+	case 1:
+		site.Redirect(at, 301, "/")
+		return
+	case 2:
+		body = `<meta name=robots content=noindex>` + body
+	case 3, 4:
+		body = "ant, the same as others"
+	}
+	site.File(at, "text/html; charset=utf-8", body)
+}
+
+func compareWithNew(t *testing.T, c *trawltest.Crawl, queries []string) {
+	r := c.Try("index", c.Dir, "--json")
+	var updated index.Report
+	if err := json.Unmarshal([]byte(r.Stdout), &updated); err != nil || strings.Contains(r.Stderr, "afresh") {
+		t.Fatalf("the index was not updated: %+v", r)
+	}
+	fresh := t.TempDir()
+	made := trawltest.JSON[index.Report](c, "index", c.Dir, "--index-dir", fresh)
+	if updated.Pages != made.Pages || made.Pages == 0 || !cmp.Equal(updated.LeftOut, made.LeftOut) {
+		t.Fatalf("updated: %v; new: %v", updated, made)
+	}
+	for _, query := range queries {
+		if diff := cmp.Diff(find(t, c.Dir, fresh, query), find(t, c.Dir, "", query)); diff != "" {
+			t.Fatalf("%s (-new +updated):\n%s", query, diff)
+		}
 	}
 }
 
