@@ -29,6 +29,7 @@ import (
 	"example.com/trawl/internal/serve"
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/suggest"
+	"example.com/trawl/internal/transfer"
 	"example.com/trawl/internal/trial"
 	"example.com/trawl/internal/updatedb"
 )
@@ -59,7 +60,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
 		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB, serve.Command)
 	group("Searching", index.Command, search.Command)
-	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, rank.Command, gc.Command)
+	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, rank.Command, gc.Command, transfer.Command)
 	return root
 }
 

@@ -23,7 +23,7 @@ type workFolder struct {
 }
 
 func workFolderOf(opts Options) workFolder {
-	return workFolder{opts.Store, opts.Dir.Segments(), storage.Join(opts.Dir.Segments(), ".gc")}
+	return workFolder{opts.Store, opts.Dir.Segments(), opts.Dir.GCWork()}
 }
 
 func (w workFolder) staged(elements ...string) string {

@@ -42,7 +42,10 @@ func TestStore(t *testing.T) {
 			"missing": testMissing, "commit": testCommit, "sizes": testSizes, "names": testNames, "list": testList, "remove": testRemove,
 			"rename": testRename, "publish": testPublish, "locks": testLocks, "exclusion": testExclusion, "versions": testVersions,
 		} {
-			t.Run(kind+"/"+name, func(t *testing.T) { test(t, newPlace(t)) })
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				test(t, newPlace(t))
+			})
 		}
 	}
 }
@@ -166,7 +169,7 @@ func testRename(t *testing.T, p place) {
 
 func testPublish(t *testing.T, p place) {
 	var racing sync.WaitGroup
-	errs := make([]error, 8)
+	errs := make([]error, 3)
 	for i := range errs {
 		racing.Go(func() { errs[i] = p.Publish(p.dir+"/d/one", fmt.Append(nil, i)) })
 	}

@@ -45,7 +45,9 @@ type Tx struct {
 // Begin locks an existing store.
 func Begin(store storage.Store, root string, layout Layout) (*Tx, error) {
 	// Looking first keeps a mistyped path from being created for the lock.
-	if _, err := Open(store, root, layout.Kind); err != nil {
+	if _, err := CurrentVersion(store, root); errors.Is(err, fs.ErrNotExist) {
+		return nil, withoutCurrent(store, root, layout.Kind)
+	} else if err != nil {
 		return nil, err
 	}
 	return BeginOrCreate(store, root, layout)
@@ -167,7 +169,7 @@ func (tx *Tx) Commit(command string, now time.Time, keep int) error {
 		return tx.commitToBucket(m, keep)
 	}
 	for _, folder := range slices.Sorted(maps.Keys(m.Tables)) {
-		parts, err := tx.gather(storage.Join(tx.Dir, folder), m.Tables[folder])
+		parts, err := gather(tx.store, storage.Join(tx.Dir, folder), m.Tables[folder])
 		if err != nil {
 			return err
 		}
@@ -185,12 +187,12 @@ func (tx *Tx) Commit(command string, now time.Time, keep int) error {
 }
 
 // gather makes a folder hold exactly these parts, and marks it finished.
-func (tx *Tx) gather(dir string, parts []Part) ([]Part, error) {
+func gather(store storage.Store, dir string, parts []Part) ([]Part, error) {
 	parts = slices.Clone(parts)
 	wanted := map[string]bool{}
 	for i, p := range parts {
 		if to := storage.Join(dir, p.Name); p.Path != to {
-			if err := tx.store.Share(p.Path, to); errors.Is(err, fs.ErrNotExist) {
+			if err := store.Share(p.Path, to); errors.Is(err, fs.ErrNotExist) {
 				return nil, storage.Missing(p.Path)
 			} else if err != nil {
 				return nil, err
@@ -198,13 +200,13 @@ func (tx *Tx) gather(dir string, parts []Part) ([]Part, error) {
 		}
 		wanted[p.Name], parts[i].Path = true, ""
 	}
-	err := storage.RemoveWhere(tx.store, dir, func(name string) bool {
+	err := storage.RemoveWhere(store, dir, func(name string) bool {
 		return path.Ext(storage.Target(name)) == ".parquet" && !wanted[name]
 	})
 	if err != nil {
 		return nil, err
 	}
-	return parts, storage.WriteFile(tx.store, storage.Join(dir, table.Success), nil)
+	return parts, storage.WriteFile(store, storage.Join(dir, table.Success), nil)
 }
 
 // Prune drops all but the latest keep versions and the one that a rollback

@@ -1,8 +1,10 @@
 package views
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 	"sync"
@@ -21,6 +23,22 @@ func Follow(store storage.Store, root string) error {
 		return nil
 	}
 	return writeInBucket(store, dir)
+}
+
+// Copy copies a views.sql, though never over a file that Trawl did not write,
+// and returns its size.
+func Copy(store storage.Store, from, to string) (int64, error) {
+	text, err := storage.ReadFile(store, from)
+	if err != nil {
+		return 0, err
+	}
+	old, err := storage.ReadFile(store, to)
+	if err == nil && !bytes.HasPrefix(old, []byte(header)) {
+		return 0, fmt.Errorf("%s is there already, and Trawl did not write it; copy to another name", to)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	return int64(len(text)), storage.WriteFile(store, to, text)
 }
 
 // writeInBucket names the files of the current versions. No one lock covers
