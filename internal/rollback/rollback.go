@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -263,23 +264,23 @@ func setAside(opts Options, p *plan) ([]string, error) {
 	return moved, nil
 }
 
-// dropHalfMoved clears what a move on S3 leaves when it is cut short: part of
-// the copy, or else part of the original.
+// dropHalfMoved clears what a move on S3 leaves when it is cut short: the
+// copy while the original is whole, or else the rest of the original.
 func dropHalfMoved(opts Options, p *plan) error {
 	if !storage.IsS3(string(opts.Dir)) {
 		return nil
 	}
 	for _, name := range p.Undone {
 		from, to := storage.Join(opts.Dir.Segments(), name), storage.Join(opts.Dir.Undone(), name)
-		copied, err := storage.Exists(opts.Store, storage.Join(to, segment.InfoName))
-		if err != nil {
-			return err
-		}
-		switch _, err = segment.Open(opts.Store, from); {
-		case segment.IsMissing(err):
+		original, err := segment.Open(opts.Store, from)
+		if segment.IsMissing(err) {
 			err = opts.Store.Remove(from)
-		case err == nil && !copied:
-			err = opts.Store.Remove(to)
+		} else if err == nil {
+			var copied segment.Info
+			copied, err = storage.ReadJSON[segment.Info](opts.Store, storage.Join(to, segment.InfoName))
+			if errors.Is(err, fs.ErrNotExist) || err == nil && copied.Created.Equal(original.Created) {
+				err = opts.Store.Remove(to)
+			}
 		}
 		if err != nil && !storage.IsDamaged(err) {
 			return err

@@ -2,15 +2,20 @@ package s3test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/app"
+	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/trawltest"
@@ -22,7 +27,25 @@ var shared struct {
 	err    error
 }
 
+// programs are what this binary stands in for, by the name that it is run under.
+var programs = map[string]func(args []string) error{
+	"trawl": func([]string) error {
+		os.Exit(cli.Main(cli.System(), app.Command))
+		return nil
+	},
+	"reader": func(args []string) error { return reader(args[0]) },
+	"duckdb": duckDB,
+}
+
 func TestMain(m *testing.M) {
+	if program := programs[filepath.Base(os.Args[0])]; program != nil {
+		if err := program(os.Args[1:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	// The tests wait for the server far more than they compute.
+	_ = flag.Set("test.parallel", "16")
 	status := m.Run()
 	if shared.server != nil {
 		shared.server.Close()

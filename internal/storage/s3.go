@@ -111,16 +111,16 @@ func (s s3) removeFolder(dir string, files []Info) error {
 			own = append(own, f.Name)
 		}
 	}
-	if err := s.RemoveFiles(dir, below); err != nil {
+	if err := s.RemoveFiles(dir, append(below, folderKeys(below)...)); err != nil {
 		return err
 	}
-	return s.RemoveFiles(dir, append(own, folderKeys(below)...))
+	return s.RemoveFiles(dir, append(own, "")) // the last is the key of the folder itself
 }
 
-// folderKeys names the folders of some files, innermost first, and the folder
-// that they are relative to. Some servers go on listing an empty one otherwise.
+// folderKeys names the folders of some files, innermost first. Some servers go
+// on listing an empty folder until its key is deleted.
 func folderKeys(files []string) []string {
-	keys := map[string]bool{"": true}
+	keys := map[string]bool{}
 	for _, name := range files {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			keys[dir+"/"] = true

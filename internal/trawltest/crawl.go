@@ -29,6 +29,7 @@ type Crawl struct {
 	Defines []string
 
 	tb    testing.TB
+	home  string
 	shift atomic.Int64
 }
 
@@ -37,7 +38,7 @@ func New(tb testing.TB) *Crawl {
 	dir := filepath.Join(tb.TempDir(), "crawl")
 	c := &Crawl{
 		Dir: dir, CrawlDB: dir + "/crawldb", LinkDB: dir + "/linkdb", Segments: dir + "/segments",
-		Defines: []string{"fetch.delay=0", "fetch.backoff=1ms"}, tb: tb,
+		Defines: []string{"fetch.delay=0", "fetch.backoff=1ms"}, tb: tb, home: filepath.Dir(dir),
 	}
 	c.World = cli.World{
 		Store: storage.Disk{}, Stdin: strings.NewReader(""), Getenv: func(string) string { return "" },
@@ -95,11 +96,19 @@ func (c *Crawl) Crawl(args ...string) string {
 // "crawl/", and returns its path.
 func (c *Crawl) Write(name, text string) string {
 	c.tb.Helper()
-	path := filepath.Join(c.Dir, "..", name)
+	path := filepath.Join(c.local(), name)
 	if err := storage.WriteFile(storage.Disk{}, path, []byte(text)); err != nil {
 		c.tb.Fatal(err)
 	}
 	return path
+}
+
+// local returns the folder that holds the crawl or, for one on S3, stands in for that.
+func (c *Crawl) local() string {
+	if storage.IsS3(c.Dir) {
+		return c.home
+	}
+	return filepath.Dir(c.Dir)
 }
 
 // Records returns the CrawlDB by URL.
@@ -124,7 +133,7 @@ func (c *Crawl) SQL(query string) []string {
 	c.tb.Helper()
 	cmd := exec.Command(testenv.Program(c.tb, "duckdb"), "-init", os.DevNull, "-batch", "-list", "-noheader", "-c", query)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = filepath.Dir(c.Dir), &stderr
+	cmd.Dir, cmd.Stderr = c.local(), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		c.tb.Fatalf("%s: %v\n%s", query, err, &stderr)

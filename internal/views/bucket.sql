@@ -2,6 +2,8 @@
 -- Views: urls, pages, links, fetches, changes.
 -- It names the files of one version, so copy it again when the crawl has moved on.
 
+LOAD httpfs;
+
 -- DuckDB takes its keys from the AWS variables, but not the endpoint, and only
 -- its command line has getenv. A secret of your own wins over these settings.
 SET VARIABLE trawl_endpoint = (
