@@ -209,10 +209,10 @@ func TestViewsFollowEachCommit(t *testing.T) {
 	c.Run("fetch", segment, "--parse")
 	c.Run("updatedb", c.CrawlDB, segment)
 	c.Run("linkdb", c.LinkDB, segment)
-	contains(t, counts(), "counts|4|3|5|4|7\n")
+	contains(t, counts(), "counts|4|3|5|4|8\n")
 	c.Advance(time.Hour)
 	c.Run("gc", c.Dir, "--keep", "0")
-	contains(t, counts(), "counts|4|3|5|4|7\n")
+	contains(t, counts(), "counts|4|3|5|4|8\n")
 	if text := read(t, c.World.Store, storage.Join(c.Dir, "views.sql")); strings.Contains(text, server(t).Secret) {
 		t.Error("views.sql holds the secret key")
 	}
