@@ -191,4 +191,10 @@ func (s *S3Server) Kill() {
 func (s *S3Server) Close() {
 	s.Kill()
 	os.RemoveAll(s.dir)
+	// No flag moves these sockets, which a killed server leaves behind.
+	for _, arg := range s.args {
+		if service, port, ok := strings.Cut(arg[1:], ".port.grpc="); ok {
+			os.Remove("/tmp/seaweedfs-" + service + "-grpc-" + port + ".sock")
+		}
+	}
 }
