@@ -28,6 +28,9 @@ func (f Folder) LinkDB() string { return storage.Join(string(f), versioned.LinkD
 // Segments returns the folder of the segments.
 func (f Folder) Segments() string { return storage.Join(string(f), "segments") }
 
+// Index returns the usual folder of the search index.
+func (f Folder) Index() string { return storage.Join(string(f), "index") }
+
 // Open returns the current version of the CrawlDB.
 func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
 	db, err := versioned.Open(store, f.CrawlDB(), versioned.CrawlDB)
@@ -40,10 +43,10 @@ func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
 	return db, err
 }
 
-// RefusePart returns an error if f is the CrawlDB, the LinkDB or the segments of a crawl folder.
+// RefusePart returns an error if f is the CrawlDB, the LinkDB, the segments or the index of a crawl folder.
 func (f Folder) RefusePart(store storage.Store) error {
 	parent := Folder(storage.Join(string(f), ".."))
-	if !slices.Contains([]string{parent.CrawlDB(), parent.LinkDB(), parent.Segments()}, storage.Clean(string(f))) {
+	if !slices.Contains([]string{parent.CrawlDB(), parent.LinkDB(), parent.Segments(), parent.Index()}, storage.Clean(string(f))) {
 		return nil
 	}
 	if isCrawl, err := versioned.Exists(store, parent.CrawlDB()); !isCrawl {

@@ -93,10 +93,13 @@ func TestQueries(t *testing.T) {
 		}
 	}
 	for query, want := range map[string]string{
-		"mooring the quay": "High water is at noon. Boats are [moored] by the [quay].",
-		"数据库":              "如何备份[数据库]。使用ＰｏｓｔｇｒｅＳＱＬ１５的工具。",
-		"postgresql15 工":   "如何备份数据库。使用[ＰｏｓｔｇｒｅＳＱＬ１５]的[工]具。",
-		"title:tide":       "High water is at noon. Boats are moored by the quay.",
+		"mooring the quay":   "High water is at noon. Boats are [moored] by the [quay].",
+		"数据库":                "如何备份[数据库]。使用ＰｏｓｔｇｒｅＳＱＬ１５的工具。",
+		"postgresql15 工":     "如何备份数据库。使用[ＰｏｓｔｇｒｅＳＱＬ１５]的[工]具。",
+		`"the tide" os.path`: "The water is high when [the tide] turns. See a:b and [os.path].",
+		`"tide tables" quay`: "High water is at noon. Boats are moored by the [quay].",
+		`"备份数据"`:             "如何[备份数据]库。使用ＰｏｓｔｇｒｅＳＱＬ１５的工具。",
+		"title:tide":         "High water is at noon. Boats are moored by the quay.",
 	} {
 		results, err := index.Search(t.Context(), query, 1, 0)
 		if err != nil || len(results.Hits) != 1 || marked(results.Hits[0].Snippet) != want {
@@ -164,11 +167,14 @@ func TestSnippetsOfLongPages(t *testing.T) {
 	c, _ := crawled(t, map[string]page{
 		"english": {text: "A red sky. " + filler + "The kite is red. " + filler + "A red kite flew. " + filler},
 		"chinese": {text: strings.Repeat("没有内容", 500) + "红色风筝" + strings.Repeat("没有内容", 500)},
+		"repeats": {text: "To be or not. " + filler + "To be or not to be. " + filler},
+		"titled":  {title: "Blue moon", text: "The moon rose."},
 		"word":    {text: strings.Repeat("é", 5000)},
 	})
 	index := open(t, c)
 	for query, want := range map[string]string{
 		"red kite": `^… .* A \[red\] \[kite\] flew\. .* …$`, "风筝": `^… \p{Han}+红色\[风筝\]\p{Han}+ …$`, strings.Repeat("e", 70): `^\[é+\] …$`,
+		`"to be or not to be"`: `^… .* \[To be or not to be\]\. `, `"blue moon"`: `^The \[moon\] rose\.$`,
 	} {
 		results, err := index.Search(t.Context(), query, 1, 0)
 		if err != nil || len(results.Hits) == 0 {
@@ -211,6 +217,7 @@ func TestCommand(t *testing.T) {
 		{[]string{c.Dir, "kite", "--limit"}, 2, `^$`, "needs an argument"},
 		{[]string{c.Dir}, 2, `^$`, "too few arguments"},
 		{[]string{"--help"}, 0, "Usage", ""},
+		{[]string{c.Dir + "/index", "kite"}, 2, `^$`, "did you mean " + c.Dir + "?"},
 		{[]string{c.Dir + "x", "kite"}, 2, `^$`, "holds no crawl"},
 		{[]string{c.Dir, "kite", "--index-dir", c.Dir + "/none"}, 2, `^$`, "trawl index " + c.Dir + " --index-dir"},
 	} {

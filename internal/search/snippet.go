@@ -21,8 +21,10 @@ type marker struct {
 	wanted map[string]int
 	// follows has each two terms that are neighbours in the query.
 	follows map[[2]int]bool
-	// shown has those that are marked: not the common words that a page may lack.
-	shown map[string]bool
+	// most is the worth of a passage that has the whole query.
+	most int
+	// shown has what is marked: not the common words that a page may lack.
+	shown []phrase
 }
 
 type match struct {
@@ -31,12 +33,7 @@ type match struct {
 }
 
 func newMarker(q query) *marker {
-	m := &marker{wanted: map[string]int{}, follows: map[[2]int]bool{}, shown: map[string]bool{}}
-	for _, p := range slices.Concat(q.required...) {
-		for _, t := range p.terms {
-			m.shown[t.text] = true
-		}
-	}
+	m := &marker{wanted: map[string]int{}, follows: map[[2]int]bool{}, shown: slices.Concat(q.required...)}
 	for i, t := range q.scored {
 		if _, ok := m.wanted[t.text]; !ok {
 			m.wanted[t.text] = len(m.wanted)
@@ -46,6 +43,7 @@ func newMarker(q query) *marker {
 			m.follows[[2]int{m.wanted[q.scored[i-1].text], m.wanted[t.text]}] = true
 		}
 	}
+	m.most = len(m.wanted) + len(q.scored) - 1
 	return m
 }
 
@@ -68,7 +66,7 @@ func (m *marker) best(text string) (best []match) {
 			window = window[1:]
 		}
 		if worth := m.worth(window, seen); worth > bestWorth {
-			if best, bestWorth = window, worth; worth >= 2*len(m.wanted)-1 {
+			if best, bestWorth = window, worth; worth >= m.most {
 				break
 			}
 		}
@@ -96,8 +94,10 @@ func (m *marker) worth(window []match, seen []bool) (worth int) {
 
 func (m *marker) snippet(text string) (s Snippet) {
 	start, needed := 0, 0
-	if best := m.best(text); best != nil {
-		start, needed = lead(text, best[0].Start), best[len(best)-1].End
+	if len(text) > snippetBytes {
+		if best := m.best(text); best != nil {
+			start, needed = lead(text, best[0].Start), best[len(best)-1].End
+		}
 	}
 	end := tail(text, min(needed, start+snippetBytes-utf8.UTFMax), start+snippetBytes)
 	passage := oneLine(text[start:end])
@@ -112,12 +112,12 @@ func (m *marker) snippet(text string) (s Snippet) {
 		add("… ", false)
 	}
 	done := 0
-	for token := range m.scanner.Scan(passage) {
-		if m.shown[m.scanner.Term(token.ID)] && token.End > done {
-			from := max(done, token.Start)
+	for _, mark := range m.marks(passage) {
+		if mark.end > done {
+			from := max(done, mark.start)
 			add(passage[done:from], false)
-			add(passage[from:token.End], true)
-			done = token.End
+			add(passage[from:mark.end], true)
+			done = mark.end
 		}
 	}
 	add(passage[done:], false)
@@ -125,6 +125,40 @@ func (m *marker) snippet(text string) (s Snippet) {
 		add(" …", false)
 	}
 	return s
+}
+
+// span is a stretch of bytes.
+type span struct{ start, end int }
+
+// marks returns what to mark in a passage, by start. A phrase is marked as a
+// whole, and its words alone only if the passage lacks it.
+func (m *marker) marks(passage string) (all []span) {
+	found := map[term]span{}
+	for token := range m.scanner.Scan(passage) {
+		found[term{m.scanner.Term(token.ID), token.Position}] = span{token.Start, token.End}
+	}
+	for _, p := range m.shown {
+		var whole, parts []span
+		for at, s := range found {
+			if slices.ContainsFunc(p.terms, func(t term) bool { return t.text == at.text }) {
+				parts = append(parts, s)
+			}
+			lacks := func(t term) bool {
+				next, ok := found[term{t.text, at.position + t.position - p.terms[0].position}]
+				s.end = next.end
+				return !ok
+			}
+			if at.text == p.terms[0].text && !slices.ContainsFunc(p.terms, lacks) {
+				whole = append(whole, s)
+			}
+		}
+		if whole == nil {
+			whole = parts
+		}
+		all = append(all, whole...)
+	}
+	slices.SortFunc(all, func(a, b span) int { return a.start - b.start })
+	return all
 }
 
 // lead returns where a passage should start to show what is at an offset: at the

@@ -7,12 +7,14 @@
 package textindex
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
 
+	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/storage"
 )
 
@@ -34,10 +36,7 @@ type Folder string
 
 // Of returns the folder of a crawl's index: the one given, or else the usual one.
 func Of(crawlDir, given string) Folder {
-	if given != "" {
-		return Folder(given)
-	}
-	return Folder(storage.Join(crawlDir, "index"))
+	return Folder(cmp.Or(given, folder.Folder(crawlDir).Index()))
 }
 
 func (f Folder) path(names ...string) string {
