@@ -4,9 +4,8 @@ import (
 	"net/url"
 	"strings"
 
-	"golang.org/x/net/idna"
-
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/urls"
 )
 
 // site is the value of a site: item. Its port and path may be empty.
@@ -22,10 +21,7 @@ func parseSite(text string) (s site) {
 	if i := strings.LastIndexByte(host, ':'); i > strings.LastIndexByte(host, ']') {
 		host, s.port = host[:i], host[i:]
 	}
-	s.host = strings.ToLower(strings.Trim(host, "*."))
-	if ascii, err := idna.Lookup.ToASCII(s.host); err == nil {
-		s.host = ascii
-	}
+	s.host = urls.TypedHost(strings.Trim(host, "*."))
 	if path != "" {
 		s.path = unescape("/" + path)
 	}

@@ -168,7 +168,9 @@ func TestLongListsArePaged(t *testing.T) {
 	slices.Sort(urls)
 	same(t, "the largest", s.texts("/hosts", "td:first-child")[:2], []string{"h0700.example", "h0000.example"})
 	same(t, "filtered", s.texts("/hosts?filter=H111&sort=host&order=asc", "td:first-child"), hosts[1110:])
-	same(t, "a host's URLs", s.all("/urls?host=h0700.example", "td .url"), urls[700:761])
+	for _, host := range []string{"h0700.example", "H0700.example:80", "http://h0700.example/a", "ｈ0700。example"} {
+		same(t, "the URLs of "+host, s.all("/urls?host="+url.QueryEscape(host), "td .url"), urls[700:761])
+	}
 	same(t, "URLs", s.all("/urls", "td .url"), urls)
 	slices.Reverse(hosts)
 	same(t, "hosts", s.all("/hosts?sort=host&order=desc", "td:first-child"), hosts)
@@ -206,8 +208,9 @@ func TestBadQueriesSayWhatIsWrong(t *testing.T) {
 	s := start(t, c)
 	for query, want := range map[string]string{
 		"hosts?page=0": "400 page must be", "hosts?page=99999999999999999999": "400 page must be", "hosts?sort=x": "400 sort must be one of host,",
-		"segments?order=up": "400 order must be", "urls?status=x": "400 status must be", "changes?since=x": "400 since: give a segment",
+		"segments?order=up": "400 order must be", "urls?status=x": "400 status must be one of fetched, ", "changes?since=x": "400 since: give a segment",
 		"changes?change=x": "400 change must be", "url": "400 say which URL", "records?table=../x": "404 the crawl has no such", "nowhere": "404 there is no",
+		"search?q=100%": "400 the query cannot be read", "url?url=http://a.example/b;c": "400 the query cannot be read",
 	} {
 		code, body := s.try("/api/" + query)
 		pageCode, page := s.try("/" + query)

@@ -111,7 +111,9 @@ func route[T any](s *server, mux *http.ServeMux, p page, read func(context.Conte
 		pattern = "/{$}"
 	}
 	handler := func(w http.ResponseWriter, r *http.Request) {
-		if data, err := answer(s, r, read); err != nil {
+		if _, err := url.ParseQuery(r.URL.RawQuery); err != nil { // or the parameter would be taken for absent
+			s.fail(w, r, badQuery("the query cannot be read (%v); write %% as %%25, and ; as %%3B", err))
+		} else if data, err := answer(s, r, read); err != nil {
 			s.fail(w, r, err)
 		} else {
 			respond(s, w, r, http.StatusOK, p, layout, data)

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"example.com/trawl/internal/lookup"
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/urlkey"
+	"example.com/trawl/internal/urls"
 	"example.com/trawl/internal/versioned"
 )
 
@@ -44,14 +46,22 @@ type urlsKey struct {
 }
 
 func (s *server) readURLs(ctx context.Context, r request) (urlList, error) {
-	key := urlsKey{r.version, strings.ToLower(strings.TrimSpace(r.Get("host"))), r.Get("reason"), r.Get("from"), crawldb.Status(r.Get("status"))}
+	key := urlsKey{r.version, hostOf(r.Get("host")), r.Get("reason"), r.Get("from"), crawldb.Status(r.Get("status"))}
 	if key.status != "" && !slices.Contains(statuses(), key.status) {
-		return urlList{}, badQuery("status must be one of %v", statuses())
+		return urlList{}, badQuery("status must be one of %s", strings.ReplaceAll(strings.Trim(fmt.Sprint(statuses()), "[]"), " ", ", "))
 	}
 	if first := urlkey.First(key.host); key.host != "" && (key.from == "" || urlkey.Compare(key.from, first) < 0) {
 		key.from = first
 	}
 	return s.urls.get(ctx, s, key, untilReplaced, func() (urlList, error) { return s.scanURLs(ctx, r.crawlDB, key) })
+}
+
+// hostOf takes a host as people paste it: perhaps with a port, or in a whole URL.
+func hostOf(text string) string {
+	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	return urls.TypedHost(urlkey.Host(text))
 }
 
 func (s *server) scanURLs(ctx context.Context, crawlDB *versioned.Snapshot, key urlsKey) (urlList, error) {

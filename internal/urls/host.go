@@ -32,6 +32,14 @@ func newParser() whatwg.Parser {
 	)
 }
 
+// TypedHost returns a host that a person typed as it stands in a normal URL.
+func TypedHost(host string) string {
+	if ascii, ok := asciiHost(host); ok {
+		host = ascii
+	}
+	return strings.ToLower(host)
+}
+
 func asciiHost(host string) (string, bool) {
 	if strings.HasPrefix(host, "[") {
 		// The library takes any number of brackets.
