@@ -9,8 +9,11 @@ package trawl
 import (
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"example.com/trawl/internal/app"
 	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/cluster"
 	"example.com/trawl/plugin"
 )
 
@@ -18,5 +21,7 @@ import (
 func Main(plugins ...plugin.Plugin) {
 	world := cli.System()
 	world.Plugins = plugins
-	os.Exit(cli.Main(world, app.Command))
+	os.Exit(cli.Main(world, func(a *cli.App) *cobra.Command {
+		return app.With(a, cluster.CrawlCommand, cluster.HarvestCommand, cluster.WorkerCommand)
+	}))
 }

@@ -34,8 +34,12 @@ import (
 	"example.com/trawl/internal/updatedb"
 )
 
-// Command returns the trawl command.
-func Command(app *cli.App) *cobra.Command {
+// Command returns the trawl command for one machine.
+func Command(app *cli.App) *cobra.Command { return With(app, crawl.Command, harvest.Command) }
+
+// With returns the trawl command, given those that drive whole crawls. They are
+// arguments so that a test need not link a cluster's libraries.
+func With(app *cli.App, drivers ...cli.Builder) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "trawl",
 		Short: "A batch web crawler whose stages meet only through Parquet files",
@@ -55,7 +59,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Whole crawls", crawl.Command, crawl.ResumeCommand, harvest.Command, initCommand, pluginsCommand)
+	group("Whole crawls", append(drivers, crawl.ResumeCommand, initCommand, pluginsCommand)...)
 	group("Stages", inject.Command, generate.Command, fetch.Command, parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", status.Command, explain.Command, trial.Command, changes.Command, export.Command,
 		readers.ReadDB, readers.ReadSeg, readers.ReadLinkDB, serve.Command)

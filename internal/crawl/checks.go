@@ -32,7 +32,7 @@ func (d *driver) readLastRun() (err error) {
 // recordRun says how the settings differ from the last run's, and records these.
 func (d *driver) recordRun() (folder.Run, error) {
 	last := d.last
-	run := folder.Run{Started: d.start.UTC(), Settings: d.Settings.Values(), AddDays: d.Ahead.Hours() / 24}
+	run := folder.Run{Started: d.Start.UTC(), Settings: d.Settings.Values(), AddDays: d.Ahead.Hours() / 24}
 	maps.DeleteFunc(run.Settings, func(key, _ string) bool { return strings.HasPrefix(key, "scope.") })
 	run.Settings["plugins"] = cmp.Or(d.Plugins.Names(), "none")
 	if last.Settings != nil {
@@ -40,8 +40,8 @@ func (d *driver) recordRun() (folder.Run, error) {
 			run.Started = last.Started
 		}
 		// --add-days would make due again what the run that was cut short has fetched.
-		if last.CutShort() && run.AddDays > 0 && run.AddDays == last.AddDays && last.Started.Before(d.start) {
-			d.asOf = last.Started
+		if last.CutShort() && run.AddDays > 0 && run.AddDays == last.AddDays && last.Started.Before(d.Start) {
+			d.AsOf = last.Started
 		}
 		if changed := differences(last.Settings, run.Settings); len(changed) > 0 {
 			d.Note("settings differ from the last run's: " + strings.Join(changed, "; "))
@@ -112,7 +112,7 @@ func (d *driver) seedFate(snapshot *versioned.Snapshot) (seedFate, error) {
 
 // checkSeeds fails a new crawl that has tried its seeds and could fetch none.
 func (d *driver) checkSeeds() error {
-	if d.established {
+	if d.Established {
 		return nil
 	}
 	snapshot, err := d.Dir.Open(d.Store)

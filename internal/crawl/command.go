@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,10 @@ import (
 )
 
 // Command returns the crawl command.
-func Command(app *cli.App) *cobra.Command {
+func Command(app *cli.App) *cobra.Command { return CommandWith(app, Run) }
+
+// CommandWith is Command with another way to run.
+func CommandWith(app *cli.App, run func(context.Context, Options) (Report, error)) *cobra.Command {
 	opts := Options{Stdin: app.Stdin, Progress: app.Console.Progress}
 	cmd := &cobra.Command{
 		Use:   "crawl [URL...]",
@@ -28,7 +32,7 @@ discovered since. Run it again to resume, and to recrawl what has fallen due.`,
 			if opts.Env, err = app.Env(string(opts.Dir)); err != nil {
 				return err
 			}
-			return finish(app)(Run(cmd.Context(), opts))
+			return finish(app)(run(cmd.Context(), opts))
 		},
 	}
 	cmd.Flags().StringArrayVar(&opts.Seeds, "seeds", nil, "inject the seeds in `PATH`: a file, a folder, or - for stdin; may be repeated")

@@ -15,12 +15,13 @@ import (
 	"example.com/trawl/internal/linkdb"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/textindex"
 	"example.com/trawl/internal/updatedb"
 	"example.com/trawl/internal/views"
 )
 
-// Options says what to crawl and when to stop. A limit of 0 is no limit.
+// Options says what to crawl and when to stop.
 type Options struct {
 	stage.Env
 	Dir folder.Folder
@@ -28,42 +29,64 @@ type Options struct {
 	URLs, Seeds []string
 	Stdin       io.Reader
 
-	Rounds, TopN, MaxPages int
-	Ahead, TimeLimit       time.Duration
-	Progress               func(line string)
+	Limits
+	// Partitions is how many lists a round is cut into, or 0 for one.
+	Partitions int
+	Progress   func(line string)
 	// Index ends the run by updating the search index, which IndexDir may put outside Dir.
 	Index    bool
 	IndexDir string
 }
 
+// Limits say what is due and when to stop. A limit of 0 is no limit.
+type Limits struct {
+	Rounds, TopN, MaxPages int
+	Ahead, TimeLimit       time.Duration
+}
+
+// Memory is what a run carries from one round to the next.
+type Memory struct {
+	// Start is when it began. URLs tried since AsOf are not tried again.
+	Start, AsOf time.Time
+	Run         folder.Run
+	// Listed counts the URLs of its segments, for --max-pages.
+	Listed int
+	// Established says that the crawl had a page before.
+	Established bool
+	// Unfinished are the segments that earlier runs left.
+	Unfinished []string
+	Report     Report
+}
+
 // driver is a crawl under way.
 type driver struct {
 	Options
-	session  *fetch.Session
-	start    time.Time
-	deadline time.Time
-	report   Report
-	// last is the run before this one. URLs tried since asOf are not tried again.
-	last folder.Run
-	asOf time.Time
-	// listed counts the URLs of this run's segments, for --max-pages.
-	listed int
-	// established says that the crawl had a page before this run.
-	established bool
-	unlock      func()
+	*Memory
+	session *fetch.Session
+	// sorted, if set, are the seeds.
+	sorted *inject.Sorted
+	// last is the run before this one.
+	last   folder.Run
+	unlock func()
 }
 
-func begin(opts Options) (*driver, error) {
+func begin(opts Options, m *Memory) (*driver, error) {
 	session, err := fetch.NewSession(opts.Env)
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{Options: opts, session: session, start: opts.Now().Truncate(time.Microsecond), report: Report{Dir: string(opts.Dir)}, unlock: func() {}}
-	d.asOf = d.start
-	if opts.TimeLimit > 0 {
-		d.deadline = d.start.Add(opts.TimeLimit)
+	if m.Start.IsZero() {
+		m.Start = opts.Now().Truncate(time.Microsecond)
+		m.AsOf, m.Report.Dir = m.Start, string(opts.Dir)
 	}
-	return d, nil
+	return &driver{Options: opts, Memory: m, session: session, unlock: func() {}}, nil
+}
+
+func (d *driver) deadline() time.Time {
+	if d.TimeLimit == 0 {
+		return time.Time{}
+	}
+	return d.Start.Add(d.TimeLimit)
 }
 
 func (d *driver) lock() error {
@@ -82,47 +105,70 @@ func (d *driver) close() {
 // Run injects the seeds, finishes what an earlier run left, fetches round after
 // round, and inverts the links.
 func Run(ctx context.Context, opts Options) (Report, error) {
-	if opts.Index { // before the crawl, which may take days
-		if err := textindex.Of(string(opts.Dir), opts.IndexDir).Check(); err != nil {
-			return Report{}, err
-		}
+	if err := opts.checkIndex(); err != nil {
+		return Report{}, err
 	}
-	d, err := begin(opts)
+	d, err := begin(opts, &Memory{})
 	if err != nil {
 		return Report{}, err
 	}
 	defer d.close()
-	if err := d.inject(ctx); err != nil {
-		return d.report, err
+	for done := false; !done; {
+		if done, err = d.step(ctx); err != nil {
+			return d.Report, err
+		}
 	}
-	run, err := d.recordRun()
-	if err != nil {
-		return d.report, err
+	return d.conclude(ctx)
+}
+
+// checkIndex comes before the crawl, which may take days.
+func (o Options) checkIndex() error {
+	if !o.Index {
+		return nil
 	}
-	if err := d.resume(ctx); err != nil {
-		return d.report, err
-	}
-	if err := d.loop(ctx); err != nil {
-		return d.report, err
+	return textindex.Of(string(o.Dir), o.IndexDir).Check()
+}
+
+// step does the next thing: the seeds, one segment, or the links.
+func (d *driver) step(ctx context.Context) (done bool, err error) {
+	switch {
+	case d.Run.Started.IsZero():
+		return false, d.open(ctx)
+	case len(d.Unfinished) > 0:
+		return false, d.resumeOne(ctx)
+	case d.Report.Stopped == "":
+		return false, d.round(ctx)
 	}
 	if err := d.finish(ctx); err != nil {
-		return d.report, err
+		return false, err
 	}
-	run.Ended = d.Now().UTC()
-	if err := d.Dir.SaveRun(d.Store, run); err != nil {
-		return d.report, err
+	d.Run.Ended = d.Now().UTC()
+	return true, d.Dir.SaveRun(d.Store, d.Run)
+}
+
+func (d *driver) open(ctx context.Context) (err error) {
+	if err := d.inject(ctx); err != nil {
+		return err
 	}
+	if d.Run, err = d.recordRun(); err != nil {
+		return err
+	}
+	return d.findUnfinished()
+}
+
+// conclude is what remains for the user's own machine.
+func (d *driver) conclude(ctx context.Context) (Report, error) {
 	if d.Index {
 		indexed, err := index.Run(ctx, index.Options{Env: d.Env, Dir: d.Dir, IndexDir: d.IndexDir, Progress: d.Progress})
 		if err != nil {
-			return d.report, err
+			return d.Report, err
 		}
-		d.report.Index = &indexed
+		d.Report.Index = &indexed
 	}
-	if len(d.report.Logins) > 0 {
-		return d.report, &LoginError{d.report.Logins}
+	if len(d.Report.Logins) > 0 {
+		return d.Report, &LoginError{d.Report.Logins}
 	}
-	return d.report, d.checkSeeds()
+	return d.Report, d.checkSeeds()
 }
 
 // Resume finishes and merges every unfinished segment, and generates nothing.
@@ -130,21 +176,24 @@ func Resume(ctx context.Context, opts Options) (Report, error) {
 	if _, err := opts.Dir.Open(opts.Store); err != nil {
 		return Report{}, err
 	}
-	d, err := begin(opts)
+	d, err := begin(opts, &Memory{})
 	if err != nil {
 		return Report{}, err
 	}
 	defer d.close()
 	if err := d.lock(); err != nil {
-		return d.report, err
+		return d.Report, err
 	}
-	if err := d.resume(ctx); err != nil {
-		return d.report, err
+	for err = d.findUnfinished(); err == nil && len(d.Unfinished) > 0; {
+		err = d.resumeOne(ctx)
 	}
-	if err := d.finish(ctx); err != nil || len(d.report.Logins) == 0 {
-		return d.report, err
+	if err != nil {
+		return d.Report, err
 	}
-	return d.report, &LoginError{d.report.Logins}
+	if err := d.finish(ctx); err != nil || len(d.Report.Logins) == 0 {
+		return d.Report, err
+	}
+	return d.Report, &LoginError{d.Report.Logins}
 }
 
 // inject puts in the seeds, and takes the folder's lock. That is first if the
@@ -155,7 +204,7 @@ func (d *driver) inject(ctx context.Context) (err error) {
 		if err := d.lock(); err != nil {
 			return err
 		}
-		if d.established, err = d.hadPage(db); err != nil {
+		if d.Established, err = d.hadPage(db); err != nil {
 			return err
 		}
 	} else if err := d.Dir.RefusePart(d.Store); err != nil {
@@ -164,7 +213,7 @@ func (d *driver) inject(ctx context.Context) (err error) {
 	if err := d.readLastRun(); err != nil {
 		return err
 	}
-	if len(d.URLs)+len(d.Seeds) == 0 {
+	if len(d.URLs)+len(d.Seeds) == 0 && d.sorted == nil {
 		return missing
 	}
 	retry := !d.last.CutShort() // going on with a run gives no seed a second turn
@@ -175,7 +224,7 @@ func (d *driver) inject(ctx context.Context) (err error) {
 		}
 	}
 	report, err := inject.Run(ctx, inject.Options{
-		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin,
+		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin, Sorted: d.sorted,
 		Retry: retry, RetryAll: retry && !fate.fetched, // checkSeeds told the user to run this again
 	})
 	if err != nil {
@@ -190,7 +239,7 @@ func (d *driver) inject(ctx context.Context) (err error) {
 	return nil
 }
 
-func (d *driver) resume(ctx context.Context) error {
+func (d *driver) findUnfinished() error {
 	db, err := d.Dir.Open(d.Store)
 	if err != nil {
 		return err
@@ -205,74 +254,83 @@ func (d *driver) resume(ctx context.Context) error {
 			return err
 		}
 		if at < segment.Parsed || db.Merged[s.Name] < s.Revision {
-			d.report.Resumed++
-			if err := d.complete(ctx, s.Dir, "resumed "+s.Name); err != nil {
-				return err
-			}
+			d.Unfinished = append(d.Unfinished, s.Name)
 		}
 	}
 	return nil
 }
 
-func (d *driver) loop(ctx context.Context) error {
-	for {
-		if d.report.Stopped = d.limitReached(); d.report.Stopped != "" {
-			return nil
-		}
-		topN := d.TopN
-		left := d.MaxPages - d.listed
-		if d.Settings.Generate.Order == "freshness" {
-			left = d.MaxPages // generate takes off what this run has spent
-		}
-		if d.MaxPages > 0 && (topN == 0 || left < topN) {
-			topN = left
-		}
-		generated, err := generate.Run(ctx, generate.Options{
-			Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: d.Dir.Segments(), TopN: topN,
-			Ahead: d.Ahead + d.start.Sub(d.asOf), AsOf: d.asOf,
-		})
-		if stage.IsNothing(err) {
-			d.report.Stopped, d.report.NextDue = err.Error(), generated.NextDue
-			if len(d.session.Logins.Troubles()) > 0 {
-				d.report.Stopped = "nothing else is due, but some URLs wait for a login"
-			}
-			return nil
-		} else if err != nil {
-			return err
-		}
-		d.report.Rounds++
-		before := d.report.Outcomes.Total()
-		if err := d.complete(ctx, generated.Segment, fmt.Sprintf("round %d", d.report.Rounds)); err != nil {
-			return err
-		}
-		if d.report.Outcomes.Total() == before && d.limitReached() == "" {
-			d.report.Stopped = "stopped, as fetch.time_limit ended a round before any URL was tried"
-			return nil
-		}
+func (d *driver) resumeOne(ctx context.Context) error {
+	name := d.Unfinished[0]
+	d.Unfinished = d.Unfinished[1:]
+	d.Report.Resumed++
+	return d.complete(ctx, storage.Join(d.Dir.Segments(), name), "resumed "+name, false)
+}
+
+// round crawls what is due, or says in the report why it does not.
+func (d *driver) round(ctx context.Context) error {
+	if d.Report.Stopped = d.limitReached(); d.Report.Stopped != "" {
+		return nil
 	}
+	topN := d.TopN
+	left := d.MaxPages - d.Listed
+	if d.Settings.Generate.Order == "freshness" {
+		left = d.MaxPages // generate takes off what this run has spent
+	}
+	if d.MaxPages > 0 && (topN == 0 || left < topN) {
+		topN = left
+	}
+	d.progress(fmt.Sprintf("round %d: choosing URLs", d.Report.Rounds+1))
+	generated, err := generate.Run(ctx, generate.Options{
+		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: d.Dir.Segments(), TopN: topN, Partitions: d.Partitions,
+		Ahead: d.Ahead + d.Start.Sub(d.AsOf), AsOf: d.AsOf,
+	})
+	if stage.IsNothing(err) {
+		d.Report.Stopped, d.Report.NextDue = err.Error(), generated.NextDue
+		if len(d.Report.Logins) > 0 {
+			d.Report.Stopped = "nothing else is due, but some URLs wait for a login"
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return d.completeRound(ctx, generated.Segment)
+}
+
+func (d *driver) completeRound(ctx context.Context, dir string) error {
+	d.Report.Rounds++
+	before := d.Report.Outcomes.Total()
+	// On a cluster, a worker that is lost takes its counts with it.
+	if err := d.complete(ctx, dir, fmt.Sprintf("round %d", d.Report.Rounds), d.Cluster != nil); err != nil {
+		return err
+	}
+	if d.Report.Outcomes.Total() == before && d.limitReached() == "" {
+		d.Report.Stopped = "stopped, as fetch.time_limit ended a round before any URL was tried"
+	}
+	return nil
 }
 
 func (d *driver) limitReached() string {
 	switch {
-	case d.Rounds > 0 && d.report.Rounds >= d.Rounds:
+	case d.Rounds > 0 && d.Report.Rounds >= d.Rounds:
 		return "stopped at --depth; run it again to go on"
-	case d.MaxPages > 0 && d.listed >= d.MaxPages:
+	case d.MaxPages > 0 && d.Listed >= d.MaxPages:
 		return "stopped at --max-pages; run it again to go on"
-	case !d.deadline.IsZero() && !d.Now().Before(d.deadline):
+	case d.TimeLimit > 0 && !d.Now().Before(d.deadline()):
 		return "stopped at --time-limit; run it again to go on"
 	}
 	return ""
 }
 
 // complete takes a segment through whatever it lacks of fetch, parse and updatedb.
-func (d *driver) complete(ctx context.Context, dir, label string) error {
+func (d *driver) complete(ctx context.Context, dir, label string, recount bool) error {
 	var maxURLs *int
 	if d.MaxPages > 0 {
-		maxURLs = new(d.MaxPages - d.listed)
+		maxURLs = new(d.MaxPages - d.Listed)
 	}
 	fetched, err := fetch.Run(ctx, fetch.Options{
-		Env: d.Env, Segment: dir, Partition: fetch.AllPartitions, Parse: true, Deadline: d.deadline, MaxURLs: maxURLs, Session: d.session,
-		Progress: func(line string) { d.progress(label + ": " + line) },
+		Env: d.Env, Segment: dir, Partition: fetch.AllPartitions, Parse: true, Deadline: d.deadline(), MaxURLs: maxURLs, Session: d.session,
+		Recount: recount, Progress: func(line string) { d.progress(label + ": " + line) },
 	})
 	if err != nil {
 		return err
@@ -282,8 +340,11 @@ func (d *driver) complete(ctx context.Context, dir, label string) error {
 	if err != nil {
 		return err
 	}
-	d.listed += fetched.Listed
-	d.report.add(fetched, merged)
+	d.Listed += fetched.Listed
+	d.Report.add(fetched, merged)
+	if d.Cluster == nil { // the session knows which logins have since come right
+		d.Report.Logins = d.session.Logins.Troubles()
+	}
 	d.Note(fmt.Sprintf("%s: %s; %s", label, fetched.Brief(), stage.Plural(merged.Discovered, "new URL")) + fetched.OnRecords())
 	return nil
 }
@@ -305,14 +366,13 @@ func (d *driver) finish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		d.report.Links = inverted.Total
+		d.Report.Links = inverted.Total
 	}
 	db, err := d.Dir.Open(d.Store)
 	if err != nil {
 		return err
 	}
-	d.report.total(db)
-	d.report.Logins = d.session.Logins.Troubles()
-	d.report.Seconds = d.Now().Sub(d.start).Seconds()
+	d.Report.total(db)
+	d.Report.Seconds = d.Now().Sub(d.Start).Seconds()
 	return views.Renew(d.Store, d.Dir) // the folder may have been moved
 }

@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,6 +59,7 @@ func (e *LoginError) Error() string {
 
 func (r *Report) add(fetched fetch.Report, merged updatedb.Report) {
 	r.Bytes, r.Discovered = r.Bytes+fetched.Bytes, r.Discovered+merged.Discovered
+	r.Logins = slices.Compact(slices.Sorted(slices.Values(append(r.Logins, fetched.Logins...))))
 	r.Outcomes.Merge(fetched.Outcomes)
 	r.Reasons.Merge(fetched.Reasons)
 	r.Changes.Merge(merged.Changes)

@@ -41,6 +41,8 @@ type Options struct {
 	Progress func(line string)
 	// Observe, if set, is told of each step of a harvest's chains, from any goroutine.
 	Observe func(before, after chain.State)
+	// Recount reports the outcomes of the whole segment, those of earlier tries too.
+	Recount bool
 	// Session, if set, carries connections and cookies from one segment to the next.
 	Session *Session
 }
@@ -72,6 +74,11 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	} else if err := fetch(ctx, opts, s, &report); err != nil {
 		return report, err
 	}
+	if opts.Recount {
+		if err := report.recount(s); err != nil {
+			return report, err
+		}
+	}
 	if opts.Parse && report.Finished {
 		rest, _, err := opts.Session.Tools.Segment(ctx, s, false)
 		report.addParsed(rest)
@@ -94,7 +101,19 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 	if err != nil {
 		return err
 	}
+	start, run := time.Now(), runHere
+	if opts.Cluster != nil {
+		run = runOnCluster
+	}
+	err = run(ctx, opts, s, tasks, report)
+	if report.Seconds = time.Since(start).Seconds(); err != nil {
+		return err
+	}
+	report.Finished, err = finish(s)
+	return err
+}
 
+func runHere(ctx context.Context, opts Options, s *segment.Segment, tasks []task, report *Report) error {
 	logins := opts.Session.Logins
 	if err := logins.Keep(jarFolder(s)); err != nil {
 		return err
@@ -106,17 +125,15 @@ func fetch(ctx context.Context, opts Options, s *segment.Segment, report *Report
 	watch := newWatcher(opts.Progress, s.URLs)
 	watch.observe = opts.Observe
 	defer watch.stop()
-	results, err := stage.RunAtMost(ctx, max(1, sideBySide(opts, len(tasks))), tasks, func(ctx context.Context, t task) (Report, error) {
+	n := max(1, min(len(tasks), maxSideBySide, opts.Settings.Fetch.Threads))
+	results, err := stage.RunAtMost(ctx, n, tasks, func(ctx context.Context, t task) (Report, error) {
+		t.Threads, t.Writers = opts.Settings.Fetch.Threads/n, max(1, stage.Workers()/n)
 		return t.run(ctx, opts.Env, opts.Session, watch)
 	})
 	for _, r := range results {
 		report.add(r)
 	}
-	report.Seconds, report.Logins = time.Since(watch.start).Seconds(), logins.Troubles()
-	if err != nil {
-		return err
-	}
-	report.Finished, err = finish(s)
+	report.Logins = logins.Troubles()
 	return err
 }
 
@@ -127,10 +144,6 @@ func jarFolder(s *segment.Segment) string {
 		return string(crawl)
 	}
 	return s.Parent()
-}
-
-func sideBySide(opts Options, tasks int) int {
-	return min(tasks, maxSideBySide, opts.Settings.Fetch.Threads)
 }
 
 func plan(opts Options, s *segment.Segment) ([]task, error) {
@@ -147,11 +160,7 @@ func plan(opts Options, s *segment.Segment) ([]task, error) {
 	}
 	tasks := make([]task, len(pending))
 	for i, partition := range pending {
-		n := sideBySide(opts, len(pending))
-		tasks[i] = task{
-			Segment: s.Dir, Partition: partition, Parse: opts.Parse, Deadline: deadline,
-			Threads: opts.Settings.Fetch.Threads / n, Writers: max(1, stage.Workers()/n),
-		}
+		tasks[i] = task{Segment: s.Dir, Partition: partition, Parse: opts.Parse, Deadline: deadline}
 	}
 	return tasks, nil
 }

@@ -100,9 +100,11 @@ func (w *watcher) longestQueue() int {
 }
 
 func (w *watcher) line() string {
-	p := w.sum()
-	line := fmt.Sprintf("%.1f pages/s, %s queued, %s", float64(w.fetched.Load())/time.Since(w.start).Seconds(),
-		stage.Number(max(0, w.total-int(w.done.Load()))), stage.Plural(int(w.errors.Load()), "error"))
+	return progressLine(w.sum(), float64(w.fetched.Load())/time.Since(w.start).Seconds(), w.total-int(w.done.Load()), int(w.errors.Load()))
+}
+
+func progressLine(p fetcher.Progress, rate float64, queued, errors int) string {
+	line := fmt.Sprintf("%.1f pages/s, %s queued, %s", rate, stage.Number(max(0, queued)), stage.Plural(errors, "error"))
 	if p.WaitingFor != "" {
 		line += ", waiting for " + p.WaitingFor
 	}

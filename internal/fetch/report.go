@@ -7,7 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/table"
 	"example.com/trawl/segments"
 )
 
@@ -51,6 +53,17 @@ func (r *Report) count(row *segments.Fetch) {
 	if unwell(row.Outcome) {
 		r.Reasons.Add(stage.Reason(row.Error), 1)
 	}
+}
+
+func (r *Report) recount(s *segment.Segment) error {
+	r.Listed, r.Outcomes, r.Reasons = 0, nil, nil
+	for row, err := range segment.Scan(s, segment.Fetch, table.Of[segments.Fetch]().Only("url", "outcome", "error", "redirected_from")) {
+		if err != nil {
+			return err
+		}
+		r.count(row)
+	}
+	return nil
 }
 
 // add takes in the report of a task that ran beside the others.

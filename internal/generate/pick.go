@@ -30,7 +30,10 @@ const maxInMemory = 1 << 17
 
 // task picks the best due URLs of some parts.
 type task struct {
-	Parts   []versioned.Part
+	stage.RuleFlags
+	Parts []versioned.Part
+	// Held are the lists of the segments that are not merged.
+	Held    []string
 	Scratch string
 	Order   order
 	// Refetch makes it pick, for the order "freshness", among URLs that are not new.
@@ -61,27 +64,23 @@ func (p *picks) fallsDue(t time.Time) {
 
 func pick(ctx context.Context, opts Options, tx *versioned.Tx, pending []*segment.Segment, now time.Time) (picks, error) {
 	var all picks
-	r, err := opts.Rules(opts.RuleFlags)
-	if err != nil {
-		return all, err
-	}
-	held, err := heldBy(pending)
-	if err != nil {
-		return all, err
-	}
-	judge, err := freshness.NewJudge(opts.Settings.Schedule)
-	if err != nil {
-		return all, err
-	}
 	template := task{
 		Scratch: tx.Scratch, Order: order(opts.Settings.Generate.Order), TopN: opts.TopN,
 		PerHost: opts.Settings.Generate.MaxPerHost, Now: now, Horizon: now.Add(opts.Ahead), AsOf: opts.AsOf,
+	}
+	template.RuleFlags = opts.RuleFlags
+	for _, s := range pending {
+		files, err := s.Files(segment.Generate)
+		if err != nil {
+			return all, err
+		}
+		template.Held = append(template.Held, files...)
 	}
 	if !opts.AsOf.IsZero() {
 		template.Horizon = opts.AsOf.Add(opts.Ahead)
 	}
 	var tasks []task
-	for _, t := range tx.Plan(versioned.Main, nil, stage.Workers()) {
+	for _, t := range tx.Plan(versioned.Main, nil, opts.Width()) {
 		template.Parts = t.Parts
 		tasks = append(tasks, template)
 		if template.Order == byFreshness {
@@ -89,7 +88,7 @@ func pick(ctx context.Context, opts Options, tx *versioned.Tx, pending []*segmen
 			tasks[len(tasks)-1].Refetch = true
 		}
 	}
-	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (picks, error) { return t.run(ctx, opts.Store, r, held, judge) })
+	results, err := picking().Run(ctx, opts.Env, tasks)
 	for i, p := range results {
 		if tasks[i].Refetch {
 			all.Fetched, all.Spent = append(all.Fetched, p.Runs...), all.Spent+p.Spent
@@ -102,13 +101,21 @@ func pick(ctx context.Context, opts Options, tx *versioned.Tx, pending []*segmen
 	return all, err
 }
 
-func heldBy(pending []*segment.Segment) (*urlkey.Set, error) {
+func picking() stage.Kind[task, picks] {
+	return stage.Kind[task, picks]{Name: "generate", Do: func(ctx context.Context, env stage.Env, t task) (picks, error) { return t.run(ctx, env) }}
+}
+
+// Tasks returns what a cluster's worker needs for this stage.
+func Tasks() []stage.Handler { return []stage.Handler{picking().Handler()} }
+
+// held returns the URLs of the task's own parts that other segments hold.
+func (t task) held(store storage.Store) (*urlkey.Set, error) {
 	held := &urlkey.Set{}
-	for _, s := range pending {
-		for entry, err := range segment.Scan(s, segment.Generate, table.Of[segments.Entry]().Only("url")) {
-			if err != nil {
-				return nil, err
-			}
+	for entry, err := range table.Scan(store, table.Of[segments.Entry]().Only("url"), t.Held...) {
+		if err != nil {
+			return nil, err
+		}
+		if n := len(t.Parts); n > 0 && urlkey.Compare(entry.URL, t.Parts[0].First.URL) >= 0 && urlkey.Compare(entry.URL, t.Parts[n-1].Last.URL) <= 0 {
 			held.Add(entry.URL)
 		}
 	}
@@ -131,8 +138,18 @@ type picker struct {
 	sorter *runs.Sorter[candidate]
 }
 
-func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held *urlkey.Set, judge *freshness.Judge) (picks, error) {
-	p := &picker{task: t, rules: r, held: held, judge: judge, ofHost: best{n: t.PerHost}, sorter: runs.NewSorter(store, t.Scratch, candidateSchema())}
+func (t task) run(ctx context.Context, env stage.Env) (_ picks, err error) {
+	store := env.Store
+	p := &picker{task: t, ofHost: best{n: t.PerHost}, sorter: runs.NewSorter(store, t.Scratch, candidateSchema())}
+	if p.rules, err = env.Rules(t.RuleFlags); err != nil {
+		return picks{}, err
+	}
+	if p.held, err = t.held(store); err != nil {
+		return picks{}, err
+	}
+	if p.judge, err = freshness.NewJudge(env.Settings.Schedule); err != nil {
+		return picks{}, err
+	}
 	if t.TopN <= maxInMemory {
 		p.ofAll.n = t.TopN
 	}
@@ -145,7 +162,7 @@ func (t task) run(ctx context.Context, store storage.Store, r *rules.Rules, held
 			return picks{}, err
 		}
 	}
-	err := p.finish()
+	err = p.finish()
 	return p.picks, err
 }
 

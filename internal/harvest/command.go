@@ -1,6 +1,7 @@
 package harvest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,7 +14,10 @@ import (
 )
 
 // Command returns the harvest command.
-func Command(app *cli.App) *cobra.Command {
+func Command(app *cli.App) *cobra.Command { return CommandWith(app, Run) }
+
+// CommandWith is Command with another way to run.
+func CommandWith(app *cli.App, run func(context.Context, Options) (Report, error)) *cobra.Command {
 	opts := Options{Progress: app.Console.Progress}
 	var dir string
 	var dryRun bool
@@ -40,7 +44,7 @@ page. Exits with 2 if a keyword is left unfinished, or the sink is behind.`,
 			if dryRun {
 				result, err = DryRun(cmd.Context(), opts)
 			} else {
-				result, err = Run(cmd.Context(), opts)
+				result, err = run(cmd.Context(), opts)
 			}
 			if _, short := errors.AsType[*UnfinishedError](err); err == nil || short || errors.Is(err, errSample) {
 				return errors.Join(app.Print(result), err)

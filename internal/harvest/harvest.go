@@ -52,15 +52,35 @@ type driver struct {
 	spec    parsing.Job
 	pager   *paging.Pager
 	session *fetch.Session
-	// chosen is this run's keywords.
-	chosen urlkey.Set
-	tally  tally
-	report Report
+	// keywords visits those of this run, and chosen holds them.
+	keywords func(ctx context.Context, visit func(string) error) error
+	chosen   urlkey.Set
+	sweeps   sweeps
+	tally    tally
+	report   Report
 	// sinkErr is why the sink is behind, if it is.
 	sinkErr error
 }
 
+// sweeps is how far a run has come. A sweep is rounds until each chain is done or
+// has failed. Further sweeps come back to the failed ones for as long as that helps.
+type sweeps struct {
+	Count int
+	// Start is when the first began. Since is when this one did, with Pages harvested.
+	Start, Since time.Time
+	Pages        int64
+}
+
+// begin returns a driver with a session, which the caller closes.
 func begin(opts Options) (*driver, error) {
+	d, err := newDriver(opts)
+	if err == nil {
+		d.session, err = fetch.NewSession(opts.Env)
+	}
+	return d, err
+}
+
+func newDriver(opts Options) (*driver, error) {
 	d := &driver{Options: opts, id: opts.Job.Name + "-" + opts.Job.Request.ID(), report: Report{Job: opts.Job.Name, Dir: string(opts.Dir)}}
 	file, err := filepath.Abs(opts.File)
 	if err != nil {
@@ -73,29 +93,32 @@ func begin(opts Options) (*driver, error) {
 	if len(opts.Keywords) > 0 && d.pager.KeywordKey() == "" {
 		return nil, fmt.Errorf("%s has no {keyword} for --keyword to fill; add one to its url", opts.File)
 	}
-	d.session, err = fetch.NewSession(opts.Env)
-	return d, err
+	d.keywords = opts.eachGiven
+	return d, nil
+}
+
+func (o Options) eachGiven(ctx context.Context, visit func(string) error) error {
+	if len(o.Keywords) == 0 {
+		return o.Job.Keywords.Each(ctx, visit)
+	}
+	for _, keyword := range o.Keywords {
+		if err := visit(keyword); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // eachKeyword visits the keywords of this run, and the first request of each.
 func (d *driver) eachKeyword(ctx context.Context, visit func(s chain.State, url string) error) error {
-	one := func(keyword string) error {
+	return d.keywords(ctx, func(keyword string) error {
 		s := chain.State{Job: d.id, Kind: chain.Keyword, Name: keyword}
 		call, _, err := fetch.CallOf(d.pager, &s)
 		if err != nil {
 			return err
 		}
 		return errors.Join(visit(s, call.URL), ctx.Err())
-	}
-	if len(d.Keywords) == 0 {
-		return d.Job.Keywords.Each(ctx, one)
-	}
-	for _, keyword := range d.Keywords {
-		if err := one(keyword); err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 // Run harvests what is not harvested yet. If it gets as far as a report, an
@@ -150,40 +173,41 @@ func (d *driver) resume(ctx context.Context) error {
 			}
 		}
 	}
-	if stale > 0 && !d.Refresh {
+	if stale > 0 && !d.Refresh && d.sweeps.Start.IsZero() {
 		d.Note(fmt.Sprintf(`the rules have changed since %s; to apply them to the stored pages, run: for s in %s/*; do trawl parse --force "$s"; done; if keywords ended too soon under the old ones, use --refresh`,
 			stage.Plural(stale, "earlier segment"), d.Dir.Segments()))
 	}
 	return nil
 }
 
-// sweep runs rounds until each chain is done or has failed, and then comes back
-// to the failed ones for as long as that helps.
-func (d *driver) sweep(ctx context.Context) error {
-	start := d.Now()
-	for sweep := 0; sweep < maxSweeps; sweep++ {
-		since, pages := d.Now(), d.tally.pages.Load()
-		wanted := func(s *chain.State) bool {
-			return s.Error == "" || s.TriedAt.Before(start) || !s.Lasting && s.TriedAt.Before(since)
-		}
-		for more := true; more; {
-			dir, err := d.generate(ctx, wanted)
-			if more = dir != "" && err == nil; more {
-				d.report.Rounds++
-				more, err = d.complete(ctx, dir, fmt.Sprintf("round %d", d.report.Rounds))
-			}
-			if err == nil && dir != "" {
-				err = d.fill(ctx)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if d.tally.pages.Load() == pages {
-			break
+func (d *driver) sweep(ctx context.Context) (err error) {
+	d.sweeps.Start = d.Now()
+	for more := true; more && err == nil; {
+		more, err = d.round(ctx)
+	}
+	return err
+}
+
+// round does one, if this sweep has any left, and reports whether to go on.
+func (d *driver) round(ctx context.Context) (more bool, err error) {
+	at := &d.sweeps
+	if at.Since.IsZero() {
+		at.Since, at.Pages = d.Now(), d.tally.pages.Load()
+	}
+	dir, err := d.generate(ctx, func(s *chain.State) bool {
+		return s.Error == "" || s.TriedAt.Before(at.Start) || !s.Lasting && s.TriedAt.Before(at.Since)
+	})
+	if dir != "" && err == nil {
+		d.report.Rounds++
+		if more, err = d.complete(ctx, dir, fmt.Sprintf("round %d", d.report.Rounds)); err == nil {
+			err = d.fill(ctx)
 		}
 	}
-	return nil
+	if more || err != nil {
+		return more, err
+	}
+	at.Count, at.Since = at.Count+1, time.Time{}
+	return at.Count < maxSweeps && d.tally.pages.Load() != at.Pages, nil
 }
 
 // complete takes a segment through the stages, and reports whether it tried any page.

@@ -25,6 +25,8 @@ type Options struct {
 	Paths []string
 	URLs  []string
 	Stdin io.Reader
+	// Sorted, if set, takes the place of those three.
+	Sorted *Sorted
 	// Overwrite replaces a known URL's record. Update takes over its seed's
 	// metadata, score, interval and scope.
 	Overwrite, Update bool
@@ -65,11 +67,11 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 
 	now := opts.Now().UTC().Truncate(time.Microsecond)
 	tasks, err := plan(ctx, source, tx, now)
-	report.Dropped = source.dropped
+	report.Dropped.Merge(source.dropped)
 	if err != nil {
 		return report, err
 	}
-	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (result, error) { return t.run(ctx, opts.Store) })
+	results, err := merging().Run(ctx, opts.Env, tasks)
 	if err != nil {
 		return report, err
 	}
@@ -107,7 +109,7 @@ func plan(ctx context.Context, source *source, tx *versioned.Tx, now time.Time) 
 	if err != nil {
 		return nil, err
 	}
-	if names, err = runs.Narrow(ctx, opts.Store, tx.Scratch, seedSchema(), names); err != nil {
+	if names, err = seedRuns().Narrow(ctx, opts.Env, tx.Scratch, names); err != nil {
 		return nil, err
 	}
 	samples, err := runs.Samples(opts.Store, seedSchema(), names)
@@ -122,7 +124,7 @@ func plan(ctx context.Context, source *source, tx *versioned.Tx, now time.Time) 
 		template.MaxDepth = &depth
 	}
 	var tasks []task
-	for _, template.Task = range tx.Plan(versioned.Main, samples, stage.Workers()) {
+	for _, template.Task = range tx.Plan(versioned.Main, samples, opts.Width()) {
 		tasks = append(tasks, template)
 	}
 	return tasks, nil

@@ -78,8 +78,28 @@ func newSource(opts Options) (*source, error) {
 	return s, nil
 }
 
+// Sorted is seeds that have been read, for another machine to inject.
+type Sorted struct {
+	Runs    []string
+	Dropped stage.Counts
+}
+
+// Sort reads the seeds into a folder.
+func Sort(ctx context.Context, opts Options, dir string) (*Sorted, error) {
+	s, err := newSource(opts)
+	if err != nil {
+		return nil, err
+	}
+	names, err := s.sort(ctx, dir)
+	return &Sorted{names, s.dropped}, err
+}
+
 // sort writes the usable seeds as sorted runs.
 func (s *source) sort(ctx context.Context, scratch string) ([]string, error) {
+	if sorted := s.opts.Sorted; sorted != nil {
+		s.dropped = sorted.Dropped
+		return sorted.Runs, nil
+	}
 	sorter := runs.NewSorter(s.opts.Store, scratch, seedSchema())
 	add := func(line seeds.Seed) error {
 		verdict := s.rules.Check(line.URL)

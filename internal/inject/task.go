@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/hosts"
 	"example.com/trawl/internal/runs"
 	"example.com/trawl/internal/scope"
+	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
@@ -35,6 +36,17 @@ type result struct {
 	Rules, Hosts                                []string
 	Added, Updated, Known, OtherScope, Repeated int
 }
+
+func merging() stage.Kind[task, result] {
+	return stage.Kind[task, result]{Name: "inject", Do: func(ctx context.Context, env stage.Env, t task) (result, error) { return t.run(ctx, env.Store) }}
+}
+
+func seedRuns() runs.Narrower[seed] {
+	return runs.Narrower[seed]{Name: "inject-sort", Schema: seedSchema()}
+}
+
+// Tasks returns what a cluster's worker needs for this stage.
+func Tasks() []stage.Handler { return []stage.Handler{merging().Handler(), seedRuns().Handler()} }
 
 func (t task) run(ctx context.Context, store storage.Store) (result, error) {
 	merge, err := runs.Open(store, seedSchema(), t.Seeds, t.Keys)

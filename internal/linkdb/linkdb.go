@@ -85,11 +85,11 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 
 	report := Report{Segments: picked.Names()}
 	if len(picked.Segments) > 0 {
-		outlinks, tombstones, err := updateSources(ctx, opts.Store, tx, picked.Segments)
+		outlinks, tombstones, err := updateSources(ctx, opts.Env, tx, picked.Segments)
 		if err != nil {
 			return report, err
 		}
-		if err := updateLinks(ctx, opts.Store, tx, outlinks, tombstones, &report); err != nil {
+		if err := updateLinks(ctx, opts.Env, tx, outlinks, tombstones, &report); err != nil {
 			return report, err
 		}
 	}

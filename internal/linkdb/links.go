@@ -39,20 +39,22 @@ func outlinkSchema() table.Schema[segments.Outlink] {
 }
 
 // updateLinks is the second pass.
-func updateLinks(ctx context.Context, store storage.Store, tx *versioned.Tx, outlinks, tombstones []string, report *Report) (err error) {
-	if outlinks, err = runs.Narrow(ctx, store, tx.Scratch, outlinkSchema(), outlinks); err != nil {
+func updateLinks(ctx context.Context, env stage.Env, tx *versioned.Tx, outlinks, tombstones []string, report *Report) (err error) {
+	if outlinks, err = outlinkRuns().Narrow(ctx, env, tx.Scratch, outlinks); err != nil {
 		return err
 	}
-	if tombstones, err = runs.Narrow(ctx, store, tx.Scratch, tombstoneSchema(), tombstones); err != nil {
+	if tombstones, err = tombstoneRuns().Narrow(ctx, env, tx.Scratch, tombstones); err != nil {
 		return err
 	}
-	samples, err := runs.Samples(store, outlinkSchema(), outlinks)
+	samples, err := runs.Samples(env.Store, outlinkSchema(), outlinks)
 	if err != nil {
 		return err
 	}
-	results, err := stage.Run(ctx, tx.Plan(versioned.Main, samples, stage.Workers()), func(ctx context.Context, t versioned.Task) (linksResult, error) {
-		return linksTask{t, outlinks, tombstones}.run(ctx, store)
-	})
+	var tasks []linksTask
+	for _, t := range tx.Plan(versioned.Main, samples, env.Width()) {
+		tasks = append(tasks, linksTask{t, outlinks, tombstones})
+	}
+	results, err := inverting().Run(ctx, env, tasks)
 	if err != nil {
 		return err
 	}

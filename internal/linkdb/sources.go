@@ -25,8 +25,8 @@ func versionSchema() table.Schema[db.Source] {
 }
 
 // updateSources is the first pass. It returns the runs for the second.
-func updateSources(ctx context.Context, store storage.Store, tx *versioned.Tx, segs []*segment.Segment) (outlinks, tombstones []string, err error) {
-	pages, err := sortTimes(ctx, store, tx.Scratch, segs)
+func updateSources(ctx context.Context, env stage.Env, tx *versioned.Tx, segs []*segment.Segment) (outlinks, tombstones []string, err error) {
+	pages, err := sortTimes(ctx, env.Store, tx.Scratch, segs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -37,22 +37,28 @@ func updateSources(ctx context.Context, store storage.Store, tx *versioned.Tx, s
 		}
 		outlinks = append(outlinks, files...)
 	}
-	targets, err := stage.Run(ctx, outlinks, func(_ context.Context, file string) ([]string, error) { return sortTargets(store, tx.Scratch, file) })
+	var files []targetsTask
+	for _, file := range outlinks {
+		files = append(files, targetsTask{file, tx.Scratch})
+	}
+	targets, err := regrouping().Run(ctx, env, files)
 	if err != nil {
 		return nil, nil, err
 	}
-	if pages, err = runs.Narrow(ctx, store, tx.Scratch, versionSchema(), append(pages, slices.Concat(targets...)...)); err != nil {
+	if pages, err = pageRuns().Narrow(ctx, env, tx.Scratch, append(pages, slices.Concat(targets...)...)); err != nil {
 		return nil, nil, err
 	}
-	samples, err := runs.Samples(store, versionSchema(), pages)
+	samples, err := runs.Samples(env.Store, versionSchema(), pages)
 	if err != nil {
 		return nil, nil, err
 	}
 
 	folder := db.Sources().Folder
-	results, err := stage.Run(ctx, tx.Plan(folder, samples, stage.Workers()), func(ctx context.Context, t versioned.Task) (sourcesResult, error) {
-		return sourcesTask{t, pages, tx.Scratch}.run(ctx, store)
-	})
+	var tasks []sourcesTask
+	for _, t := range tx.Plan(folder, samples, env.Width()) {
+		tasks = append(tasks, sourcesTask{t, pages, tx.Scratch})
+	}
+	results, err := comparing().Run(ctx, env, tasks)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,11 +97,15 @@ func sortTimes(ctx context.Context, store storage.Store, scratch string, segs []
 	return sorter.Finish()
 }
 
-// sortTargets regroups one run of outlinks by page.
-func sortTargets(store storage.Store, scratch, file string) ([]string, error) {
+// targetsTask regroups one run of outlinks by page.
+type targetsTask struct {
+	File, Scratch string
+}
+
+func (t targetsTask) run(_ context.Context, store storage.Store) ([]string, error) {
 	index := map[string]int{}
 	var pages []db.Source
-	for link, err := range table.Scan(store, table.Of[segments.Outlink]().Only("from_url", "to_url", "rejected", "segment"), file) {
+	for link, err := range table.Scan(store, table.Of[segments.Outlink]().Only("from_url", "to_url", "rejected", "segment"), t.File) {
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +119,7 @@ func sortTargets(store storage.Store, scratch, file string) ([]string, error) {
 		}
 		pages[i].Targets = append(pages[i].Targets, link.To)
 	}
-	sorter := runs.NewSorter(store, scratch, versionSchema())
+	sorter := runs.NewSorter(store, t.Scratch, versionSchema())
 	for _, page := range pages {
 		if err := sorter.Add(page, 0); err != nil {
 			return nil, err

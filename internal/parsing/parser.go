@@ -51,7 +51,8 @@ type Tools struct {
 	// spareLinks hands the largest buffer of a closed Writer to the next.
 	spareLinks chan []segments.Outlink
 	// huge is held while a huge body is dealt with.
-	huge *sync.Mutex
+	huge    *sync.Mutex
+	cluster stage.Cluster
 }
 
 // NewTools compiles the rules for URLs and for records. The caller closes the result.
@@ -70,6 +71,7 @@ func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	t := &Tools{
 		Settings: env.Settings, Rules: r, pdf: document.NewPDFReader(), spareLinks: make(chan []segments.Outlink, stage.Workers()),
 		fill: &fillWatch{note: env.Note, tables: map[string][]*fieldFill{}}, huge: new(sync.Mutex), leads: new(leadCache), plugins: env.Plugins,
+		cluster: env.Cluster,
 	}
 	if err := t.useScorers(); err != nil {
 		t.Close()

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"example.com/trawl/internal/segment"
-	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/segments"
@@ -50,7 +49,7 @@ func (t *Tools) Segment(ctx context.Context, s *segment.Segment, again bool) (re
 		return report, false, err
 	}
 	tasks := slices.DeleteFunc(content, func(file string) bool { return parsed[segment.ChunkOf(file)] })
-	results, err := stage.Run(ctx, tasks, func(ctx context.Context, file string) (Report, error) { return t.chunk(ctx, s, file) })
+	results, err := t.chunks(ctx, s, tasks)
 	if err != nil {
 		return report, false, err
 	}

@@ -34,15 +34,26 @@ type Set []Active
 
 // Load returns the plugins for some settings. note is told of their first failures.
 func Load(built []plugin.Plugin, s *conf.Settings, note func(string)) (Set, error) {
+	scripts, err := Scripts(s.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return LoadWith(built, scripts, s, note)
+}
+
+// LoadWith is Load with the scripts given. Those without Text are read from disk.
+func LoadWith(built []plugin.Plugin, scripts []conf.File, s *conf.Settings, note func(string)) (Set, error) {
 	var all Set
 	for _, p := range built {
 		all = append(all, Active{p, "this build"})
 	}
-	scripts, err := loadScripts(s, note)
-	if err != nil {
-		return nil, err
+	for _, file := range scripts {
+		p, err := script.Load(file.Name, script.Options{MaxSteps: s.Plugins.MaxSteps, Print: note, Text: file.Text})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, Active{p, file.Name})
 	}
-	all = append(all, scripts...)
 	for _, c := range s.Plugins.Parsers {
 		all = append(all, Active{plugin.Plugin{Name: c.Name, Parser: commandParser(c, s.Dir)}, "plugins.parsers"})
 	}
@@ -59,28 +70,22 @@ func Load(built []plugin.Plugin, s *conf.Settings, note func(string)) (Set, erro
 	return all, all.checkChoice("schedule.kind", s.Schedule.Kind, func(p Active) bool { return p.Schedule != nil })
 }
 
-func loadScripts(s *conf.Settings, note func(string)) (Set, error) {
-	if s.Dir == "" {
+// Scripts names those of a conf folder.
+func Scripts(dir string) (scripts []conf.File, _ error) {
+	if dir == "" {
 		return nil, nil
 	}
-	entries, err := os.ReadDir(s.Dir)
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the conf folder: %w", err)
 	}
-	var all Set
 	for _, e := range entries {
 		// Editors and macOS leave hidden files of the same ending.
-		if !strings.EqualFold(filepath.Ext(e.Name()), script.Extension) || strings.HasPrefix(e.Name(), ".") {
-			continue
+		if strings.EqualFold(filepath.Ext(e.Name()), script.Extension) && !strings.HasPrefix(e.Name(), ".") {
+			scripts = append(scripts, conf.File{Name: filepath.Join(dir, e.Name())})
 		}
-		path := filepath.Join(s.Dir, e.Name())
-		p, err := script.Load(path, script.Options{MaxSteps: s.Plugins.MaxSteps, Print: note})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, Active{p, path})
 	}
-	return all, nil
+	return scripts, nil
 }
 
 var (

@@ -12,12 +12,40 @@ import (
 // Narrow merges runs into longer ones in a scratch folder until one Merge can
 // take them all. It does nothing when they are few.
 func Narrow[T any](ctx context.Context, store storage.Store, dir string, schema table.Schema[T], names []string) ([]string, error) {
+	return Narrower[T]{Schema: schema}.Narrow(ctx, stage.Env{Store: store}, dir, names)
+}
+
+// Narrower is Narrow as a kind of task, for the runs that are worth a cluster's while.
+type Narrower[T any] struct {
+	Name   string
+	Schema table.Schema[T]
+}
+
+// group is some runs to merge into one in Dir.
+type group struct {
+	Runs []string
+	Dir  string
+}
+
+func (n Narrower[T]) kind() stage.Kind[group, string] {
+	return stage.Kind[group, string]{Name: n.Name, Do: func(ctx context.Context, env stage.Env, g group) (string, error) {
+		name := scratchName(g.Dir)
+		return name, combine(ctx, env.Store, n.Schema, g.Runs, name)
+	}}
+}
+
+// Handler does the tasks on a worker.
+func (n Narrower[T]) Handler() stage.Handler { return n.kind().Handler() }
+
+// Narrow is the function of that name.
+func (n Narrower[T]) Narrow(ctx context.Context, env stage.Env, dir string, names []string) ([]string, error) {
 	for len(names) > maxFanIn {
-		groups, rest := neighbours(names, stage.Workers())
-		merged, err := stage.Run(ctx, groups, func(ctx context.Context, group []string) (string, error) {
-			name := scratchName(dir)
-			return name, combine(ctx, store, schema, group, name)
-		})
+		groups, rest := neighbours(names, env.Width())
+		tasks := make([]group, len(groups))
+		for i := range groups {
+			tasks[i] = group{groups[i], dir}
+		}
+		merged, err := n.kind().Run(ctx, env, tasks)
 		if err != nil {
 			return nil, err
 		}

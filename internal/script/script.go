@@ -2,6 +2,7 @@
 package script
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type Options struct {
 	MaxSteps int
 	// Print is given what a script prints.
 	Print func(string)
+	// Text, if not nil, stands for what the file holds.
+	Text []byte
 }
 
 // A hook is a function that a script may define.
@@ -81,12 +84,16 @@ func Load(path string, opts Options) (plugin.Plugin, error) {
 }
 
 func (s *script) run() error {
-	file, err := os.Open(s.path)
-	if err != nil {
-		return fmt.Errorf("%w; make it a readable file, or remove it", err)
+	var saved io.Reader = bytes.NewReader(s.Text)
+	if s.Text == nil {
+		file, err := os.Open(s.path)
+		if err != nil {
+			return fmt.Errorf("%w; make it a readable file, or remove it", err)
+		}
+		defer file.Close()
+		saved = file
 	}
-	defer file.Close()
-	source, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxBytes+1))
+	source, err := io.ReadAll(io.LimitReader(textfile.NewReader(saved), maxBytes+1))
 	switch {
 	case err != nil:
 		return fmt.Errorf("%w; make it a readable file, or remove it", err)

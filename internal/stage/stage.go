@@ -32,6 +32,8 @@ type Env struct {
 	Resolver web.Resolver
 	Dialer   web.Dialer
 	Plugins  plugins.Set
+	// Cluster is nil on one machine.
+	Cluster Cluster
 }
 
 // Client returns an HTTP client for the settings, which the caller closes.

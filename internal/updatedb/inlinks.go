@@ -37,7 +37,7 @@ func (e *editor) gather(url string, known bool) *inlinks {
 	*in = inlinks{depth: math.MaxInt32}
 	for l := e.links.At(url); l != nil; l = e.links.At(url) {
 		if l.Rejected == "" {
-			if c, ok := e.Corrections[page{l.Segment, l.From}]; ok {
+			if c, ok := e.Corrections[l.Segment][l.From]; ok {
 				l.Depth, l.Score = c.Depth, c.Share
 			}
 			if known && l.Score != 0 && e.Reparsed[l.Segment] {

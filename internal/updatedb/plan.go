@@ -55,7 +55,7 @@ func plan(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.S
 		moves:  runs.NewSorter(opts.Store, tx.Scratch, moveSchema()),
 		template: task{
 			Now: opts.Now().UTC(), NoAdditions: opts.NoAdditions,
-			Reparsed: map[string]bool{}, Harvests: map[string]bool{}, Corrections: map[page]correction{},
+			Reparsed: map[string]bool{}, Harvests: map[string]bool{}, Corrections: map[string]map[string]correction{},
 		},
 	}
 	var hostRuns, chainRuns []string
@@ -154,7 +154,7 @@ func (p *planner) tasks(ctx context.Context) ([]task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Links, err = runs.Narrow(ctx, store, p.tx.Scratch, linkSchema(), append(t.Links, extra...)); err != nil {
+	if t.Links, err = linkRuns().Narrow(ctx, p.opts.Env, p.tx.Scratch, append(t.Links, extra...)); err != nil {
 		return nil, err
 	}
 	if t.Visits, err = p.visits.Finish(); err != nil {
@@ -176,7 +176,7 @@ func (p *planner) tasks(ctx context.Context) ([]task, error) {
 
 	t.Scope = p.tx.Next.Tables[db.Scope().Folder]
 	var tasks []task
-	for _, t.Task = range p.tx.Plan(versioned.Main, samples, stage.Workers()) {
+	for _, t.Task = range p.tx.Plan(versioned.Main, samples, p.opts.Width()) {
 		tasks = append(tasks, t)
 	}
 	return tasks, nil

@@ -156,12 +156,10 @@ type correction struct {
 	Share float64
 }
 
-// page is one fetch of a URL.
-type page struct {
-	Segment, URL string
-}
-
 func (p *planner) correct(ctx context.Context, name string, landed map[string]landing) error {
+	if len(landed) > 0 {
+		p.template.Corrections[name] = map[string]correction{}
+	}
 	for _, url := range slices.SortedFunc(maps.Keys(landed), urlkey.Compare) {
 		l := landed[url]
 		record, err := p.records.Get(urlkey.Key{URL: url})
@@ -175,7 +173,7 @@ func (p *planner) correct(ctx context.Context, name string, landed map[string]la
 		if record.LastFetch.IsZero() {
 			c.Share = (l.score + record.Score) / float64(l.links)
 		}
-		p.template.Corrections[page{name, url}] = c
+		p.template.Corrections[name][url] = c
 	}
 	return nil
 }

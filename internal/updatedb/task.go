@@ -26,8 +26,9 @@ type task struct {
 	// parse. Their pages have given their scores already.
 	Reparsed map[string]bool
 	// Harvests marks the segments of harvests.
-	Harvests    map[string]bool
-	Corrections map[page]correction
+	Harvests map[string]bool
+	// Corrections are by segment, then by URL.
+	Corrections map[string]map[string]correction
 	NoAdditions bool
 	Now         time.Time
 }
@@ -38,10 +39,25 @@ type result struct {
 	Tally
 }
 
-func (t task) run(ctx context.Context, env stage.Env, schedule *crawldb.Schedule) (result, error) {
+func merging() stage.Kind[task, result] {
+	return stage.Kind[task, result]{Name: "updatedb", Do: func(ctx context.Context, env stage.Env, t task) (result, error) { return t.run(ctx, env) }}
+}
+
+func linkRuns() runs.Narrower[segments.Outlink] {
+	return runs.Narrower[segments.Outlink]{Name: "updatedb-sort", Schema: linkSchema()}
+}
+
+// Tasks returns what a cluster's worker needs for this stage.
+func Tasks() []stage.Handler { return []stage.Handler{merging().Handler(), linkRuns().Handler()} }
+
+func (t task) run(ctx context.Context, env stage.Env) (result, error) {
+	schedule, err := crawldb.NewSchedule(env.Settings.Schedule)
+	if err != nil {
+		return result{}, err
+	}
+	schedule = schedule.Using(env.Plugins.Chosen(env.Settings.Schedule.Kind).Schedule)
 	e := &editor{task: t, schedule: schedule, bounds: env.Settings.Schedule, log: db.Changes().NewWriter(env.Store, t.Dir)}
 	defer e.log.Abort()
-	var err error
 	if e.scope, err = scope.NewChecker(env.Store, t.Scope); err != nil {
 		return result{}, err
 	}

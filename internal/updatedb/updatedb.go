@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/stage"
@@ -111,16 +110,11 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 
 func merge(ctx context.Context, opts Options, tx *versioned.Tx, segs []*segment.Segment) (Tally, error) {
 	var tally Tally
-	schedule, err := crawldb.NewSchedule(opts.Settings.Schedule)
-	if err != nil {
-		return tally, err
-	}
-	schedule = schedule.Using(opts.Plugins.Chosen(opts.Settings.Schedule.Kind).Schedule)
 	tasks, err := plan(ctx, opts, tx, segs)
 	if err != nil {
 		return tally, err
 	}
-	results, err := stage.Run(ctx, tasks, func(ctx context.Context, t task) (result, error) { return t.run(ctx, opts.Env, schedule) })
+	results, err := merging().Run(ctx, opts.Env, tasks)
 	if err != nil {
 		return tally, err
 	}

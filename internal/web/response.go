@@ -56,7 +56,7 @@ func describe(in *http.Response) Response {
 	header := make(map[string]string, len(in.Header))
 	for name, values := range in.Header {
 		name = strings.ToLower(name)
-		if isSecret(name) {
+		if IsSecret(name) {
 			continue
 		}
 		separator := ", "
@@ -73,7 +73,8 @@ func describe(in *http.Response) Response {
 	}
 }
 
-func isSecret(name string) bool {
+// IsSecret reports whether a header or field, by its name in lower case, may hold a secret.
+func IsSecret(name string) bool {
 	for _, word := range [...]string{
 		"cookie", "authorization", "authentication", "token", "secret", "password", "session", "api-key", "apikey", "csrf", "xsrf",
 	} {

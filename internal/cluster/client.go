@@ -1,0 +1,250 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+)
+
+// runMemo is the key under which a workflow's memo holds input.Run.
+const runMemo = "run"
+
+// order is what a client asks of the cluster.
+type order struct {
+	env      stage.Env
+	dir      string
+	progress func(string)
+	// prepare returns the first state, having put the seeds or keywords in a folder.
+	prepare func(givenDir string) (state, error)
+	// accept refuses to follow a run that is not the one asked for.
+	accept func(state) error
+	// stepped, if set, is called between steps.
+	stepped func() error
+}
+
+// remote is a client's view of the one workflow that a crawl folder can have.
+type remote struct {
+	connection
+	input
+	// execution is the first of the workflow's runs that this client has seen.
+	execution string
+}
+
+func (r *remote) id() string { return "trawl " + r.Dir }
+
+func (f *clientFlags) connect(ctx context.Context, dir string) (*remote, error) {
+	dir, err := storage.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := f.dial(ctx, capacity{}, slog.DiscardHandler)
+	return &remote{connection: conn, input: input{Dir: dir, Timeout: f.timeout}}, err
+}
+
+// drive starts the workflow or attaches to it, and returns its last state.
+func (f *clientFlags) drive(ctx context.Context, o order) (state, error) {
+	r, err := f.connect(ctx, o.dir)
+	if err != nil {
+		return state{}, err
+	}
+	defer r.Close()
+	seen := 0
+	running, err := r.find(ctx)
+	if err == nil && running {
+		seen, err = r.attach(o)
+	} else if err == nil {
+		err = r.start(ctx, o, f.partitions)
+	}
+	if err != nil {
+		return state{}, err
+	}
+	if err := r.follow(ctx, o, seen); err != nil {
+		if ctx.Err() != nil {
+			o.env.Note("the workers go on; to stop them too, run this again with --cancel")
+		}
+		return state{}, err
+	}
+	last, err := storage.ReadJSON[state](o.env.Store, r.stateFile())
+	return last, errors.Join(err, o.env.Store.Remove(r.path("steps")), o.env.Store.Remove(r.givenDir()), o.env.Store.Remove(r.settingsFile()))
+}
+
+// find reports whether the workflow is running, and learns which run it is.
+func (r *remote) find(ctx context.Context) (bool, error) {
+	described, err := r.DescribeWorkflowExecution(ctx, r.id(), "")
+	if _, none := errors.AsType[*serviceerror.NotFound](err); none {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("cannot ask Temporal about %s: %w", r.Dir, err)
+	}
+	info := described.GetWorkflowExecutionInfo()
+	if info.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+		return false, nil
+	}
+	r.execution, r.queue = info.GetExecution().GetRunId(), info.GetTaskQueue()
+	return true, converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[runMemo], &r.Run)
+}
+
+// attach returns how many notes are past.
+func (r *remote) attach(o order) (int, error) {
+	s, err := storage.ReadJSON[state](o.env.Store, r.stateFile())
+	if err != nil {
+		return 0, fmt.Errorf("workers are busy with a folder named %s, but %w; check that it is the same folder, or stop them with --cancel", r.Dir, err)
+	}
+	if err := o.accept(s); err != nil {
+		return 0, fmt.Errorf("%w; wait for it to end, or stop it with --cancel", err)
+	}
+	o.env.Note("attached to the run under way, which keeps its own seeds, limits and settings; to change them, stop it with --cancel")
+	b, _ := storage.ReadJSON[board](o.env.Store, r.boardFile())
+	return b.Noted, nil
+}
+
+func (r *remote) start(ctx context.Context, o order, partitions int) error {
+	packed, err := pack(o.env)
+	if err != nil {
+		return err
+	}
+	r.Run = o.env.Now().UTC().Format("20060102150405-") + storage.Unique()
+	first, err := o.prepare(r.givenDir())
+	if first.Partitions = partitions; err == nil {
+		err = errors.Join(storage.WriteJSON(o.env.Store, r.settingsFile(), packed), storage.WriteJSON(o.env.Store, r.stateFile(), first))
+	}
+	if err != nil {
+		_ = o.env.Store.Remove(r.path()) // else the next run does
+		return err
+	}
+	started, err := r.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: r.id(), TaskQueue: r.queue, Memo: map[string]any{runMemo: r.Run}, WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}, workflowName, r.input)
+	if _, beaten := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); beaten {
+		return fmt.Errorf("another command has just started on %s; run this one again to follow it", r.Dir)
+	} else if err != nil {
+		return fmt.Errorf("cannot start the workflow: %w", err)
+	}
+	r.execution = started.GetRunID()
+	return nil
+}
+
+// follow shows the board until the workflow ends.
+func (r *remote) follow(ctx context.Context, o order, seen int) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	ended := make(chan error, 1)
+	go func() { ended <- r.wait(ctx, o.env.Note) }()
+	go r.watchWorkers(ctx, o.env.Note)
+	for step := 0; ; {
+		var err error
+		last := false
+		select {
+		case err = <-ended:
+			last = true
+		case <-time.After(boardInterval):
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		b, _ := storage.ReadJSON[board](o.env.Store, r.boardFile())
+		for _, message := range b.since(seen) {
+			o.env.Note(message)
+		}
+		if seen = max(seen, b.Noted); last {
+			return explain(err)
+		}
+		if b.Progress != "" {
+			o.progress(b.Progress)
+		}
+		if b.Step > step && o.stepped != nil {
+			if step, err = b.Step, o.stepped(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// wait returns the workflow's result, however long the server is away.
+func (r *remote) wait(ctx context.Context, note func(string)) error {
+	for told := false; ; told = true {
+		err := r.GetWorkflow(ctx, r.id(), r.execution).Get(ctx, nil)
+		_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
+		_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
+		_, cut := errors.AsType[*serviceerror.Canceled](err)
+		if ctx.Err() != nil || !unavailable && !late && !cut && !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		if !told {
+			note("Temporal does not answer; waiting for it")
+		}
+		time.Sleep(time.Second)
+	}
+}
+
+// watchWorkers says so whenever there is none.
+func (r *remote) watchWorkers(ctx context.Context, note func(string)) {
+	const interval = 5 * time.Second
+	for told := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+		has, err := r.capacity(ctx)
+		none := err == nil && has.tasks == 0
+		if none && !told {
+			note(fmt.Sprintf("no worker is on the task queue %s; start one with: trawl worker --temporal ADDR", r.queue))
+		}
+		told = none
+	}
+}
+
+func explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case temporal.IsCanceledError(err) || temporal.IsTerminatedError(err):
+		return errors.New("the run was cancelled; run the same command again to go on")
+	}
+	return errors.New(messageOf(err))
+}
+
+// cancelled is the result of --cancel.
+type cancelled struct {
+	Dir string `json:"dir"`
+}
+
+func (c cancelled) String() string {
+	return "the workers have stopped on " + c.Dir + "; what they fetched is kept"
+}
+
+func (f *clientFlags) cancelRun(ctx context.Context, dir string, note func(string)) (cancelled, error) {
+	r, err := f.connect(ctx, dir)
+	if err != nil {
+		return cancelled{}, err
+	}
+	defer r.Close()
+	if running, err := r.find(ctx); err != nil {
+		return cancelled{}, err
+	} else if !running {
+		return cancelled{}, &stage.NothingError{Why: "nothing is running on " + r.Dir}
+	}
+	if err := r.CancelWorkflow(ctx, r.id(), ""); err != nil {
+		return cancelled{}, fmt.Errorf("cannot cancel the workflow: %w", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go r.watchWorkers(ctx, note)
+	err = r.wait(ctx, note)
+	if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); ended {
+		err = nil
+	}
+	return cancelled{r.Dir}, err
+}

@@ -1,0 +1,120 @@
+package fetch
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/trawl/internal/chain"
+	"example.com/trawl/internal/fetcher"
+	"example.com/trawl/internal/segment"
+	"example.com/trawl/internal/stage"
+)
+
+// TaskName is that of the stage's tasks on a cluster.
+const TaskName = "fetch"
+
+// remoteTask is a task for a machine that has no Session yet.
+type remoteTask struct {
+	Task    task
+	MaxURLs *int
+}
+
+type remoteResult struct {
+	Report Report
+	// Pages and Records are what a harvest's chains have gained.
+	Pages, Records int
+}
+
+func fetching() stage.Kind[remoteTask, remoteResult] {
+	return stage.Kind[remoteTask, remoteResult]{Name: TaskName, Do: func(ctx context.Context, env stage.Env, t remoteTask) (r remoteResult, _ error) {
+		s, err := segment.Open(env.Store, t.Task.Segment)
+		if err != nil {
+			return r, err
+		}
+		session, err := NewSession(env)
+		if err != nil {
+			return r, err
+		}
+		defer session.Close()
+		var mu sync.Mutex
+		observe := func(before, after chain.State) {
+			mu.Lock()
+			defer mu.Unlock()
+			r.Pages, r.Records = r.Pages+after.Pages-before.Pages, r.Records+after.Records-before.Records
+		}
+		err = runHere(ctx, Options{Env: env, Session: session, MaxURLs: t.MaxURLs, Observe: observe}, s, []task{t.Task}, &r.Report)
+		return r, err
+	}}
+}
+
+// Tasks returns what a cluster's worker needs for this stage.
+func Tasks() []stage.Handler { return []stage.Handler{fetching().Handler()} }
+
+func runOnCluster(ctx context.Context, opts Options, s *segment.Segment, tasks []task, report *Report) error {
+	remote := make([]remoteTask, len(tasks))
+	for i, t := range tasks {
+		t.Parse = s.Job != "" // else every worker can help to parse, however few the hosts
+		remote[i].Task = t
+		if most := opts.MaxURLs; most != nil && *most < s.URLs {
+			remote[i].MaxURLs = new((*most + i) / len(tasks))
+		}
+	}
+	if opts.Progress != nil {
+		var shown sync.WaitGroup
+		defer shown.Wait()
+		watching, stop := context.WithCancel(ctx)
+		defer stop()
+		shown.Go(func() { showWorkers(watching, opts, s) })
+	}
+	results, err := fetching().Run(ctx, opts.Env, remote)
+	for _, r := range results {
+		report.add(r.Report)
+		report.Logins = append(report.Logins, r.Report.Logins...)
+		if opts.Observe != nil {
+			opts.Observe(chain.State{}, chain.State{Pages: r.Pages, Records: r.Records})
+		}
+	}
+	slices.Sort(report.Logins)
+	report.Logins = slices.Compact(report.Logins)
+	return err
+}
+
+// showWorkers makes the line of progress from what the partitions publish.
+func showWorkers(ctx context.Context, opts Options, s *segment.Segment) {
+	// Those that have ended publish nothing, and stay as they were last seen.
+	seen := map[int]Worker{}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(liveInterval):
+		}
+		workers, err := Workers(s.Store, s.Parent(), opts.Now())
+		if err != nil {
+			continue
+		}
+		var sum fetcher.Progress
+		var rate float64
+		for _, w := range workers {
+			if w.Segment != s.Name {
+				continue
+			}
+			if seen[w.Partition] = w; w.Stale || len(w.Rates) == 0 {
+				continue
+			}
+			sum.Active, sum.Queues, rate = sum.Active+w.Active, sum.Queues+w.Hosts, rate+w.Rates[len(w.Rates)-1]
+			for _, q := range w.Queues {
+				if q.Detail != "" && q.Until.After(sum.WaitingUntil) {
+					sum.WaitingFor, sum.WaitingUntil = q.Host+" ("+q.Detail+")", q.Until
+				}
+			}
+		}
+		done, errors := 0, 0
+		for _, w := range seen {
+			done, errors, sum.Bytes = done+w.Done, errors+w.Errors, sum.Bytes+w.Bytes
+		}
+		opts.Progress(progressLine(sum, rate, s.URLs-done, errors))
+	}
+}

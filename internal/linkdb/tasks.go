@@ -1,0 +1,41 @@
+package linkdb
+
+import (
+	"context"
+
+	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/runs"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/segments"
+)
+
+// Tasks returns what a cluster's worker needs for this stage.
+func Tasks() []stage.Handler {
+	return []stage.Handler{
+		regrouping().Handler(), comparing().Handler(), inverting().Handler(),
+		pageRuns().Handler(), outlinkRuns().Handler(), tombstoneRuns().Handler(),
+	}
+}
+
+func kind[T, R any](name string, run func(T, context.Context, storage.Store) (R, error)) stage.Kind[T, R] {
+	return stage.Kind[T, R]{Name: name, Do: func(ctx context.Context, env stage.Env, t T) (R, error) { return run(t, ctx, env.Store) }}
+}
+
+func regrouping() stage.Kind[targetsTask, []string] { return kind("linkdb-regroup", targetsTask.run) }
+func comparing() stage.Kind[sourcesTask, sourcesResult] {
+	return kind("linkdb-sources", sourcesTask.run)
+}
+func inverting() stage.Kind[linksTask, linksResult] { return kind("linkdb", linksTask.run) }
+
+func pageRuns() runs.Narrower[db.Source] {
+	return runs.Narrower[db.Source]{Name: "linkdb-sort-pages", Schema: versionSchema()}
+}
+
+func outlinkRuns() runs.Narrower[segments.Outlink] {
+	return runs.Narrower[segments.Outlink]{Name: "linkdb-sort-links", Schema: outlinkSchema()}
+}
+
+func tombstoneRuns() runs.Narrower[tombstone] {
+	return runs.Narrower[tombstone]{Name: "linkdb-sort-tombstones", Schema: tombstoneSchema()}
+}
