@@ -47,7 +47,7 @@ func (n *node) attempt(ctx context.Context, in input, staging string, do func(co
 	if l.renew(beating, beat) {
 		go l.keep(beating, beat)
 		waiting := func(string) {}
-		err = do(work, fence{Store: n.world.Store.WithLease(in.Timeout), lease: l, staging: staging, ctx: work, waiting: waiting})
+		err = do(work, fence{Store: n.world.Store.WithLease(in.Timeout).WithContext(work), lease: l, staging: staging, ctx: work, waiting: waiting})
 	}
 	if err == nil {
 		return nil

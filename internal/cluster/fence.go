@@ -70,6 +70,14 @@ func (f fence) Remove(name string) error {
 	return f.guard(func() error { return f.Store.Remove(name) })
 }
 
+func (f fence) RemoveFiles(dir string, names []string) error {
+	return f.guard(func() error { return f.Store.RemoveFiles(dir, names) })
+}
+
+func (f fence) Publish(name string, data []byte) error {
+	return f.guard(func() error { return f.Store.Publish(name, data) })
+}
+
 func (f fence) Rename(from, to string) error {
 	return f.guard(func() error { return f.Store.Rename(from, to) })
 }

@@ -1,0 +1,187 @@
+package cluster
+
+import (
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/trawltest"
+)
+
+func TestCrawlOutlivesItsClient(t *testing.T) {
+	t.Parallel()
+	const rounds, held = 20, 18
+	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	for i := range rounds + 5 {
+		site.Page(fmt.Sprint("/", i), "A page", fmt.Sprint("/", i+1), "/skip")
+	}
+	asked, release := make(chan bool, 1), make(chan bool)
+	site.Handle(fmt.Sprint("/", held), func(w http.ResponseWriter, _ *http.Request) {
+		asked <- true
+		<-release
+		fmt.Fprintf(w, "<!doctype html><a href=/%d>on</a>", held+1)
+	})
+	conf := filepath.Dir(c.Write("conf/skip.star", "def filter(url):\n    return 'not wanted' if url.endswith('/skip') else None\n"))
+	first := r.start("crawl", site.URL+"/0", "--dir", c.Dir, "--depth", fmt.Sprint(rounds), "--conf", conf, "-D", "fetch.delay=0")
+	first.says("no worker is on the task queue")
+	must(t, os.RemoveAll(conf))
+	r.workers(1)
+	first.says("round 2: fetched 1 URL")
+	must(t, first.Process.Signal(os.Interrupt))
+	contains(t, first.exits(130), "the workers go on")
+
+	until(t, "the crawl has gone on", func() bool { return len(asked) > 0 })
+	second := r.start("crawl", "--dir", c.Dir)
+	second.says("attached")
+	job := c.Write("job.toml", "url = '"+site.URL+"/0'\nrecords.rows.fields.text = 'p'\n")
+	contains(t, r.start("harvest", job, "--dir", c.Dir).exits(2), "a crawl or another job is running")
+	contains(t, r.local("crawl", "--dir", c.Dir).exits(2), "another command is writing")
+	close(release)
+	contains(t, second.exits(0), "round 20: fetched 1 URL", "20 success", "Stopped at --depth")
+	if got := c.SQL("SELECT DISTINCT rule FROM 'crawl/segments/*/outlinks/*.parquet' WHERE to_url LIKE '%/skip'"); !slices.Equal(got, []string{"plugin skip: not wanted"}) {
+		t.Errorf("the script gave %q", got)
+	}
+	h := historyOf(t, r, c.Dir)
+	if h.Events[0].GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId() == "" {
+		t.Errorf("one history holds all %d events", len(h.Events))
+	}
+	h.replays(t)
+}
+
+func TestStoppingLosesNothing(t *testing.T) {
+	t.Parallel()
+	r, web, c := newRig(t), newSynthetic(t, 4, 60), trawltest.New(t)
+	seeds := c.Write("seeds.txt", web.seeds())
+	c.Crawl("--seeds", seeds)
+	once := web.requests()
+	web.keptDelay(t, 0)
+
+	dir := filepath.Join(t.TempDir(), "crawl")
+	args := []string{"crawl", "--dir", dir, "--seeds", seeds, "-D", "fetch.delay=100ms", "--worker-timeout", "5s", "--partitions", "1"}
+	worker, client := r.workers(1)[0], r.start(args...)
+	until(t, "round 2 is under way", func() bool { return web.requests() > 25 })
+	must(t, worker.Process.Signal(syscall.SIGTERM))
+	worker.exits(143)
+	r.workers(1)
+	until(t, "round 3 is under way", func() bool { return web.requests() > 90 })
+	contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(0), "the workers have stopped")
+	stoppedAt := web.requests()
+	contains(t, client.exits(2), "the run was cancelled")
+	historyOf(t, r, dir).replays(t)
+	contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(1), "nothing is running")
+	if web.requests() != stoppedAt || stoppedAt >= once {
+		t.Errorf("%d requests when cancelled and %d later, of %d", stoppedAt, web.requests(), once)
+	}
+
+	contains(t, r.start(args...).exits(0), "resumed")
+	if inFlight := 2 * 4; web.requests() > once+inFlight {
+		t.Errorf("%d requests in place of %d", web.requests(), once)
+	}
+	web.keptDelay(t, 100*time.Millisecond)
+	sameTables(t, c, dir)
+}
+
+func TestHarvestWithALogin(t *testing.T) {
+	t.Parallel()
+	const token = "t0ken-of-the-workers"
+	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
+		if q.Header.Get("Authorization") != "Bearer "+token {
+			w.WriteHeader(http.StatusUnauthorized)
+		} else if fmt.Fprint(w, "<!doctype html><meta charset=utf-8>"); q.FormValue("page") < "4" {
+			fmt.Fprintf(w, "<p><b>%s%s</b>", q.FormValue("q"), q.FormValue("page"))
+		}
+	}))
+	bare := *r
+	r.env = append(slices.Clone(r.env), "TOKEN="+token)
+	r.workers(2)
+	c.Write("keywords.txt", "红楼梦\ntea\n")
+	job := c.Write("job.toml", "url = '"+site.URL+"/find?q={keyword}&page={page}'\nkeywords = 'keywords.txt'\nsink = 'sqlite:rows.db'\n"+
+		"[records.rows]\neach = 'p'\nkey = ['name']\nfields.name = 'b'\n")
+	args := []string{"harvest", job, "--dir", c.Dir, "-D", "fetch.delay=0", "-D", `hosts."127.0.0.1".login=bearer`, "-D", `hosts."127.0.0.1".token=${env:TOKEN}`}
+	contains(t, bare.start(args...).exits(0), "Harvested 6 records from 8 pages", "2 of 2 finished", "6 rows written")
+	if got := c.SQL("SELECT string_agg(name ORDER BY name) FROM 'crawl/segments/*/records/rows/*.parquet'"); got[0] != "tea1,tea2,tea3,红楼梦1,红楼梦2,红楼梦3" {
+		t.Errorf("got %q", got)
+	}
+	if payloads := historyOf(t, r, c.Dir).payloads(t); strings.Contains(payloads, token) || strings.Contains(payloads, "tea") {
+		t.Errorf("payloads: %s", payloads)
+	}
+	contains(t, bare.start(args...).exits(0), "Nothing is left to harvest")
+	contains(t, bare.start(append(args, "--refresh", "--keyword", "tea")...).exits(0), "Harvested 3 records")
+}
+
+func TestMistakes(t *testing.T) {
+	t.Parallel()
+	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	r.workers(1)
+	for want, p := range map[string]*process{
+		"--cancel is for a cluster":          r.local("crawl", "--cancel"),
+		"takes the server's host and port":   r.local("worker", "--temporal", "http://"+r.address),
+		"cannot reach Temporal":              r.local("worker", "--temporal", strings.TrimPrefix(site.URL, "http://")),
+		`has no namespace "nowhere"`:         r.start("worker", "--namespace", "nowhere"),
+		"takes its settings from each crawl": r.start("worker", "-D", "fetch.delay=0"),
+		"holds no crawl":                     r.start("crawl"),
+		"seeds.txt does not exist":           r.start("crawl", "--seeds", "seeds.txt"),
+		"at least 2s":                        r.start("crawl", site.URL, "--worker-timeout", "1s"),
+		"looks like a secret":                r.start("crawl", site.URL, "-D", "hosts.a.test.headers.X-Api-Key=k"),
+		"no seed could be fetched":           r.start("crawl", site.URL, "--dir", c.Dir, "-D", "fetch.delay=0"),
+		"NOT_SET is not set":                 r.start("crawl", site.URL, "-D", "hosts.a.test.login=bearer", "-D", "hosts.a.test.token=${env:NOT_SET}"),
+	} {
+		contains(t, p.exits(2), want)
+	}
+}
+
+func TestTLSKeyAndNamespace(t *testing.T) {
+	t.Parallel()
+	const key = "k3y-for-temporal"
+	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	site.Page("/", "Home")
+	behind := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: r.address})
+	plain := &http.Transport{Protocols: new(http.Protocols)}
+	plain.Protocols.SetUnencryptedHTTP2(true)
+	behind.Transport, behind.ErrorHandler = plain, func(http.ResponseWriter, *http.Request, error) {}
+	gate := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
+		if q.Header.Get("Authorization") != "Bearer "+key {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		behind.ServeHTTP(w, q)
+	}))
+	gate.EnableHTTP2 = true
+	gate.StartTLS()
+	t.Cleanup(gate.Close)
+	direct := *r
+	authority := c.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gate.Certificate().Raw})))
+	r.address = gate.Listener.Addr().String()
+	r.env = append(r.env, "TEMPORAL_TLS_SERVER_CA_CERT_PATH="+authority, "TEMPORAL_NAMESPACE="+testenv.OtherNamespace, "TEMPORAL_API_KEY=wr0ng")
+	if said := r.start("worker").exits(2); !strings.Contains(said, "TEMPORAL_API_KEY") || strings.Contains(said, "wr0ng") {
+		t.Errorf("with a wrong key: %s", said)
+	}
+	r.env = append(r.env, "TEMPORAL_API_KEY="+key)
+	r.workers(1)
+	contains(t, r.start("crawl", site.URL, "--dir", c.Dir, "-D", "fetch.delay=0").exits(0), "1 success")
+	direct.namespace = testenv.OtherNamespace
+	historyOf(t, &direct, c.Dir).replays(t)
+}
+
+func TestStageProgramsLeaveTemporalOut(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"inject", "generate", "fetch", "parse", "updatedb", "linkdb", "trawl"} {
+		out, err := exec.Command("go", "list", "-deps", "example.com/trawl/cmd/"+name).Output()
+		if linked := strings.Contains(string(out), "go.temporal.io"); err != nil || linked != (name == "trawl") {
+			t.Errorf("%s: links Temporal: %v, %v", name, linked, err)
+		}
+	}
+}

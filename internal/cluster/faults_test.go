@@ -1,0 +1,116 @@
+package cluster
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/trawl/internal/fetch"
+	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/trawltest"
+)
+
+func TestThreeWorkersOverS3(t *testing.T) {
+	t.Parallel()
+	const hosts, pages = 100, 200
+	temporal, err := testenv.NewTemporal(testenv.Program(t, "temporal"))
+	must(t, err)
+	t.Cleanup(temporal.Close)
+	s3, web, alone := testenv.S3(t), newSynthetic(t, hosts, pages), trawltest.New(t)
+	seeds := alone.Write("seeds.txt", web.seeds())
+	alone.Crawl("--seeds", seeds)
+	if got := alone.SQL("SELECT count(*) FROM 'crawl/segments/*/content/*.parquet'"); got[0] != "20000" {
+		t.Fatalf("one machine got %s pages", got)
+	}
+	web.keptDelay(t, 0)
+
+	crawl := func(t *testing.T, delay time.Duration, faults func(r *rig, dir string, client *process, workers []*process), flags ...string) (*rig, string) {
+		r, dir := rigOn(t, temporal), s3.Dir()
+		r.env = append(r.env, s3.Env()...)
+		workers := r.workers(3)
+		client := r.start(append([]string{"crawl", "--dir", dir, "--seeds", seeds, "-D", "fetch.delay=" + delay.String()}, flags...)...)
+		faults(r, dir, client, workers)
+		contains(t, client.exits(0), "20,000 success", "in 3 rounds")
+		web.keptDelay(t, delay)
+		r.local("check", dir).exits(0)
+		copied := filepath.Join(t.TempDir(), "crawl")
+		r.local("copy", dir, copied).exits(0)
+		sameTables(t, alone, copied)
+		return r, dir
+	}
+
+	t.Run("undisturbed", func(t *testing.T) {
+		var workers []*process
+		r, dir := crawl(t, 20*time.Millisecond, func(_ *rig, _ string, _ *process, all []*process) { workers = all })
+		for _, w := range workers {
+			contains(t, w.String(), "fetch, task")
+		}
+		h := historyOf(t, r, dir)
+		for _, kind := range []string{"inject", "generate", "fetch", "parse", "updatedb", "linkdb"} {
+			if !slices.Contains(h.activities(), kind) {
+				t.Errorf("%s is not among the activities", kind)
+			}
+		}
+		if payloads := h.payloads(t); strings.Contains(payloads, "127.0.9.") || strings.Contains(payloads, s3.Secret) || !strings.Contains(payloads, dir) {
+			t.Errorf("the payloads are not just paths and counts: %s", payloads)
+		}
+	})
+
+	t.Run("with faults", func(t *testing.T) {
+		store := storage.New(storage.Options{Getenv: s3.Getenv})
+		r, dir := crawl(t, 100*time.Millisecond, func(r *rig, dir string, client *process, workers []*process) {
+			// Each fault comes while pages are being fetched.
+			after := func(n int) {
+				target := web.requests() + n
+				until(t, "the crawl goes on", func() bool { return web.requests() >= target || !client.running() })
+				if !client.running() {
+					t.Fatal("the crawl has ended before its faults")
+				}
+			}
+			// fetcher waits for one that has a part of the last and largest round.
+			fetcher := func(wanted func(fetch.Worker) bool) (found fetch.Worker, _ *process) {
+				until(t, "a worker fetches", func() bool {
+					live, _ := fetch.Workers(store, dir+"/segments", time.Now())
+					i := slices.IndexFunc(live, func(w fetch.Worker) bool {
+						return time.Since(w.Updated) < 2*time.Second && w.Done+w.Left > 2000 && w.Left > 500 && wanted(w)
+					})
+					if i >= 0 {
+						found = live[i]
+					}
+					return i >= 0 || !client.running()
+				})
+				if found.PID == 0 {
+					t.Fatal("the crawl has ended before its faults")
+				}
+				return found, workers[slices.IndexFunc(workers, func(p *process) bool { return p.Process.Pid == found.PID })]
+			}
+			workers = append(workers, r.workers(1)...) // a spare, to take over at once
+			was, frozen := fetcher(func(fetch.Worker) bool { return true })
+			must(t, frozen.Process.Signal(syscall.SIGSTOP))
+			now, killed := fetcher(func(w fetch.Worker) bool { return w.Partition == was.Partition && w.PID != was.PID })
+			must(t, frozen.Process.Signal(syscall.SIGCONT))
+			frozen.says("lost contact")
+			must(t, killed.Process.Kill())
+			fetcher(func(w fetch.Worker) bool { return w.Partition == now.Partition && w.PID != now.PID })
+			temporal.Kill()
+			until(t, "the workers have stopped asking", func() bool {
+				before := web.requests()
+				time.Sleep(time.Second)
+				return web.requests() == before
+			})
+			must(t, temporal.Start())
+			after(100)
+			s3.Kill()
+			time.Sleep(time.Second)
+			must(t, s3.Start())
+			after(1)
+		}, "--worker-timeout", "4s", "--partitions", "3", "-D", "fetch.checkpoint=1s")
+		h := historyOf(t, r, dir)
+		h.replays(t)
+		h.record(t, "faults")
+	})
+}
