@@ -4,7 +4,7 @@ BIN ?= bin
 # make lint builds the linter, unless LINTER names an installed one.
 LINTER ?= .cache/golangci-lint
 
-.PHONY: all test lint demo bench clean
+.PHONY: all test lint demo cluster-demo bench clean
 
 # The seven programs, into bin/.
 all:
@@ -25,6 +25,10 @@ lint: $(LINTER)
 demo:
 	go build -o $(BIN)/ ./cmd/trawl
 	go run ./examples/demo $(BIN)/trawl
+
+cluster-demo:
+	go build -o $(BIN)/ ./cmd/trawl
+	PATH="$(abspath $(BIN)):$$PATH" examples/cluster.sh
 
 # BENCH chooses suites and sets flags: see docs/performance.md.
 bench: all
