@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,7 +54,9 @@ func (n *node) attempt(ctx context.Context, in input, staging string, do func(co
 		return nil
 	}
 	_, marked := errors.AsType[passing](err)
-	switch cause := context.Cause(work); {
+	cause := context.Cause(work)
+	n.log(fmt.Sprintf("%s: step %d: %s: %v", in.Dir, in.Step, info.ActivityType.Name, cmp.Or(cause, err)))
+	switch {
 	case errors.Is(cause, errCancelled):
 		activity.RecordHeartbeat(ctx) // tells the SDK too
 		return temporal.NewCanceledError()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -48,7 +47,7 @@ func (f *clientFlags) connect(ctx context.Context, dir string) (*remote, error) 
 	if err != nil {
 		return nil, err
 	}
-	conn, err := f.dial(ctx, capacity{}, slog.DiscardHandler)
+	conn, err := f.dial(ctx, capacity{}, nil)
 	return &remote{connection: conn, input: input{Dir: dir, Timeout: f.timeout}}, err
 }
 

@@ -33,7 +33,7 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 		<-release
 		fmt.Fprintf(w, "<!doctype html><a href=/%d>on</a>", held+1)
 	})
-	conf := filepath.Dir(c.Write("conf/skip.star", "def filter(url):\n    return 'not wanted' if url.endswith('/skip') else None\n"))
+	conf := filepath.Dir(c.Write("conf/skip.star", "def filter(url):\n    return not url.endswith('/skip')\n"))
 	first := r.start("crawl", site.URL+"/0", "--dir", c.Dir, "--depth", fmt.Sprint(rounds), "--conf", conf, "-D", "fetch.delay=0")
 	first.says("no worker is on the task queue")
 	must(t, os.RemoveAll(conf))
@@ -50,7 +50,7 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 	contains(t, r.local("crawl", "--dir", c.Dir).exits(2), "another command is writing")
 	close(release)
 	contains(t, second.exits(0), "round 20: fetched 1 URL", "20 success", "Stopped at --depth")
-	if got := c.SQL("SELECT DISTINCT rule FROM 'crawl/segments/*/outlinks/*.parquet' WHERE to_url LIKE '%/skip'"); !slices.Equal(got, []string{"plugin skip: not wanted"}) {
+	if got := c.SQL("SELECT DISTINCT rule FROM 'crawl/segments/*/outlinks/*.parquet' WHERE to_url LIKE '%/skip'"); len(got) != 1 || !strings.HasPrefix(got[0], "plugin skip:") {
 		t.Errorf("the script gave %q", got)
 	}
 	h := historyOf(t, r, c.Dir)
@@ -109,7 +109,7 @@ func TestHarvestWithALogin(t *testing.T) {
 	r.workers(2)
 	c.Write("keywords.txt", "红楼梦\ntea\n")
 	job := c.Write("job.toml", "url = '"+site.URL+"/find?q={keyword}&page={page}'\nkeywords = 'keywords.txt'\nsink = 'sqlite:rows.db'\n"+
-		"[records.rows]\neach = 'p'\nkey = ['name']\nfields.name = 'b'\n")
+		"paging.first = 1\n[records.rows]\neach = 'p'\nkey = ['name']\nfields.name = 'b'\n")
 	args := []string{"harvest", job, "--dir", c.Dir, "-D", "fetch.delay=0", "-D", `hosts."127.0.0.1".login=bearer`, "-D", `hosts."127.0.0.1".token=${env:TOKEN}`}
 	contains(t, bare.start(args...).exits(0), "Harvested 6 records from 8 pages", "2 of 2 finished", "6 rows written")
 	if got := c.SQL("SELECT string_agg(name ORDER BY name) FROM 'crawl/segments/*/records/rows/*.parquet'"); got[0] != "tea1,tea2,tea3,红楼梦1,红楼梦2,红楼梦3" {

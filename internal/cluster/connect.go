@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
-	"go.temporal.io/sdk/log"
 )
 
 const (
@@ -42,7 +40,7 @@ type connection struct {
 	queue string
 }
 
-func (s server) dial(ctx context.Context, has capacity, logs slog.Handler) (connection, error) {
+func (s server) dial(ctx context.Context, has capacity, note func(string)) (connection, error) {
 	if _, _, err := net.SplitHostPort(s.address); err != nil || strings.ContainsAny(s.address, "/@") {
 		return connection{}, errors.New("--temporal takes the server's host and port, as in --temporal 127.0.0.1:7233")
 	}
@@ -59,7 +57,7 @@ func (s server) dial(ctx context.Context, has capacity, logs slog.Handler) (conn
 		}
 	}
 	machine, _ := os.Hostname() // it may do without
-	options.HostPort, options.Logger = s.address, log.NewStructuredLogger(slog.New(logs))
+	options.HostPort, options.Logger = s.address, sdkLog(note)
 	options.Identity = fmt.Sprintf(identityFormat, fmt.Sprintf("%d@%s", os.Getpid(), machine), has.tasks, has.fetches)
 
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
@@ -77,6 +75,25 @@ func (s server) dial(ctx context.Context, has capacity, logs slog.Handler) (conn
 		return connection{}, fmt.Errorf("%s has no namespace %q; check --namespace, or create it with: temporal operator namespace create", s.address, options.Namespace)
 	}
 	return connection{}, fmt.Errorf("%s refuses the namespace %q: %w; check --namespace and TEMPORAL_API_KEY", s.address, options.Namespace, err)
+}
+
+// sdkLog passes on the SDK's warnings, but for those that an activity gives itself.
+type sdkLog func(string)
+
+func (sdkLog) Debug(string, ...any)                   {}
+func (sdkLog) Info(string, ...any)                    {}
+func (l sdkLog) Error(message string, keyvals ...any) { l.Warn(message, keyvals...) }
+
+func (l sdkLog) Warn(message string, keyvals ...any) {
+	if l == nil || message == "Activity error." || strings.HasPrefix(message, "RecordActivityHeartbeat") {
+		return
+	}
+	for i := 1; i < len(keyvals); i += 2 {
+		if keyvals[i-1] == "Error" {
+			message = fmt.Sprintf("%s: %v", strings.TrimSuffix(message, "."), keyvals[i])
+		}
+	}
+	l("Temporal: " + message)
 }
 
 // capacity is how much is done at once. A worker gives its own in its identity,

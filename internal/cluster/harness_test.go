@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"log/slog"
 	"os"
 	"os/exec"
 	"strings"
@@ -91,7 +90,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) connect() connection {
-	conn, err := r.dial(r.t.Context(), capacity{}, slog.DiscardHandler)
+	conn, err := r.dial(r.t.Context(), capacity{}, nil)
 	must(r.t, err)
 	r.t.Cleanup(conn.Close)
 	return conn

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"flag"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,7 +17,6 @@ import (
 	"go.temporal.io/api/proxy"
 	"go.temporal.io/api/temporalproto"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 )
@@ -65,7 +63,7 @@ func (h history) payloads(t *testing.T) string {
 func (h history) replay(code func(workflow.Context, input) error) error {
 	replayer := worker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(code, workflow.RegisterOptions{Name: workflowName})
-	return replayer.ReplayWorkflowHistory(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), h.History)
+	return replayer.ReplayWorkflowHistory(sdkLog(nil), h.History)
 }
 
 func (h history) replays(t *testing.T) {

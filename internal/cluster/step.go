@@ -39,7 +39,7 @@ func (n *node) step(ctx context.Context, in input) (done bool, err error) {
 		defer stop()
 		files.waiting = func(lock string) { board.progress("waiting for the command that holds " + lock) }
 		if in.Failures > 0 {
-			board.note(fmt.Sprintf("step %d was cut short; going on from what it had stored", in.Step-1))
+			board.note(fmt.Sprintf("step %d was cut short, and goes on from what it had stored; the workers' logs say why", in.Step-1))
 		}
 		env, err := n.surroundings(in, files, board.note)
 		if err != nil {

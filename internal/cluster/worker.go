@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,8 +45,7 @@ they refer to, if that differs from the client's.`,
 			if err != nil {
 				return err
 			}
-			logs := slog.NewTextHandler(noteWriter(app.Console.Note), &slog.HandlerOptions{Level: slog.LevelWarn})
-			conn, err := s.dial(cmd.Context(), has, logs)
+			conn, err := s.dial(cmd.Context(), has, app.Console.Note)
 			if err != nil {
 				return err
 			}
@@ -61,13 +58,6 @@ they refer to, if that differs from the client's.`,
 	cli.Count(cmd, &has.fetches, "fetches", 1, generate.MaxPartitions, "fetch N partitions at once, each with fetch.threads (default 1)")
 	cli.Count(cmd, &has.tasks, "tasks", 1, maxShares, "run N tasks of other stages at once (default: one a core, up to 8)")
 	return cmd
-}
-
-type noteWriter func(string)
-
-func (note noteWriter) Write(line []byte) (int, error) {
-	note(strings.TrimSpace(string(line)))
-	return len(line), nil
 }
 
 // node is a worker.
