@@ -72,7 +72,7 @@ func TestScriptMistakes(t *testing.T) {
 		"x = 1\ny = x // 0":                                 "a.star:2: floored division by zero",
 		"while True: pass":                                  "more than plugins.max_steps",
 		"def normalise(url): return url":                    "did you mean normalize?",
-		"def filter(url, page): return True":                "write def filter(url):",
+		"def filter(url, page): return True":                "declare it as def filter(url)",
 		"def priority(page, link): return 1":                "has priority but no score",
 		"# \xd6\xd0\xce\xc4":                                "save it as UTF-8",
 		extract:                                             "write FIELDS =",
