@@ -41,6 +41,8 @@ type host struct {
 	givenUp time.Time
 	// proven says that a page was answered, failing that the last request was not.
 	proven, failing bool
+	// away counts its lanes that the pool has turned away.
+	away int
 
 	// resolving says that the group is not known yet; parked tasks wait for it.
 	resolving bool

@@ -34,6 +34,8 @@ type lane struct {
 	gate   gate
 	tasks  deque[*task]
 	listed bool
+	// away says that the pool has turned it away.
+	away bool
 }
 
 // gates may hold nils.

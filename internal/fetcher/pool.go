@@ -96,6 +96,9 @@ func (f *Fetcher) recount(h *host) {
 	all.idle += c.idle - h.counted.idle
 	all.trusted += c.trusted - h.counted.trusted
 	all.starved += c.starved - h.counted.starved
+	if c.trusted > h.counted.trusted {
+		f.pool.recall(h)
+	}
 	h.counted = c
 }
 
@@ -122,8 +125,11 @@ func (p *pool) backlog() bool {
 // nextLane serves the lanes that were turned away first: they have waited longest.
 func (p *pool) nextLane() *lane {
 	for _, s := range [...]standing{failing, trial, extra} {
-		if p.turnedAway[s].len() > 0 && p.hasRoom(s) {
-			return p.turnedAway[s].pop()
+		for p.turnedAway[s].len() > 0 && p.hasRoom(s) {
+			if l := p.turnedAway[s].pop(); l.away { // else it was recalled
+				l.setAway(false)
+				return l
+			}
 		}
 	}
 	if p.ready.len() > 0 {
@@ -138,8 +144,32 @@ func (p *pool) turnAway(l *lane) bool {
 	if p.hasRoom(s) {
 		return false
 	}
+	l.setAway(true)
 	p.turnedAway[s].pushBack(l)
 	return true
+}
+
+// recall readies a lane of a host that has come to be trusted. Under the standing
+// that turned it away, it might wait for hosts that hang.
+func (p *pool) recall(h *host) {
+	if h.away == 0 {
+		return
+	}
+	for _, l := range h.lanes {
+		if l.away {
+			l.setAway(false)
+			p.ready.pushBack(l)
+			return
+		}
+	}
+}
+
+func (l *lane) setAway(away bool) {
+	if l.away = away; away {
+		l.host.away++
+	} else {
+		l.host.away--
+	}
 }
 
 // dispatch starts a worker for everything that can start now.
