@@ -264,10 +264,11 @@ func (f *Fetcher) work(fl *flight) {
 }
 
 // relieve aborts the oldest trials while too many are stuck and other hosts wait.
+// One host may have several trials, so their number does not show that none waits.
 func (f *Fetcher) relieve(now time.Time) {
 	p := &f.pool
 	allowed := max(p.threads/2-p.active[failing], 0)
-	for len(p.trials) > allowed && p.backlog() && p.hosts.sound > p.active[trial] && !f.stopped() {
+	for len(p.trials) > allowed && p.backlog() && (p.hosts.idle > 0 || p.hosts.sound > p.active[trial]) && !f.stopped() {
 		if left := p.trials[allowed].start.Add(p.patience).Sub(now); left > 0 {
 			if !p.watching {
 				p.watching = true
