@@ -3,10 +3,13 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -23,6 +26,8 @@ const (
 	clusterThreads = "8"
 	clusterLatency = "400ms"
 	chainRounds    = 40
+	// costHosts gives 50,000 pages.
+	costHosts = 250
 )
 
 // servers are those of a cluster.
@@ -30,6 +35,8 @@ type servers struct {
 	*bench
 	temporal *testenv.TemporalServer
 	s3       *testenv.S3Server
+	// log, if set, takes that of a lone worker, which then runs one task at a time.
+	log *strings.Builder
 }
 
 func cluster(b *bench) (err error) {
@@ -45,7 +52,10 @@ func cluster(b *bench) (err error) {
 	if err := c.scaling(); err != nil {
 		return err
 	}
-	return c.overhead()
+	if err := c.overhead(); err != nil {
+		return err
+	}
+	return c.taskCosts()
 }
 
 // crawl runs trawl crawl with some workers, or with none on this process alone.
@@ -54,7 +64,9 @@ func (c servers) crawl(workers int, dir string, args ...string) (cost, int, erro
 	env := append(os.Environ(), c.s3.Env()...)
 	for range workers {
 		worker := exec.Command(c.trawlPath(), append([]string{"worker"}, where...)...)
-		worker.Env = env
+		if worker.Env = env; c.log != nil {
+			worker.Args, worker.Stderr = append(worker.Args, "--tasks", "1"), c.log
+		}
 		if err := worker.Start(); err != nil {
 			return cost{}, 0, err
 		}
@@ -77,17 +89,23 @@ func (c servers) crawl(workers int, dir string, args ...string) (cost, int, erro
 	return took, report.Outcomes.Success, err
 }
 
+// web serves up to 250 synthetic hosts, and returns their front pages.
+func (c servers) web(hosts, pages int, latency string) (seeds []string, stop func(), err error) {
+	for i := range hosts {
+		seeds = append(seeds, fmt.Sprintf("http://127.0.1.%d:8200/", i+1))
+	}
+	stop, err = serve(exec.Command(c.program("synth"), "-hosts", strconv.Itoa(hosts), "-pages", strconv.Itoa(pages),
+		"-latency", latency, "-lifetime", "2h"), fmt.Sprintf("127.0.1.%d:8200", hosts))
+	return seeds, stop, err
+}
+
 func (c servers) scaling() error {
-	stop, err := serve(exec.Command(c.program("synth"), "-hosts", strconv.Itoa(clusterHosts), "-pages", strconv.Itoa(clusterPages),
-		"-latency", clusterLatency, "-lifetime", "2h"), fmt.Sprintf("127.0.1.%d:8200", clusterHosts))
+	seeds, stop, err := c.web(clusterHosts, clusterPages, clusterLatency)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	args := []string{"-D", "fetch.threads=" + clusterThreads}
-	for i := range clusterHosts {
-		args = append(args, fmt.Sprintf("http://127.0.1.%d:8200/", i+1))
-	}
+	args := append(seeds, "-D", "fetch.threads="+clusterThreads)
 	fmt.Println("| Workers | Pages | Wall s | Pages/s | To one worker's |\n|---|---|---|---|---|")
 	var one float64
 	for _, workers := range []int{1, 4} {
@@ -137,6 +155,33 @@ func (c servers) overhead() error {
 			walls = append(walls, took.wall)
 		}
 		fmt.Printf("| %s | %.2f |\n", way.name, (walls[1]-walls[0])/chainRounds)
+	}
+	return nil
+}
+
+// taskCosts sums the times in a worker's log by stage.
+func (c servers) taskCosts() error {
+	seeds, stop, err := c.web(costHosts, 200, "0")
+	if err != nil {
+		return err
+	}
+	defer stop()
+	c.log = &strings.Builder{}
+	_, pages, err := c.crawl(1, c.s3.Dir(), seeds...)
+	if err != nil {
+		return err
+	}
+	sums := map[string]time.Duration{}
+	for _, m := range regexp.MustCompile(`step \d+: ([a-z ]+).*: done in (\S+)`).FindAllStringSubmatch(c.log.String(), -1) {
+		took, err := time.ParseDuration(m[2])
+		if err != nil {
+			return err
+		}
+		sums[m[1]] += took
+	}
+	fmt.Printf("\n| Tasks of %d pages | Seconds | Microseconds a page |\n|---|---|---|\n", pages)
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		fmt.Printf("| %s | %.1f | %d |\n", name, sums[name].Seconds(), sums[name].Microseconds()/int64(pages))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
@@ -30,7 +31,7 @@ const (
 
 // step is the activity that takes a run one round further.
 func (n *node) step(ctx context.Context, in input) (done bool, err error) {
-	execution := activity.GetInfo(ctx).WorkflowExecution
+	execution, start := activity.GetInfo(ctx).WorkflowExecution, time.Now()
 	err = n.attempt(ctx, in, storage.Join(in.stepDir(), "own"), func(ctx context.Context, files fence) error {
 		if err := removeBefore(files, in.path("steps"), in.Step); err != nil {
 			return err
@@ -49,8 +50,11 @@ func (n *node) step(ctx context.Context, in input) (done bool, err error) {
 		if err != nil {
 			return passing{err}
 		}
-		env.Cluster = &fanOut{client: n.Client, execution: execution, in: in, env: env, width: min(max(has.tasks, 1), maxShares)}
-		done, err = advance(ctx, in, env, board, min(max(has.fetches, 1), generate.MaxPartitions))
+		tasks := &fanOut{client: n.Client, execution: execution, in: in, env: env, width: min(max(has.tasks, 1), maxShares)}
+		env.Cluster = tasks
+		if done, err = advance(ctx, in, env, board, min(max(has.fetches, 1), generate.MaxPartitions)); err == nil {
+			n.log(fmt.Sprintf("%s: step %d: plan and commit: done in %s", in.Dir, in.Step, stage.Roughly(time.Since(start)-tasks.waited)))
+		}
 		return err
 	})
 	return done, err
@@ -87,6 +91,8 @@ type fanOut struct {
 	env       stage.Env
 	width     int
 	batches   int
+	// waited is how long the batches have taken.
+	waited time.Duration
 }
 
 func (f *fanOut) Width() int { return f.width }
@@ -122,6 +128,7 @@ func (f *fanOut) Run(ctx context.Context, kind string, tasks []json.RawMessage) 
 
 // await has the workflow run a batch.
 func (f *fanOut) await(ctx context.Context, b batch) error {
+	defer func(start time.Time) { f.waited += time.Since(start) }(time.Now())
 	handle, err := f.client.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
 		WorkflowID: f.execution.ID, RunID: f.execution.RunID, UpdateID: fmt.Sprintf("%d-%d", b.Step, b.Number),
 		UpdateName: tasksUpdate, Args: []any{b}, WaitForStage: client.WorkflowUpdateStageCompleted,
