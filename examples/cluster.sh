@@ -31,10 +31,13 @@ eval "$variables"
 echo '{"identities": [{"name": "demo", "credentials": [{"accessKey": "demo", "secretKey": "demo"}], "actions": ["Admin", "Read", "Write", "List"]}]}' >"$dir/s3.json"
 
 temporal server start-dev --ip 127.0.0.1 --port 17233 --headless --db-filename "$dir/temporal.db" >"$dir/temporal.log" 2>&1 &
-weed server -dir="$dir" -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none \
+WEED_MASTER_VOLUME_GROWTH_COPY_1=1 weed server -dir="$dir" -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none \
+  -master.electionTimeout=100ms -master.heartbeatInterval=20ms -volume.minFreeSpace=0 -s3.iam=false \
   -master.port=19333 -volume.port=18080 -filer.port=18888 -master.volumeSizeLimitMB=64 -volume.max=100 \
   -s3 -s3.port=18333 -s3.port.iceberg=0 -s3.config="$dir/s3.json" >"$dir/weed.log" 2>&1 &
-await weed curl -sf --noproxy '*' --aws-sigv4 aws:amz:us-east-1:s3 -u demo:demo -X PUT "$AWS_ENDPOINT_URL/demo"
+put() { curl -sf -m 1 --noproxy '*' --aws-sigv4 aws:amz:us-east-1:s3 -u demo:demo -X PUT -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$@"; }
+# An administrator's write makes the bucket. The first can stall, so it is given little time.
+await weed put --data-binary "@$0" "$AWS_ENDPOINT_URL/demo/ready"
 await temporal temporal task-queue describe --address 127.0.0.1:17233 --task-queue trawl
 for n in 1 2 3; do
   trawl worker --temporal 127.0.0.1:17233 >"$dir/worker$n.log" 2>&1 &

@@ -20,9 +20,8 @@ func TestClusterPage(t *testing.T) {
 	script, _ := translate(strings.ReplaceAll(page, "https://example.com", site.URL), t.TempDir())
 	sh := newShell(t, c, programs(t))
 	c.Write("conf/trawl.toml", "fetch.delay = \"0\"\n")
-	out := sh.run(testenv.Root(t) + "/examples/cluster.sh bash -e " + c.Write("page.sh", script))
-	contains(t, out, "s3://demo/crawl holds")
-	contains(t, out, "Harvested")
+	out := sh.run(testenv.Root(t) + "/examples/cluster.sh bash -e " + c.Write("page.sh", script+"\ntrawl export s3://demo/crawl pages\ntrawl export s3://demo/books records.books\n"))
+	contains(t, out, `"url":"`+site.URL+`/"`, "数据库")
 
 	flags := regexp.MustCompile(`(?m)^ +(?:-\w, )?(--[\w-]+) `)
 	known := page + source(t, "docs/commands.md")
