@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"example.com/trawl/internal/stage"
@@ -80,18 +79,17 @@ func (f *clientFlags) drive(ctx context.Context, o order) (state, error) {
 
 // find reports whether the workflow is running, and learns which run it is.
 func (r *remote) find(ctx context.Context) (bool, error) {
-	described, err := r.DescribeWorkflowExecution(ctx, r.id(), "")
+	described, err := r.DescribeWorkflow(ctx, r.id(), "")
 	if _, none := errors.AsType[*serviceerror.NotFound](err); none {
 		return false, nil
 	} else if err != nil {
 		return false, fmt.Errorf("cannot ask Temporal about %s: %w", r.Dir, err)
 	}
-	info := described.GetWorkflowExecutionInfo()
-	if info.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+	if described.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		return false, nil
 	}
-	r.execution, r.queue = info.GetExecution().GetRunId(), info.GetTaskQueue()
-	return true, converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[runMemo], &r.Run)
+	r.execution, r.queue = described.WorkflowExecution.RunID, described.TaskQueueName
+	return true, described.GetMemoValue(runMemo, &r.Run)
 }
 
 // attach returns how many notes are past.
