@@ -45,6 +45,9 @@ func NewClient(opts Options) (Client, error) {
 // Prepare copies the keywords into a folder.
 func (c Client) Prepare(ctx context.Context, dir string) (*State, error) {
 	d := c.d
+	if err := d.Dir.RefusePart(d.Store); err != nil {
+		return nil, err
+	}
 	s := &State{ID: d.id, Name: d.Job.Name, Spec: d.spec, Keywords: storage.Join(dir, "keywords.parquet"), Refresh: d.Refresh, Report: d.report}
 	w, err := table.Create(d.Store, s.Keywords, keywordSchema(), table.Zstd)
 	if err != nil {

@@ -130,6 +130,9 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	defer d.session.Close()
+	if err := d.Dir.RefusePart(d.Store); err != nil {
+		return d.report, err
+	}
 	unlock, err := d.Dir.Lock(d.Store)
 	if err != nil {
 		return d.report, err
