@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/version"
 )
@@ -63,6 +64,9 @@ func Main(w World, build Builder) int {
 // Run runs a command line and returns its exit status.
 func Run(ctx context.Context, w World, build Builder, args []string) int {
 	app := &App{World: w, Console: newConsole(w)}
+	if router, ok := w.Store.(storage.Router); ok {
+		app.Store = router.WithNotes(app.Console.Note)
+	}
 	root := build(app)
 	root.Version = fmt.Sprintf("%s (file format %d)", version.Number, table.Format)
 	root.SilenceErrors, root.SilenceUsage = true, true

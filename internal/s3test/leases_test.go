@@ -3,6 +3,7 @@ package s3test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -55,6 +56,22 @@ func TestALeaseIsWaitedOutAndItsHolderFenced(t *testing.T) {
 		contains(t, read(t, other, dir+"/.lock"), `"lease_ms":30000`) // which the late unlock left alone
 		release()
 	}
+}
+
+func TestLongWaitsAreExplained(t *testing.T) {
+	t.Parallel()
+	c, _ := newCrawl(t)
+	dead, w := process(t, 0)
+	_, err := dead.WithLease(3*lease).Lock(c.Dir+"/.lock", storage.Exclusive)
+	must(t, err)
+	w.cut()
+	job := c.Write("job.toml", "url = '"+smallSite(t).URL+"'\nrecords.rows.fields.title = 'title'\n")
+	equal(t, strings.Count(c.Try("harvest", job, "--dir", c.Dir).Stderr, "/.lock has fallen silent; waiting"), 1)
+
+	c.World.Store, w = process(t, lease)
+	c.Run("status", c.Dir)
+	w.cut()
+	equal(t, strings.Count(c.Try("status", c.Dir).Stderr, "is not answering; waiting up to 1s"), 1)
 }
 
 func TestALapsedLeaseThatNobodyTookGoesOn(t *testing.T) {

@@ -3,6 +3,7 @@ package storage
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,13 @@ const s3Scheme = "s3://"
 // IsS3 reports whether a name is of the form s3://bucket/key.
 func IsS3(name string) bool {
 	return strings.HasPrefix(name, s3Scheme)
+}
+
+// isRemote reports whether a name is meant for a server: S3's, however mistyped,
+// or one with another scheme of Hadoop's, which should not become a folder on disk.
+func isRemote(name string) bool {
+	scheme, _, found := strings.Cut(name, ":/")
+	return strings.HasPrefix(name, "s3:") || found && slices.Contains([]string{"s3", "s3a", "s3n", "gs", "hdfs"}, strings.ToLower(scheme))
 }
 
 func splitS3(name string) (bucket, key string) {
@@ -49,7 +57,7 @@ func Dir(name string) string {
 
 // Abs is filepath.Abs for the names of a Store.
 func Abs(name string) (string, error) {
-	if IsS3(name) {
+	if isRemote(name) {
 		return Clean(name), nil
 	}
 	return filepath.Abs(name)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 )
 
@@ -29,7 +28,7 @@ type Router struct {
 // New returns a Router.
 func New(opts Options) Router {
 	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
-	return Router{s3{server: newServer(opts), held: &leases{}, leaseLength: defaultLease, waiting: context.Background(), timeout: requestTimeout}}
+	return Router{s3{server: newServer(opts), held: &leases{}, leaseLength: defaultLease, waiting: context.Background(), timeout: requestTimeout, note: func(string) {}}}
 }
 
 // System returns a Router that goes by the variables of this process.
@@ -37,8 +36,14 @@ func System() Router {
 	return New(Options{Getenv: os.Getenv})
 }
 
+// WithNotes returns this Router, but saying so when it has long to wait.
+func (r Router) WithNotes(note func(string)) Router {
+	r.s3.note = note
+	return r
+}
+
 func (r Router) route(name string) Store {
-	if strings.HasPrefix(name, "s3:") { // even if mistyped, for the sake of the error
+	if isRemote(name) { // even if mistyped, for the sake of the error
 		return r.s3
 	}
 	return Disk{}

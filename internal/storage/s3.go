@@ -32,6 +32,7 @@ type s3 struct {
 	// waiting ends pauses, not requests: a command that is told to stop still
 	// has its last checkpoint to write.
 	waiting context.Context
+	note    func(string)
 }
 
 func (s s3) WithLease(length time.Duration) Store {

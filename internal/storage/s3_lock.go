@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"net/http"
@@ -87,6 +88,7 @@ func (s s3) Lock(name string, mode LockMode) (func(), error) {
 	me := holder{ID: Unique(), Shared: bool(mode), LeaseMS: s.leaseLength.Milliseconds()}
 	file := s.locks.recall(name)
 	var lapses map[holder]time.Time
+	start, told := time.Now(), false
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		others := file.without(me.ID)
 		rivals := slices.DeleteFunc(slices.Clone(others), func(h holder) bool { return h.Shared && me.Shared })
@@ -103,6 +105,11 @@ func (s s3) Lock(name string, mode LockMode) (func(), error) {
 				return nil, ErrLocked
 			}
 			wait = wait || time.Now().Before(lapse)
+			renewal := time.Duration(h.LeaseMS) * time.Millisecond / renewals
+			if left := time.Until(lapse); !told && left > renewal && time.Since(start) > renewal*3/2 {
+				told = true
+				s.note(fmt.Sprintf("the command that holds %s has fallen silent; waiting %s for its lease to end", name, left.Round(time.Second)))
+			}
 		}
 		var err error
 		if wait {

@@ -36,6 +36,8 @@ type server struct {
 	patience time.Duration
 	answered atomic.Bool
 	locks    lockMemory
+	// away says that the user knows of the present outage.
+	away atomic.Bool
 }
 
 func newServer(opts Options) *server {
@@ -120,6 +122,7 @@ func (s s3) do(r request, attempt func(context.Context, call) error) error {
 		return fail(err)
 	}
 	var since time.Time
+	start, told := time.Now(), false
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		if r.fenced {
 			if err := s.held.confirm(s.waiting); err != nil {
@@ -131,6 +134,7 @@ func (s s3) do(r request, attempt func(context.Context, call) error) error {
 		cancel()
 		if err == nil || !isPassing(err) {
 			s.answered.Store(true)
+			s.away.Store(false)
 			if err == nil {
 				return nil
 			}
@@ -146,7 +150,17 @@ func (s s3) do(r request, attempt func(context.Context, call) error) error {
 			return fail(fmt.Errorf("%w: %s is not answering (%s); check the server and AWS_ENDPOINT_URL, then run the same command again",
 				ErrUnavailable, client.EndpointURL(), err.Error()))
 		}
+		told = told || s.tellOutage(client.EndpointURL(), time.Since(start))
 	}
+}
+
+// tellOutage reports whether a wait is long enough for a note, which one request gives for all.
+func (s s3) tellOutage(endpoint *url.URL, waited time.Duration) bool {
+	long := s.answered.Load() && waited > min(firstPatience, s.patience/4)
+	if long && !s.away.Swap(true) {
+		s.note(fmt.Sprintf("%s is not answering; waiting up to %s for it", endpoint, s.patience))
+	}
+	return long
 }
 
 // sleep reports whether the Store may go on waiting.
