@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -37,9 +39,12 @@ type remote struct {
 	input
 	// execution is the first of the workflow's runs that this client has seen.
 	execution string
+	// deserted says that there is no worker, so that the board is out of date.
+	deserted atomic.Bool
 }
 
-func (r *remote) id() string { return "trawl " + r.Dir }
+// id is in printable ASCII, as the SDK sends it in a header too.
+func (r *remote) id() string { return "trawl " + (&url.URL{Path: r.Dir}).EscapedPath() }
 
 func (f *clientFlags) connect(ctx context.Context, dir string) (*remote, error) {
 	dir, err := storage.Abs(dir)
@@ -157,7 +162,9 @@ func (r *remote) follow(ctx context.Context, o order, seen int) error {
 		if seen = max(seen, b.Noted); last {
 			return explain(err)
 		}
-		if b.Progress != "" {
+		if r.deserted.Load() {
+			o.progress("waiting for a worker")
+		} else if b.Progress != "" {
 			o.progress(b.Progress)
 		}
 		if b.Step > step && o.stepped != nil {
@@ -185,10 +192,10 @@ func (r *remote) wait(ctx context.Context, note func(string)) error {
 	}
 }
 
-// watchWorkers says so whenever there is none.
+// watchWorkers says so whenever there is none, or they keep failing.
 func (r *remote) watchWorkers(ctx context.Context, note func(string)) {
 	const interval = 5 * time.Second
-	for told := false; ; {
+	for failing := false; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -196,11 +203,30 @@ func (r *remote) watchWorkers(ctx context.Context, note func(string)) {
 		}
 		has, err := r.capacity(ctx)
 		none := err == nil && has.tasks == 0
-		if none && !told {
+		if told := r.deserted.Swap(none); none && !told {
 			note(fmt.Sprintf("no worker is on the task queue %s; start one with: trawl worker --temporal ADDR", r.queue))
 		}
-		told = none
+		if none {
+			continue
+		}
+		if trouble, err := r.trouble(ctx, interval); err == nil {
+			if trouble != "" && !failing {
+				note("the workers keep failing, and will try again: " + trouble)
+			}
+			failing = trouble != ""
+		}
 	}
+}
+
+// trouble asks the workflow, for which it takes a worker to answer.
+func (r *remote) trouble(ctx context.Context, patience time.Duration) (trouble string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	answer, err := r.QueryWorkflow(ctx, r.id(), "", troubleQuery)
+	if err == nil {
+		err = answer.Get(&trouble)
+	}
+	return trouble, err
 }
 
 func explain(err error) error {

@@ -36,6 +36,7 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 	conf := filepath.Dir(c.Write("conf/skip.star", "def filter(url):\n    return not url.endswith('/skip')\n"))
 	first := r.start("crawl", site.URL+"/0", "--dir", c.Dir, "--depth", fmt.Sprint(rounds), "--conf", conf, "-D", "fetch.delay=0")
 	first.says("no worker is on the task queue")
+	first.says("waiting for a worker")
 	must(t, os.RemoveAll(conf))
 	r.workers(1)
 	first.says("round 2: fetched 1 URL")
@@ -68,7 +69,7 @@ func TestStoppingLosesNothing(t *testing.T) {
 	once := web.requests()
 	web.keptDelay(t, 0)
 
-	dir := filepath.Join(t.TempDir(), "crawl")
+	dir := filepath.Join(t.TempDir(), "红楼梦 100%")
 	args := []string{"crawl", "--dir", dir, "--seeds", seeds, "-D", "fetch.delay=100ms", "--worker-timeout", "5s", "--partitions", "1"}
 	worker, client := r.workers(1)[0], r.start(args...)
 	until(t, "round 2 is under way", func() bool { return web.requests() > 25 })
@@ -132,6 +133,9 @@ func TestMistakes(t *testing.T) {
 		"cannot reach Temporal":              r.local("worker", "--temporal", strings.TrimPrefix(site.URL, "http://")),
 		`has no namespace "nowhere"`:         r.start("worker", "--namespace", "nowhere"),
 		"takes its settings from each crawl": r.start("worker", "-D", "fetch.delay=0"),
+		"takes a name in ASCII":              r.local("worker", "--temporal", r.address, "--task-queue", "队列"),
+		"is not a folder":                    r.start("worker", "--conf", "nowhere"),
+		"names no bucket":                    r.start("crawl", site.URL, "--dir", "s3:/bucket/crawl"),
 		"holds no crawl":                     r.start("crawl"),
 		"seeds.txt does not exist":           r.start("crawl", "--seeds", "seeds.txt"),
 		"at least 2s":                        r.start("crawl", site.URL, "--worker-timeout", "1s"),

@@ -47,6 +47,9 @@ func (s server) dial(ctx context.Context, has capacity, note func(string)) (conn
 	if s.queue == "" {
 		return connection{}, errors.New("--task-queue is empty; give it a name, or leave it out")
 	}
+	if strings.ContainsFunc(s.queue, func(r rune) bool { return r < ' ' || r > '~' }) { // the SDK sends it in a header
+		return connection{}, errors.New("--task-queue takes a name in ASCII; choose another")
+	}
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
 		return connection{}, fmt.Errorf("the settings for Temporal: %w; check the TEMPORAL_ variables and the profile", err)

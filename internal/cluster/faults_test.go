@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"errors"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,6 +29,15 @@ func TestThreeWorkersOverS3(t *testing.T) {
 		t.Fatalf("one machine got %s pages", got)
 	}
 	web.keptDelay(t, 0)
+
+	// This runs beside the crawls below.
+	astray := rigOn(t, temporal)
+	astray.env = append(astray.env, s3.Env()...)
+	waiting := astray.start("crawl", "--dir", s3.Dir(), "--seeds", seeds)
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	astray.env = append(slices.Clone(astray.env), "AWS_ENDPOINT_URL_S3="+gone.URL)
+	lost := astray.workers(1)[0]
 
 	crawl := func(t *testing.T, delay time.Duration, faults func(r *rig, dir string, client *process, workers []*process), flags ...string) (*rig, string) {
 		r, dir := rigOn(t, temporal), s3.Dir()
@@ -58,6 +69,12 @@ func TestThreeWorkersOverS3(t *testing.T) {
 		if payloads := h.payloads(t); strings.Contains(payloads, "127.0.9.") || strings.Contains(payloads, s3.Secret) || !strings.Contains(payloads, dir) {
 			t.Errorf("the payloads are not just paths and counts: %s", payloads)
 		}
+	})
+
+	t.Run("a worker with the wrong endpoint", func(t *testing.T) {
+		waiting.says("the workers keep failing")
+		contains(t, waiting.String(), gone.URL+" is not answering")
+		must(t, errors.Join(waiting.Process.Kill(), lost.Process.Kill()))
 	})
 
 	t.Run("with faults", func(t *testing.T) {

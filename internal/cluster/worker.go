@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -44,6 +45,9 @@ they refer to, if that differs from the client's.`,
 			confDir, err := cmd.Flags().GetString("conf")
 			if err != nil {
 				return err
+			}
+			if info, err := os.Stat(confDir); confDir != "" && (err != nil || !info.IsDir()) {
+				return fmt.Errorf("--conf %s is not a folder; check the path, or leave it out", confDir)
 			}
 			conn, err := s.dial(cmd.Context(), has, app.Console.Note)
 			if err != nil {

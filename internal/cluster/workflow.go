@@ -22,6 +22,7 @@ const (
 	workflowName = "trawl"
 	stepName     = "step"
 	tasksUpdate  = "tasks"
+	troubleQuery = "trouble"
 	// passingType marks an error that time may cure.
 	passingType = "passing"
 )
@@ -72,11 +73,16 @@ type loop struct {
 	input
 	// cancels end the batches of the present step.
 	cancels []workflow.CancelFunc
+	// trouble is why steps keep failing. A worker that cannot reach the crawl folder has no other way to say so.
+	trouble string
 }
 
 func crawlWorkflow(ctx workflow.Context, in input) error {
 	l := &loop{input: in}
 	if err := workflow.SetUpdateHandlerWithOptions(ctx, tasksUpdate, l.tasks, workflow.UpdateHandlerOptions{Validator: l.admit}); err != nil {
+		return err
+	}
+	if err := workflow.SetQueryHandler(ctx, troubleQuery, func() (string, error) { return l.trouble, nil }); err != nil {
 		return err
 	}
 	for {
@@ -87,10 +93,13 @@ func crawlWorkflow(ctx workflow.Context, in input) error {
 		case done:
 			return nil
 		case err == nil:
-			l.Failures = 0
+			l.Failures, l.trouble = 0, ""
 		default:
 			if l.Failures++; l.Failures >= patientTries || l.Failures >= briefTries && !mayPass(err) {
 				return err
+			}
+			if l.Failures > 1 && mayPass(err) {
+				l.trouble = messageOf(err)
 			}
 			if err := workflow.Sleep(ctx, min(time.Second<<(l.Failures-1), longestPause)); err != nil {
 				return err
