@@ -36,8 +36,10 @@ WEED_MASTER_VOLUME_GROWTH_COPY_1=1 weed server -dir="$dir" -ip=127.0.0.1 -ip.bin
   -master.port=19333 -volume.port=18080 -filer.port=18888 -master.volumeSizeLimitMB=64 -volume.max=100 \
   -s3 -s3.port=18333 -s3.port.iceberg=0 -s3.config="$dir/s3.json" >"$dir/weed.log" 2>&1 &
 put() { curl -sf -m 1 --noproxy '*' --aws-sigv4 aws:amz:us-east-1:s3 -u demo:demo -X PUT -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$@"; }
-# An administrator's write makes the bucket. The first can stall, so it is given little time.
-await weed put --data-binary "@$0" "$AWS_ENDPOINT_URL/demo/ready"
+# An administrator's write makes the bucket. The next is held back until the server is 15 seconds old.
+for _ in 1 2; do
+  await weed put --data-binary "@$0" "$AWS_ENDPOINT_URL/demo/ready"
+done
 await temporal temporal task-queue describe --address 127.0.0.1:17233 --task-queue trawl
 for n in 1 2 3; do
   trawl worker --temporal 127.0.0.1:17233 >"$dir/worker$n.log" 2>&1 &
