@@ -4,7 +4,7 @@ BIN ?= bin
 # make lint builds the linter, unless LINTER names an installed one.
 LINTER ?= .cache/golangci-lint
 
-.PHONY: all test lint demo cluster-demo bench clean
+.PHONY: all test lint vet golangci demo cluster-demo bench clean
 
 # The seven programs, into bin/.
 all:
@@ -13,14 +13,22 @@ all:
 test:
 	go test ./...
 
-lint: $(LINTER)
-	go vet ./...
-	go vet -C bench ./...
-	$(LINTER) run ./...
-	cd bench && $(abspath $(LINTER)) run ./...
+lint: vet golangci
+
+# In one workspace, the two modules' dependencies are analysed once.
+vet golangci: export GOWORK := $(abspath .cache/go.work)
+
+vet: .cache/go.work
+	go vet ./... ./bench/...
+
+golangci: .cache/go.work $(LINTER)
+	$(LINTER) run ./... ./bench/...
+
+.cache/go.work: go.mod
+	mkdir -p .cache && rm -f $@ && cd .cache && go work init .. ../bench
 
 .cache/golangci-lint: tools/go.mod tools/go.sum
-	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	GOWORK=off go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
 demo:
 	go build -o $(BIN)/ ./cmd/trawl
