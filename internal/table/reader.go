@@ -8,8 +8,6 @@ import (
 	"iter"
 	"sort"
 
-	"github.com/parquet-go/parquet-go"
-
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/urlkey"
 )
@@ -18,7 +16,7 @@ import (
 type Reader[T any] struct {
 	name   string
 	source storage.File
-	file   *parquet.File
+	file   input
 	schema Schema[T]
 
 	group   int // the next row group to open
@@ -37,7 +35,7 @@ func Open[T any](store storage.Store, name string, schema Schema[T]) (*Reader[T]
 	}
 	r := &Reader[T]{name: name, source: source, schema: schema}
 	err = r.guard(func() (err error) {
-		r.file, err = parquet.OpenFile(source, source.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		r.file, err = openInput(source)
 		return err
 	})
 	if err != nil {
@@ -76,7 +74,7 @@ func (r *Reader[T]) Description() string {
 func (r *Reader[T]) GroupKeys() (keys []urlkey.Key, err error) {
 	err = r.guard(func() error {
 		text, _ := r.file.Lookup(keysEntry)
-		if err := json.Unmarshal([]byte(text), &keys); err != nil || len(keys) != len(r.file.RowGroups()) {
+		if err := json.Unmarshal([]byte(text), &keys); err != nil || len(keys) != r.file.groups() {
 			return errors.New("its list of keys is unreadable")
 		}
 		return nil
@@ -106,7 +104,7 @@ func (r *Reader[T]) Next() ([]T, error) {
 	var rows []T
 	err := r.guard(func() error {
 		for r.left == 0 {
-			if r.group >= len(r.file.RowGroups()) {
+			if r.group >= r.file.groups() {
 				return nil
 			}
 			if err := r.openGroup(); err != nil {
@@ -134,33 +132,12 @@ func (r *Reader[T]) Next() ([]T, error) {
 	return rows, nil
 }
 
-func (r *Reader[T]) openGroup() error {
+func (r *Reader[T]) openGroup() (err error) {
 	r.closeCursors()
-	group := r.file.RowGroups()[r.group]
-	chunks := group.ColumnChunks()
-	meta := r.file.Metadata().RowGroups[r.group].Columns
-	r.cursors = make([][]*cursor, len(r.schema.Columns))
-	for i, c := range r.schema.Columns {
-		for _, path := range c.paths {
-			leaf, ok := r.file.Schema().Lookup(path...)
-			if !ok && i == 0 {
-				return fmt.Errorf("it has no column %s", c.name)
-			}
-			if !ok || c.decode == nil {
-				continue
-			}
-			if m := &meta[leaf.ColumnIndex].MetaData; m.Statistics.NullCount == m.NumValues {
-				continue // nothing but NULLs
-			}
-			r.cursors[i] = append(r.cursors[i], &cursor{
-				pages:   chunks[leaf.ColumnIndex].Pages(),
-				kind:    leaf.Node.Type().Kind(),
-				present: byte(leaf.MaxDefinitionLevel),
-			})
-		}
+	if r.cursors, r.left, err = r.file.open(r.group, r.schema.shapes()); err == nil {
+		r.group++
 	}
-	r.group, r.left = r.group+1, int(group.NumRows())
-	return nil
+	return err
 }
 
 func (r *Reader[T]) closeCursors() {

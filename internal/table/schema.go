@@ -64,13 +64,12 @@ func (s Schema[T]) Without(names ...string) Schema[T] {
 	return s
 }
 
-func (s Schema[T]) parquet() *parquet.Schema {
-	root := orderedGroup{Group: parquet.Group{}}
-	for _, c := range s.Columns {
-		root.Group[c.name] = c.node
-		root.fields = append(root.fields, field{c.node, c.name})
+func (s *Schema[T]) shapes() []shape {
+	shapes := make([]shape, len(s.Columns))
+	for i, c := range s.Columns {
+		shapes[i] = shape{c.name, c.node, c.paths, c.bounded, c.decode != nil}
 	}
-	return parquet.NewSchema("trawl", root)
+	return shapes
 }
 
 // orderedGroup keeps columns in the schema's order, where parquet.Group would

@@ -25,7 +25,7 @@ const (
 type Writer[T any] struct {
 	name   string
 	out    storage.Writer
-	file   *parquet.GenericWriter[any] // written by column, so it has no row type
+	file   output
 	schema Schema[T]
 
 	batch  []T
@@ -53,22 +53,8 @@ func NewWriter[T any](out io.Writer, schema Schema[T], codec Codec) *Writer[T] {
 	if schema.Bulky {
 		page = bulkyPageBytes
 	}
-	options := []parquet.WriterOption{
-		schema.parquet(), parquet.Compression(codec), parquet.PageBufferSize(page),
-		parquet.DataPageVersion(2), parquet.DataPageStatistics(false),
-	}
-	if schema.Description != "" {
-		options = append(options, parquet.KeyValueMetadata(descriptionEntry, schema.Description))
-	}
-	for _, c := range schema.Columns {
-		for _, path := range c.paths {
-			if !c.bounded {
-				// Whole bodies would otherwise be copied into the footer.
-				options = append(options, parquet.SkipPageBounds(path...))
-			}
-		}
-	}
-	return &Writer[T]{name: "Parquet", file: parquet.NewGenericWriter[any](out, options...), schema: schema, keys: []urlkey.Key{}}
+	file := newOutput(out, schema.shapes(), codec, page, schema.Description)
+	return &Writer[T]{name: "Parquet", file: file, schema: schema, keys: []urlkey.Key{}}
 }
 
 // Rows returns the number of rows added.
@@ -78,7 +64,7 @@ func (w *Writer[T]) Rows() int {
 
 // Size returns the length of the file after Commit.
 func (w *Writer[T]) Size() int64 {
-	return w.file.File().Size()
+	return w.file.size()
 }
 
 // Add appends a row.
@@ -98,16 +84,16 @@ func (w *Writer[T]) flush() error {
 	if w.groupRows == 0 && w.schema.Key != nil {
 		w.keys = append(w.keys, w.schema.Key(&w.batch[0]).Clone())
 	}
-	leaves := w.file.ColumnWriters()
+	written := 0
 	for _, c := range w.schema.Columns {
 		for leaf := range c.paths {
 			var size int
 			w.values, size = c.encode(w.batch, leaf, w.values[:0])
 			w.groupBytes += size
-			if _, err := leaves[0].WriteRowValues(w.values); err != nil {
+			if err := w.file.write(written, w.values); err != nil {
 				return err
 			}
-			leaves = leaves[1:]
+			written++
 		}
 	}
 	w.groupRows += len(w.batch)
