@@ -17,13 +17,14 @@ import (
 	"time"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 func TestCrawlOutlivesItsClient(t *testing.T) {
 	t.Parallel()
 	const rounds, held = 20, 18
-	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	r, site, c := newRig(t), testsite.New(t), trawltest.New(t)
 	for i := range rounds + 5 {
 		site.Page(fmt.Sprint("/", i), "A page", fmt.Sprint("/", i+1), "/skip")
 	}
@@ -97,7 +98,7 @@ func TestStoppingLosesNothing(t *testing.T) {
 func TestHarvestWithALogin(t *testing.T) {
 	t.Parallel()
 	const token = "t0ken-of-the-workers"
-	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	r, site, c := newRig(t), testsite.New(t), trawltest.New(t)
 	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
 		if q.Header.Get("Authorization") != "Bearer "+token {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -125,7 +126,7 @@ func TestHarvestWithALogin(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	t.Parallel()
-	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	r, site, c := newRig(t), testsite.New(t), trawltest.New(t)
 	r.workers(1)
 	for want, p := range map[string]*process{
 		"--cancel is for a cluster":          r.local("crawl", "--cancel"),
@@ -150,7 +151,7 @@ func TestMistakes(t *testing.T) {
 func TestTLSKeyAndNamespace(t *testing.T) {
 	t.Parallel()
 	const key = "k3y-for-temporal"
-	r, site, c := newRig(t), trawltest.NewSite(t), trawltest.New(t)
+	r, site, c := newRig(t), testsite.New(t), trawltest.New(t)
 	site.Page("/", "Home")
 	behind := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: r.address})
 	plain := &http.Transport{Protocols: new(http.Protocols)}

@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -156,7 +157,7 @@ func TestFaultsInARecrawl(t *testing.T) {
 
 func TestFaultsInEachStage(t *testing.T) {
 	site, c := smallSite(t), newCrawl(t)
-	other := trawltest.NewSiteOn(t, "127.0.0.2")
+	other := testsite.NewOn(t, "127.0.0.2")
 	other.Page("/", "another host")
 	seeds := c.Write("seeds.txt", site.URL+"/\n"+site.URL+"/moved\n"+other.URL+"/\n")
 	described := func() []string { return glob(t, filepath.Join(c.Segments, "*", segment.InfoName)) }

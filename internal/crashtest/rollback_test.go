@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/refetch"
 	"example.com/trawl/internal/rollback"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -102,7 +103,7 @@ func TestRollbackSetsAsideAListMadeFromTheUndoneVersion(t *testing.T) {
 }
 
 func TestRollbackKeepsABackOff(t *testing.T) {
-	site, c := trawltest.NewSite(t), newCrawl(t)
+	site, c := testsite.New(t), newCrawl(t)
 	site.Page("/", "home", "/busy")
 	site.Handle("/busy", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "3600")

@@ -20,6 +20,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/segments"
 )
@@ -63,8 +64,8 @@ func (p *process) status() int {
 }
 
 // tree serves n pages, each with links to its children and back to the top.
-func tree(t *testing.T, n, children int) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func tree(t *testing.T, n, children int) *testsite.Site {
+	site := testsite.New(t)
 	for i := range n {
 		links := []string{"/0"}
 		for child := i*children + 1; child <= (i+1)*children && child < n; child++ {
@@ -121,8 +122,8 @@ func TestKillsAtRandomMoments(t *testing.T) {
 
 // stalling injects n seeds on a site that answers so many requests for them, and
 // then hangs until release. Each earlier request has then been read to its end.
-func stalling(t *testing.T, c *trawltest.Crawl, n, answers int) (site *trawltest.Site, stalled <-chan struct{}, release func()) {
-	site, reached, released := trawltest.NewSite(t), make(chan struct{}), make(chan struct{})
+func stalling(t *testing.T, c *trawltest.Crawl, n, answers int) (site *testsite.Site, stalled <-chan struct{}, release func()) {
+	site, reached, released := testsite.New(t), make(chan struct{}), make(chan struct{})
 	site.Status("/robots.txt", 404)
 	var asked atomic.Int64
 	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -148,7 +149,7 @@ func committed(t *testing.T, c *trawltest.Crawl) int {
 }
 
 // repeats finishes the crawl, and returns how many requests were made twice.
-func repeats(t *testing.T, c *trawltest.Crawl, site *trawltest.Site, n int) int {
+func repeats(t *testing.T, c *trawltest.Crawl, site *testsite.Site, n int) int {
 	c.Crawl()
 	if got := len(rowsIn(t, c, "segments/*/"+segment.ParseText, table.Of[segments.ParseText]())); got != n {
 		t.Errorf("%d pages are parsed, want %d", got, n)

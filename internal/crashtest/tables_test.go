@@ -16,6 +16,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/segments"
 )
@@ -123,8 +124,8 @@ func difference(want, got []string) string {
 }
 
 // smallSite has one URL for each outcome, over two rounds.
-func smallSite(t *testing.T) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func smallSite(t *testing.T) *testsite.Site {
+	site := testsite.New(t)
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private\n")
 	site.Page("/", "home", "/a", "/b", "/moved", "/gone", "/private", "/broken", "mailto:a@example.test")
 	site.Page("/a", "first", "/", "/b")
@@ -136,7 +137,7 @@ func smallSite(t *testing.T) *trawltest.Site {
 }
 
 // edit changes a page of smallSite, removes one and adds one.
-func edit(site *trawltest.Site) {
+func edit(site *testsite.Site) {
 	site.Page("/a", "first, revised", "/", "/new")
 	site.Status("/b", 410)
 	site.Page("/new", "new", "/a")

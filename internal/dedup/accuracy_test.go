@@ -14,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -52,7 +53,7 @@ func plant(html, url string) string {
 // the same title and text.
 func measure(t testing.TB, manual string, oneTitle bool) (precision, recall float64) {
 	files := os.DirFS(testenv.Site(t, manual))
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := fs.ReadFile(files, r.URL.Path[1:])
 		if err != nil {

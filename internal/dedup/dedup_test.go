@@ -14,6 +14,7 @@ import (
 	"example.com/trawl/internal/dedup"
 	"example.com/trawl/internal/faulty"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -31,12 +32,12 @@ func prose(seed uint64, n int) string {
 type world struct {
 	*trawltest.Crawl
 	t     *testing.T
-	site  *trawltest.Site
+	site  *testsite.Site
 	seeds []string
 }
 
 func newWorld(t *testing.T) *world {
-	return &world{Crawl: trawltest.New(t), t: t, site: trawltest.NewSite(t)}
+	return &world{Crawl: trawltest.New(t), t: t, site: testsite.New(t)}
 }
 
 func (w *world) file(path, contentType, body string) {

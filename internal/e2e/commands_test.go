@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -64,7 +65,7 @@ func TestUnreachableSeed(t *testing.T) {
 		"http 404":                              http.NotFound,
 		"-D robots.obey=false":                  func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "User-agent: *\nDisallow: /") },
 	} {
-		site, c := trawltest.NewSite(t), trawltest.New(t)
+		site, c := testsite.New(t), trawltest.New(t)
 		site.Otherwise(answer)
 		r := c.Try("crawl", "--dir", c.Dir, site.URL)
 		lines := strings.Split(strings.TrimSpace(r.Stderr), "\n")

@@ -13,6 +13,7 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -43,7 +44,7 @@ func TestInstalledProgramCrawlsFromAnyFolder(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	out := inRepository(t, "TMPDIR="+t.TempDir()).run("make demo BIN=" + t.TempDir())
+	out := inRepository(t, "TMPDIR="+t.TempDir()).run("make demo BIN=" + programs(t))
 	contains(t, regexp.MustCompile(` +`).ReplaceAllString(out, " "),
 		"/tides.html fetched 24 days Tides High water is at 06:55", "/boats.html notmodified 42 days Boats Four", "/ferry.html gone")
 }
@@ -105,7 +106,7 @@ func TestNightlyMakefilePicksUpNewArticles(t *testing.T) {
 	for name, killAt := range map[string]string{"whole": "", "killed at the front page": "/", "killed among the articles": "/b"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site, c := trawltest.NewSite(t), trawltest.New(t)
+			site, c := testsite.New(t), trawltest.New(t)
 			c.Write("Makefile", source(t, "examples/Makefile"))
 			c.Write("seeds.txt", site.URL)
 			want := map[string]crawldb.Status{"/": crawldb.Fetched}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/trawl/internal/table"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -55,8 +56,8 @@ func (e elsewhere) DialContext(ctx context.Context, network, _ string) (net.Conn
 const fixtureHost = "http://fixture.test"
 
 // fixtureCrawl returns an empty folder, and the site of the stored crawls as it was last.
-func fixtureCrawl(t *testing.T) (*trawltest.Site, *trawltest.Crawl) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+func fixtureCrawl(t *testing.T) (*testsite.Site, *trawltest.Crawl) {
+	site, c := testsite.New(t), trawltest.New(t)
 	route := elsewhere(strings.TrimPrefix(site.URL, "http://"))
 	c.World.Resolver, c.World.Dialer = route, route
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private\n")

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -21,7 +22,7 @@ func TestMaxPagesBoundsResumedSegments(t *testing.T) {
 
 func TestARedirectLoopStaysAFailure(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front", "/loop1", "/old")
 	for from, to := range map[string]string{"/loop1": "/loop2", "/loop2": "/loop1", "/old": "/older", "/older": "/"} {
 		site.Redirect(from, http.StatusFound, to)

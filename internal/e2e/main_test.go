@@ -23,6 +23,7 @@ import (
 	"example.com/trawl/internal/app"
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -77,7 +78,7 @@ type shell struct {
 // newShell puts bin first on PATH. A request for any host but loopback goes to a
 // proxy that forwards nothing and fails the test.
 func newShell(t *testing.T, c *trawltest.Crawl, bin string) *shell {
-	proxy := trawltest.NewSite(t)
+	proxy := testsite.New(t)
 	t.Cleanup(func() {
 		for _, r := range proxy.Log() {
 			t.Errorf("a request left the site: %s", r.Path)
@@ -125,15 +126,15 @@ func source(t *testing.T, name string) string {
 }
 
 // demoSite serves the site of make demo.
-func demoSite(t *testing.T) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func demoSite(t *testing.T) *testsite.Site {
+	site := testsite.New(t)
 	site.Otherwise(http.FileServer(http.Dir(filepath.Join(testenv.Root(t), "examples/demo/site"))))
 	return site
 }
 
 // star serves a front page that links to n pages, /0 and on.
-func star(t *testing.T, n int) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func star(t *testing.T, n int) *testsite.Site {
+	site := testsite.New(t)
 	var links []string
 	for i := range n {
 		links = append(links, fmt.Sprintf("/%d", i))
@@ -162,7 +163,7 @@ func generate(c *trawltest.Crawl, flags ...string) string {
 }
 
 // statuses returns the status of each URL, by its path if it is the site's.
-func statuses(c *trawltest.Crawl, site *trawltest.Site) map[string]crawldb.Status {
+func statuses(c *trawltest.Crawl, site *testsite.Site) map[string]crawldb.Status {
 	all := map[string]crawldb.Status{}
 	for url, r := range c.Records() {
 		all[strings.TrimPrefix(url, site.URL)] = r.Status
@@ -188,7 +189,7 @@ func timeless(c *trawltest.Crawl) map[string]crawldb.Record {
 }
 
 // asked returns the paths of some requests in order of name, without robots.txt.
-func asked(log []trawltest.Request) []string {
+func asked(log []testsite.Request) []string {
 	var paths []string
 	for _, r := range log {
 		if r.Path != "/robots.txt" {

@@ -11,12 +11,13 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 // manual serves a real manual. Unlike http.FileServer, it does not redirect index.html.
-func manual(t *testing.T, name string) (site *trawltest.Site, root string) {
-	site, root = trawltest.NewSite(t), testenv.Site(t, name)
+func manual(t *testing.T, name string) (site *testsite.Site, root string) {
+	site, root = testsite.New(t), testenv.Site(t, name)
 	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f, err := http.Dir(root).Open(r.URL.Path)
 		if err != nil {
@@ -30,8 +31,8 @@ func manual(t *testing.T, name string) (site *trawltest.Site, root string) {
 }
 
 // htmlPages returns the HTML pages that some requests were given.
-func htmlPages(log []trawltest.Request) []string {
-	return asked(slices.DeleteFunc(slices.Clone(log), func(r trawltest.Request) bool {
+func htmlPages(log []testsite.Request) []string {
+	return asked(slices.DeleteFunc(slices.Clone(log), func(r testsite.Request) bool {
 		return r.Status != http.StatusOK || !strings.HasSuffix(r.Path, ".html")
 	}))
 }

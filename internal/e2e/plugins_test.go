@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 // Outside this module, the example cannot lean on an internal package.
 func TestGoPluginAsAModuleOfItsOwn(t *testing.T) {
 	t.Parallel()
-	root, site, c := testenv.Root(t), trawltest.NewSite(t), trawltest.New(t)
+	root, site, c := testenv.Root(t), testsite.New(t), trawltest.New(t)
 	for _, name := range []string{"main.go", "recipes.go"} {
 		c.Write("mine/"+name, source(t, "examples/plugin-go/"+name))
 	}
@@ -48,7 +49,7 @@ func TestGoPluginAsAModuleOfItsOwn(t *testing.T) {
 
 func TestStarlarkExample(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.File("/", "text/html", `<h1>One</h1><h2>Two</h2><a href="/index.html">.</a><a href="/tag/x">.</a>`)
 	c.Crawl(site.URL, "--conf", filepath.Join(testenv.Root(t), "examples/plugin-starlark"))
 	got := c.SQL(`SELECT position, heading FROM 'crawl/segments/*/records/headings/*.parquet' ORDER BY 1`)

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 func TestASitemapDoesNotHideAFailedSeed(t *testing.T) {
 	t.Parallel()
 	for seed, want := range map[string]string{"/missing": "http 404", "/closed": "Disallow: /closed"} {
-		site, c := trawltest.NewSite(t), trawltest.New(t)
+		site, c := testsite.New(t), trawltest.New(t)
 		site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /closed\nSitemap: /map.xml\n")
 		site.File("/map.xml", "application/xml", "<urlset><url><loc>"+site.URL+"/a</loc></url></urlset>")
 		site.Page("/a", "a")
@@ -31,7 +32,7 @@ func TestASitemapDoesNotHideAFailedSeed(t *testing.T) {
 
 func TestRefetchNormalisesAWholeURL(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front", "/a", "/ab", "/中")
 	for rest, want := range map[string]string{"": "1 URL", "/a#top": "1 URL", "/中": "1 URL", "/a?PHPSESSID=1": "1 URL", "/.": "3 URLs", "/.*": "4 URLs"} {
 		c.Crawl(site.URL)

@@ -11,11 +11,12 @@ import (
 	"testing"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 // network resolves its own names and no others, and dials only their sites.
-type network map[string]*trawltest.Site
+type network map[string]*testsite.Site
 
 func connect(c *trawltest.Crawl, n network) {
 	c.World.Resolver, c.World.Dialer = n, n
@@ -43,7 +44,7 @@ func TestScope(t *testing.T) {
 		seed, near, deep, above = "http://a.test/docs/", "http://a.test/docs/near", "http://a.test/docs/deep", "http://a.test/above"
 		www, sub, other         = "http://www.a.test/above", "http://sub.a.test/above", "http://b.test/above"
 	)
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Page("/docs/", "seed", near, above, www, sub, other)
 	site.Page("/docs/near", "near", deep)
 	for define, want := range map[string][]string{
@@ -67,7 +68,7 @@ func TestScope(t *testing.T) {
 
 func TestRedirects(t *testing.T) {
 	t.Parallel()
-	a, b, outside, c := trawltest.NewSite(t), trawltest.NewSite(t), trawltest.NewSite(t), trawltest.New(t)
+	a, b, outside, c := testsite.New(t), testsite.New(t), testsite.New(t), trawltest.New(t)
 	connect(c, network{"a.test": a, "b.test": b, "outside.test": outside})
 	a.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private")
 	a.Page("/", "front", "/moved", "/to-b", "/to-outside", "/to-private", "/to-image")
@@ -82,7 +83,7 @@ func TestRedirects(t *testing.T) {
 	b.Page("/page", "there")
 
 	c.Crawl("http://a.test/", "http://b.test/", "--depth", "2")
-	equal(t, "after two rounds", statuses(c, &trawltest.Site{URL: "http://a.test"}), map[string]crawldb.Status{
+	equal(t, "after two rounds", statuses(c, &testsite.Site{URL: "http://a.test"}), map[string]crawldb.Status{
 		"/": crawldb.Fetched, "/moved": crawldb.RedirPerm, "/hop": crawldb.RedirTemp, "/landing": crawldb.Fetched,
 		"/to-b": crawldb.RedirTemp, "/to-outside": crawldb.RedirTemp, "/to-private": crawldb.RedirTemp, "/to-image": crawldb.RedirTemp,
 		"/private": crawldb.Denied, "http://b.test/": crawldb.Fetched, "http://b.test/page": crawldb.Unfetched,
@@ -95,7 +96,7 @@ func TestRedirects(t *testing.T) {
 
 func TestASeedThatMovedTakesItsScopeAlong(t *testing.T) {
 	t.Parallel()
-	old, site, c := trawltest.NewSite(t), star(t, 1), trawltest.New(t)
+	old, site, c := testsite.New(t), star(t, 1), trawltest.New(t)
 	connect(c, network{"old.test": old, "new.test": site})
 	old.Redirect("/", http.StatusMovedPermanently, "http://new.test/")
 	c.Crawl("http://old.test/", "-D", "fetch.allow_private=true")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/segments"
 )
@@ -41,7 +42,7 @@ func files(t *testing.T, dir string) map[string]string {
 }
 
 // listed returns a segment's fetch list, in order.
-func listed(t *testing.T, segment string, site *trawltest.Site) []string {
+func listed(t *testing.T, segment string, site *testsite.Site) []string {
 	t.Helper()
 	var paths []string
 	for entry, err := range segments.Read[segments.Entry](segment) {
@@ -99,7 +100,7 @@ func TestTwoSegmentsShareNoURL(t *testing.T) {
 
 func TestScoresAndOrders(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front", "/a", "/b", "/b#again", "/c", "/d", "/skipped.png")
 	site.Page("/a", "a", "/deep", "/d")
 	site.Page("/b", "b", "/deep")
@@ -125,10 +126,10 @@ func TestScoresAndOrders(t *testing.T) {
 
 func TestPartitionsDoNotChangeTheResult(t *testing.T) {
 	t.Parallel()
-	var sites []*trawltest.Site
+	var sites []*testsite.Site
 	var seeds []string
 	for range 4 {
-		sites = append(sites, trawltest.NewSite(t))
+		sites = append(sites, testsite.New(t))
 		seeds = append(seeds, fmt.Sprintf("http://h%d.test/", len(seeds)))
 	}
 	for i, site := range sites {
@@ -163,9 +164,9 @@ func TestHostsAreInterleavedAndCapped(t *testing.T) {
 	t.Parallel()
 	c := trawltest.New(t)
 	inject(c, "a.test/1", "a.test/2", "a.test/3", "b.test/1", "b.test/2", "b.test/3")
-	equal(t, "list", listed(t, generate(c, "-D", "generate.max_per_host=2"), &trawltest.Site{URL: "https://"}),
+	equal(t, "list", listed(t, generate(c, "-D", "generate.max_per_host=2"), &testsite.Site{URL: "https://"}),
 		[]string{"a.test/1", "b.test/1", "a.test/2", "b.test/2"})
-	equal(t, "the rest", listed(t, generate(c), &trawltest.Site{URL: "https://"}), []string{"a.test/3", "b.test/3"})
+	equal(t, "the rest", listed(t, generate(c), &testsite.Site{URL: "https://"}), []string{"a.test/3", "b.test/3"})
 }
 
 func TestALoopAlwaysEnds(t *testing.T) {
@@ -187,7 +188,7 @@ func TestALoopAlwaysEnds(t *testing.T) {
 
 func TestLinksAndContentOverARecrawl(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front", "/same", "/edited", "/doomed", "/token")
 	for _, page := range []string{"/same", "/edited", "/doomed"} {
 		site.Page(page, "text", "/")

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 func TestDuckDBReadsEveryTable(t *testing.T) {
 	t.Parallel()
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private")
 	site.File("/", "text/html", "<html lang=fr><meta charset=windows-1252><title>Caf\xe9</title>"+
 		`<meta property="article:published_time" content="2026-01-02T03:04:05Z"><link rel=canonical href="/">`+

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -17,11 +18,11 @@ import (
 type world struct {
 	*trawltest.Crawl
 	t    *testing.T
-	site *trawltest.Site
+	site *testsite.Site
 }
 
 func newWorld(t *testing.T) world {
-	return world{trawltest.New(t), t, trawltest.NewSite(t)}
+	return world{trawltest.New(t), t, testsite.New(t)}
 }
 
 func (w world) crawl(args ...string) {
@@ -184,7 +185,7 @@ func TestScopeAndDepth(t *testing.T) {
 
 func TestOutcomes(t *testing.T) {
 	w := newWorld(t)
-	unseeded := trawltest.NewSite(t) // the seed's host, but another port
+	unseeded := testsite.New(t) // the seed's host, but another port
 	w.site.File("/robots.txt", "text/plain", "User-agent: *\n\nDisallow: /staff\nSitemap: /map.xml\n")
 	w.site.Page("/", "home", "/staff/a", "/404", "/410", "/403", "/old", "/loop", "/photo", "/same", "/same-too", unseeded.URL+"/")
 	w.site.Status("/410", http.StatusGone)

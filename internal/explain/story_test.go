@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/versioned"
 )
@@ -147,7 +148,7 @@ func TestCommitsAndGCOvertakeTheReader(t *testing.T) {
 // many earlier segments that all list its host.
 func bigCrawl(tb testing.TB, urls, segments int) (c *trawltest.Crawl, url string) {
 	c = trawltest.New(tb)
-	site := trawltest.NewSite(tb)
+	site := testsite.New(tb)
 	site.Page("/", "home", "/a")
 	site.Page("/a", "a")
 	c.Crawl(site.URL + "/")

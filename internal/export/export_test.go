@@ -23,6 +23,7 @@ import (
 
 	"example.com/trawl/internal/export"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -43,8 +44,8 @@ var (
 const oddPages = 7
 
 // oddSite is crawled twice: in between, /edited changes and /gone goes.
-func oddSite(t *testing.T) (*trawltest.Crawl, *trawltest.Site) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+func oddSite(t *testing.T) (*trawltest.Crawl, *testsite.Site) {
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "home", "/article", "/gbk", "/formula", "/edited", "/gone", "/long", "/empty", "/feed")
 	site.Handle("/article", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["X-Robots-Tag"] = []string{"a: noarchive", "b: noarchive"}
@@ -70,9 +71,9 @@ func oddSite(t *testing.T) (*trawltest.Crawl, *trawltest.Site) {
 	return c, site
 }
 
-func manual(t *testing.T) (c *trawltest.Crawl, root string, site *trawltest.Site) {
+func manual(t *testing.T) (c *trawltest.Crawl, root string, site *testsite.Site) {
 	root = testenv.Site(t, "postgresql")
-	site, c = trawltest.NewSite(t), trawltest.New(t)
+	site, c = testsite.New(t), trawltest.New(t)
 	site.Otherwise(http.FileServer(http.Dir(root)))
 	c.Crawl(site.URL+"/sql-commands.html", "--depth", "2")
 	return c, root, site

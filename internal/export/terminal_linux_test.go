@@ -11,6 +11,7 @@ import (
 
 	"example.com/trawl/internal/app"
 	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -23,7 +24,7 @@ func TestOnATerminal(t *testing.T) {
 	terminal := must(os.OpenFile(fmt.Sprint("/dev/pts/", must(unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN))), os.O_RDWR|unix.O_NOCTTY, 0))
 	defer terminal.Close()
 
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "before\u009b2J\u202eafter")
 	c.Crawl(site.URL + "/")
 	run := func(format string) (int, string) {

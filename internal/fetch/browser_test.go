@@ -11,18 +11,19 @@ import (
 	"time"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 // shopApp is a single-page app: one shell for every path, whose links and rows come by fetch().
 type shopApp struct {
-	*trawltest.Site
+	*testsite.Site
 	price atomic.Int32
 	down  atomic.Bool
 }
 
 func newShopApp(t *testing.T) *shopApp {
-	s := &shopApp{Site: trawltest.NewSite(t)}
+	s := &shopApp{Site: testsite.New(t)}
 	s.price.Store(10)
 	s.Status("/robots.txt", http.StatusNotFound)
 	s.File("/about", "text/html", `<h1>About</h1><p>A static page, with a script.</p><a href="/">Shop</a><script src="/app.js"></script>`)
@@ -102,7 +103,7 @@ fields.price = { css = "i", type = "float" }
 }
 
 func TestUnusableBrowserIsAnErrorBeforeAnyRequest(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	for program, want := range map[string]string{"no-such-browser": "cannot run no-such-browser", "false": "did not start"} {
 		r := trawltest.New(t).Try("crawl", site.URL, "--dir", t.TempDir(), "-D", "render.mode=auto", "-D", "render.browser="+program)
 		if r.Status != 2 || !strings.Contains(r.Stderr, want) || !strings.Contains(r.Stderr, "render.browser") || len(site.Log()) > 0 {

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/segments"
 )
@@ -59,8 +60,8 @@ func hostile() map[string]http.HandlerFunc {
 }
 
 // hostileSite has some of the hostile pages among ordinary ones.
-func hostileSite(tb testing.TB, kinds ...string) *trawltest.Site {
-	site, handlers := trawltest.NewSite(tb), hostile()
+func hostileSite(tb testing.TB, kinds ...string) *testsite.Site {
+	site, handlers := testsite.New(tb), hostile()
 	for _, kind := range kinds {
 		site.Handle("/"+kind, handlers[kind])
 	}
@@ -79,7 +80,7 @@ func buildTrawl(tb testing.TB) string {
 }
 
 // twoRounds runs the program far enough to merge the hostile pages' links.
-func twoRounds(tb testing.TB, program string, c *trawltest.Crawl, site *trawltest.Site) *os.ProcessState {
+func twoRounds(tb testing.TB, program string, c *trawltest.Crawl, site *testsite.Site) *os.ProcessState {
 	cmd := exec.CommandContext(tb.Context(), program, "crawl", site.URL, "--dir", c.Dir, "--depth", "2", "-D", "fetch.delay=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		tb.Fatalf("%v\n%s", err, out)

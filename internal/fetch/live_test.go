@@ -13,12 +13,13 @@ import (
 
 	"example.com/trawl/internal/fetch"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 // heldSite answers /held only after release is called.
-func heldSite(t *testing.T) (site *trawltest.Site, release func()) {
-	site, held := trawltest.NewSite(t), make(chan struct{})
+func heldSite(t *testing.T) (site *testsite.Site, release func()) {
+	site, held := testsite.New(t), make(chan struct{})
 	site.Handle("/held", func(http.ResponseWriter, *http.Request) { <-held })
 	release = sync.OnceFunc(func() { close(held) })
 	t.Cleanup(release)
@@ -37,7 +38,7 @@ func until(t *testing.T, what string, holds func() bool) {
 func TestLiveStatusSaysWhatEachHostWaitsFor(t *testing.T) {
 	t.Parallel()
 	site, release := heldSite(t)
-	paced, c := trawltest.NewSiteOn(t, "127.0.0.2"), trawltest.New(t)
+	paced, c := testsite.NewOn(t, "127.0.0.2"), trawltest.New(t)
 	paced.File("/robots.txt", "text/plain", "User-agent: *\nCrawl-delay: 1.2\n")
 	// What a killed fetch of a segment since deleted left, and what a power cut left.
 	c.Write("crawl/segments/.scratch/fetch-20000101000000-0000-00003.json", `{"partition": 3, "updated": "2000-01-01T00:00:00Z"}`)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -29,14 +30,14 @@ func (names) LookupNetIP(context.Context, string, string) ([]netip.Addr, error) 
 }
 
 // named returns a site's URL under a name that only names resolves.
-func named(site *trawltest.Site, name string) string {
+func named(site *testsite.Site, name string) string {
 	_, port, _ := net.SplitHostPort(strings.TrimPrefix(site.URL, "http://"))
 	return "http://" + name + ":" + port
 }
 
 // paced fails if a request arrived sooner than delay after the one before. A
 // slow machine can only widen the gaps.
-func paced(t *testing.T, log []trawltest.Request, want int, delay time.Duration) {
+func paced(t *testing.T, log []testsite.Request, want int, delay time.Duration) {
 	t.Helper()
 	if len(log) != want {
 		t.Errorf("%d requests, want %d: %v", len(log), want, paths(log))
@@ -48,7 +49,7 @@ func paced(t *testing.T, log []trawltest.Request, want int, delay time.Duration)
 	}
 }
 
-func paths(log []trawltest.Request) (all []string) {
+func paths(log []testsite.Request) (all []string) {
 	for _, r := range log {
 		all = append(all, r.Path)
 	}
@@ -73,10 +74,10 @@ func TestTheDelayHoldsAcrossPartitionsRedirectsAndCommands(t *testing.T) {
 	const delay = 400 * time.Millisecond
 	c := trawltest.New(t)
 	c.Defines = []string{"fetch.delay=" + delay.String()}
-	var sites []*trawltest.Site
+	var sites []*testsite.Site
 	var seeds string
 	for i := range 4 {
-		sites = append(sites, trawltest.NewSiteOn(t, fmt.Sprint("127.0.0.", i+1)))
+		sites = append(sites, testsite.NewOn(t, fmt.Sprint("127.0.0.", i+1)))
 		seeds += sites[i].URL + "/\n" + sites[i].URL + "/away\n"
 	}
 	for i, site := range sites {
@@ -128,7 +129,7 @@ func TestEachQueuePolicyBoundsRequestsAtOnce(t *testing.T) {
 	for policy, queues := range map[string]int{"host": 4, "surt": 4, "domain": 1, "ip": 1, "bucket": 1, "elfhash": 4 * 3} {
 		for _, how := range []string{"crawl", "partitions"} {
 			t.Run(policy+"/"+how, func(t *testing.T) {
-				site, c, server := trawltest.NewSite(t), trawltest.New(t), &crowd{}
+				site, c, server := testsite.New(t), trawltest.New(t), &crowd{}
 				site.Otherwise(server)
 				c.World.Resolver = names{}
 				c.Defines = append(c.Defines, "queue.policy="+policy, "queue.count=3", "fetch.per_queue=2")
@@ -155,7 +156,7 @@ func TestEachQueuePolicyBoundsRequestsAtOnce(t *testing.T) {
 
 func TestHostsOfOneDomainShareTheDelayAcrossCommands(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	c.World.Resolver = names{}
 	c.Defines = []string{"fetch.delay=400ms", "queue.policy=domain"}
 	site.Page("/", "home")
@@ -166,7 +167,7 @@ func TestHostsOfOneDomainShareTheDelayAcrossCommands(t *testing.T) {
 
 func TestCrawlDelayAndRobotsLastAcrossCommands(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.File("/robots.txt", "text/plain", "User-agent: *\nCrawl-delay: 0.5\nDisallow: /private\n")
 	site.Page("/", "home", "/a")
 	site.Page("/a", "a", "/b", "/private")
@@ -185,7 +186,7 @@ func TestCrawlDelayAndRobotsLastAcrossCommands(t *testing.T) {
 func TestRetryAfterLastsAcrossCommands(t *testing.T) {
 	t.Parallel()
 	for status, after := range map[int]string{429: "7200", 503: time.Now().Add(2 * time.Hour).UTC().Format(http.TimeFormat)} {
-		site, c := trawltest.NewSite(t), trawltest.New(t)
+		site, c := testsite.New(t), trawltest.New(t)
 		site.Page("/", "home", "/busy")
 		site.Page("/other", "other")
 		site.Handle("/busy", func(w http.ResponseWriter, _ *http.Request) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/segments"
 )
@@ -39,7 +40,7 @@ func packed(body string) string {
 	return body
 }
 
-func serve(site *trawltest.Site, replies map[string]reply) {
+func serve(site *testsite.Site, replies map[string]reply) {
 	for path, r := range replies {
 		site.Handle(path, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header()["Content-Type"] = nil
@@ -154,7 +155,7 @@ func TestSloppySites(t *testing.T) {
 	t.Parallel()
 	for name, tc := range sloppySites() {
 		t.Run(name, func(t *testing.T) {
-			server, c, seed := trawltest.NewSite(t), trawltest.New(t), cmp.Or(tc.seed, "/")
+			server, c, seed := testsite.New(t), trawltest.New(t), cmp.Or(tc.seed, "/")
 			serve(server, tc.site)
 			c.Defines = append(c.Defines, tc.defines...)
 			c.Crawl(server.URL + seed)
@@ -176,7 +177,7 @@ func TestSloppySites(t *testing.T) {
 
 func TestLastmodMakesAPageDue(t *testing.T) {
 	t.Parallel()
-	server, c := trawltest.NewSite(t), trawltest.New(t)
+	server, c := testsite.New(t), trawltest.New(t)
 	publish := func(modified time.Time) {
 		serve(server, site{"/s.xml": plain(fmt.Sprintf(
 			"<urlset><url><loc>SITE/a</loc><lastmod>%s</lastmod></url><url><loc>SITE/b</loc><lastmod>2020-01-01</lastmod></url></urlset>", modified.Format(time.RFC3339)))})
@@ -196,7 +197,7 @@ func TestLastmodMakesAPageDue(t *testing.T) {
 func TestRobotsOutOfReachKeepsURLsDue(t *testing.T) {
 	t.Parallel()
 	for _, status := range []int{429, 503} {
-		server, c := trawltest.NewSite(t), trawltest.New(t)
+		server, c := testsite.New(t), trawltest.New(t)
 		server.Status("/robots.txt", status)
 		server.Page("/", "home")
 		if r := c.Try("crawl", "--dir", c.Dir, server.URL); r.Status != 2 || !strings.Contains(r.Stderr, "robots.txt") || slices.Contains(paths(server.Log()), "/") {
@@ -212,7 +213,7 @@ func TestRobotsOutOfReachKeepsURLsDue(t *testing.T) {
 
 func TestCookiesLastFromRoundToRound(t *testing.T) {
 	t.Parallel()
-	server, c := trawltest.NewSite(t), trawltest.New(t)
+	server, c := testsite.New(t), trawltest.New(t)
 	serve(server, site{
 		"/":      {200, []string{"Content-Type: text/html", "Set-Cookie: s=old", `Set-Cookie: a={"k":1}`}, "<a href=/enter>"},
 		"/enter": {302, []string{"Location: /in", "Set-Cookie: s=new"}, ""},
@@ -225,7 +226,7 @@ func TestCookiesLastFromRoundToRound(t *testing.T) {
 
 func TestTrapsAreCutAndPaginationIsNot(t *testing.T) {
 	t.Parallel()
-	server, c := trawltest.NewSite(t), trawltest.New(t)
+	server, c := testsite.New(t), trawltest.New(t)
 	server.Page("/", "home", "/nest/", "/pager?p=2", "/list?start=0")
 	server.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var n int

@@ -17,6 +17,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/versioned"
 )
@@ -25,8 +26,8 @@ const season = 100 * 24 * time.Hour // longer than any interval
 
 // history crawls a site three times, a season apart. Its four segments hold:
 // the first front page; the first of the others; news and the end of /old; news.
-func history(t *testing.T) (*trawltest.Crawl, *trawltest.Site) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+func history(t *testing.T) (*trawltest.Crawl, *testsite.Site) {
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front one", "/still", "/news", "/old")
 	site.Page("/still", "never changes", "/news")
 	site.Page("/news", "first edition", "/old")
@@ -235,7 +236,7 @@ func TestResumedParseRepeatsNoRow(t *testing.T) {
 
 // A fetch whose body was dropped must not pass for a stored page.
 func TestPurgedPageIsFetchedAgainWhenLetBackIn(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front", "/private")
 	site.Page("/private", "secret")
 	c.Crawl(site.URL+"/", site.URL+"/private")
@@ -279,7 +280,7 @@ func TestUnknownTablesStay(t *testing.T) {
 }
 
 func TestJoinsSmallFiles(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	var seeds []string
 	for i := range 30 {
 		site.Page(fmt.Sprint("/", i), fmt.Sprint("page ", i), fmt.Sprint("/", (i+7)%30), fmt.Sprint("/", (i+19)%30))
@@ -327,7 +328,7 @@ func TestRefusals(t *testing.T) {
 
 func TestPostgreSQLManual(t *testing.T) {
 	root := testenv.Site(t, "postgresql")
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Otherwise(http.FileServer(http.Dir(root)))
 	c.Defines = append(c.Defines, "fetch.per_queue=4")
 	c.Crawl(site.URL + "/")

@@ -13,6 +13,7 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/db"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
@@ -115,7 +116,7 @@ func TestTopicAndRankAreThoseOfASort(t *testing.T) {
 }
 
 func TestRankOutlivesInjectAndUpdatedb(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Page("/", "text")
 	r := unfetched(site.URL + "/")
 	r.Rank = new(2.5)
@@ -202,7 +203,7 @@ func TestTheBudgetIsShared(t *testing.T) {
 }
 
 func TestAFreshnessRunEnds(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	var links []string
 	for i := range 9 {
 		links = append(links, fmt.Sprint("/", i))
@@ -214,7 +215,7 @@ func TestAFreshnessRunEnds(t *testing.T) {
 	for night, want := range []int{6, 4, 0} {
 		before := len(site.Log())
 		c.Crawl(site.URL, "--top-n", "6")
-		if got := slices.DeleteFunc(site.Log()[before:], func(r trawltest.Request) bool { return r.Path == "/robots.txt" }); len(got) != want {
+		if got := slices.DeleteFunc(site.Log()[before:], func(r testsite.Request) bool { return r.Path == "/robots.txt" }); len(got) != want {
 			t.Errorf("run %d made %d requests, want %d", night, len(got), want)
 		}
 		c.Advance(2 * time.Minute)

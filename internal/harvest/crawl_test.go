@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/testenv"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 )
 
 func TestRulesInAnOrdinaryCrawl(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), newCrawl(t)
+	site, c := testsite.New(t), newCrawl(t)
 	site.File("/", "text/html", `<nav><a href="/news/menu">menu</a></nav><main><a href="/about">about</a>
 		<li><a href="/news/1">One</a><li><a href="/news/2?PHPSESSID=0123456789abcdef0123456789abcdef">Two</a><li><a href="/news/old">Three</a></main>`)
 	site.File("/news/1", "text/html", "<time>2024年3月5日</time>")
@@ -61,7 +61,7 @@ fields = { headline = "a", link = { css = "a", type = "url" } }
 func TestTheSQLCommandsOfThePostgreSQLManual(t *testing.T) {
 	t.Parallel()
 	root := testenv.Site(t, "postgresql")
-	site, c := trawltest.NewSite(t), newCrawl(t)
+	site, c := testsite.New(t), newCrawl(t)
 	site.Otherwise(http.FileServer(http.Dir(root)))
 	c.Crawl(site.URL+"/sql-commands.html", "--conf", filepath.Join(testenv.Root(t), "examples/sql-commands"))
 	c.Run("export", c.Dir, "records.commands", "--to", filepath.Join(c.Dir, "..", "commands.parquet"))

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -20,7 +21,7 @@ each = "li"
 fields.text = { css = "b", required = true }
 `
 
-func rowsJob(c *trawltest.Crawl, site *trawltest.Site, text string) []string {
+func rowsJob(c *trawltest.Crawl, site *testsite.Site, text string) []string {
 	return []string{"harvest", c.Write("rows.toml", strings.ReplaceAll(text, "SITE", site.URL)), "--dir", c.Dir}
 }
 
@@ -30,7 +31,7 @@ func texts(c *trawltest.Crawl) []string {
 
 func TestAQueryKeptInTheSession(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), newCrawl(t)
+	site, c := testsite.New(t), newCrawl(t)
 	var broken atomic.Bool
 	var both sync.WaitGroup // so that the two keywords do run side by side
 	both.Add(2)
@@ -79,7 +80,7 @@ func TestWhichPagesWithoutRecordsAreTheEnd(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site, c := trawltest.NewSite(t), newCrawl(t)
+			site, c := testsite.New(t), newCrawl(t)
 			site.File("/login", "text/html", "<form><input type=PASSWORD></form>")
 			for n := 1; n < 40; n++ {
 				path, body := fmt.Sprint("/", n), strings.ReplaceAll(tc.rest, "N", strconv.Itoa(n))
@@ -146,7 +147,7 @@ func TestGCKeepsThePagesOfRecords(t *testing.T) {
 
 func TestJobsThatShareAFolderAndATable(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), newCrawl(t)
+	site, c := testsite.New(t), newCrawl(t)
 	for _, name := range []string{"a", "b"} {
 		site.File("/"+name, "text/html", "<li><b>1"+name)
 		rules := rowRules
@@ -164,7 +165,7 @@ func TestJobsThatShareAFolderAndATable(t *testing.T) {
 
 func TestAParseWithoutTheRulesDropsNoRecords(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), newCrawl(t)
+	site, c := testsite.New(t), newCrawl(t)
 	site.File("/", "text/html", "<li><b>kept")
 	c.Crawl(site.URL, "--conf", filepath.Dir(c.Write("rules/trawl.toml", rowRules)))
 	contains(t, fails(t, c, "parse", "--force", glob(t, c.Segments+"/2*")[0]), "records.rows", "--conf")

@@ -18,6 +18,7 @@ import (
 
 	"example.com/trawl/internal/app"
 	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -43,7 +44,7 @@ type book struct {
 
 // shop serves its books in GBK, by page number, by next link and by cursor.
 type shop struct {
-	*trawltest.Site
+	*testsite.Site
 	keywords []string
 
 	mu      sync.Mutex
@@ -54,7 +55,7 @@ type shop struct {
 }
 
 func newShop(t *testing.T, pages ...int) *shop {
-	s := &shop{Site: trawltest.NewSite(t), shelves: map[string][]book{}, asked: map[string][]int{}}
+	s := &shop{Site: testsite.New(t), shelves: map[string][]book{}, asked: map[string][]int{}}
 	rng, id := rand.New(rand.NewPCG(1, 1)), 0
 	for i, n := range pages {
 		keyword := fmt.Sprintf([]string{"红楼梦%d", "C++ 入门 %d", "猫&狗%d", "镕 100%% #%d", "a+b=%d?"}[i%5], i)

@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/index"
 	"example.com/trawl/internal/search"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -35,8 +36,8 @@ func find(t *testing.T, crawlDir, indexDir, query string) search.Results {
 }
 
 // harbour crawls a front page and three others.
-func harbour(t *testing.T) (*trawltest.Site, *trawltest.Crawl) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+func harbour(t *testing.T) (*testsite.Site, *trawltest.Crawl) {
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "harbour", "/a", "/b", "/c")
 	for _, name := range []string{"a", "b", "c"} {
 		site.Page("/"+name, "boat "+name+name)
@@ -95,7 +96,7 @@ func TestOnlyWhatChanged(t *testing.T) {
 }
 
 func TestParseAgain(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.File("/", "text/html; charset=windows-1252", "<p>\xca\xfd\xbe\xdd\xbf\xe2") // GBK
 	c.Crawl(site.URL, "--index")
 	before := find(t, c.Dir, "", "数据库").Total
@@ -109,7 +110,7 @@ func TestParseAgain(t *testing.T) {
 }
 
 func TestRankBreaksTies(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.File("/", "text/html", `<a href=/1></a><a href=/2></a><a href=/3></a><a href=/4></a><a href=/5></a>`)
 	for i := 1; i <= 5; i++ {
 		site.File(fmt.Sprint("/", i), "text/html", `boat<a href=/4></a>`)
@@ -128,7 +129,7 @@ func TestUpdatedEqualsNew(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			rng := rand.New(rand.NewPCG(seed, 1))
-			site, c := trawltest.NewSite(t), trawltest.New(t)
+			site, c := testsite.New(t), trawltest.New(t)
 			vocabulary := strings.Fields("ant bee cow dog 数据 库")
 			edit := func(at string) { revise(site, at, rng, vocabulary) }
 			var all []string
@@ -160,7 +161,7 @@ func TestUpdatedEqualsNew(t *testing.T) {
 }
 
 // revise changes one of the pages /0 to /11, in any way that bears on the index.
-func revise(site *trawltest.Site, at string, rng *rand.Rand, vocabulary []string) {
+func revise(site *testsite.Site, at string, rng *rand.Rand, vocabulary []string) {
 	word := func() string { return vocabulary[rng.IntN(len(vocabulary))] }
 	link := func() string { return fmt.Sprintf(" <a href=/%d>%s</a>", rng.IntN(12), word()) }
 	body := fmt.Sprintf("<title>%s</title>%s %s", word(), word(), word()) + link() + link()

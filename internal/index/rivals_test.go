@@ -18,6 +18,7 @@ import (
 	"example.com/trawl/internal/app"
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/search"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/textindex"
 	"example.com/trawl/internal/trawltest"
 )
@@ -46,7 +47,7 @@ func startIndex(t *testing.T, args ...string) *exec.Cmd {
 
 // Each run starts from the index of one crawl and is to make that of another.
 func TestKilledAtRandomMoments(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	var crawls [2]*trawltest.Crawl
 	var want [2]search.Results
 	for edition := range crawls {

@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/db"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/versioned"
 )
@@ -39,7 +40,7 @@ func links(t *testing.T, dir string) []string {
 func TestTheLinkDBMirrorsTheSite(t *testing.T) {
 	const pages = 12
 	rng := rand.New(rand.NewPCG(1, 1))
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	path := func(i int) string { return fmt.Sprint("/", i) }
 	var seeds []string
 	for i := range pages {
@@ -92,7 +93,7 @@ func TestTheLinkDBMirrorsTheSite(t *testing.T) {
 }
 
 func TestNewRulesReachStoredLinks(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "front", "/junk", "/old-a", "/new-a", "/old-b")
 	site.Page("/junk", "junk", "/")
 	site.Page("/old-a", "a", "/new-a", "/")

@@ -16,6 +16,7 @@ import (
 	"example.com/trawl/internal/pages"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/internal/versioned"
@@ -23,8 +24,8 @@ import (
 )
 
 // recrawled has 21 pages at first. Then /3 changes and /4 goes.
-func recrawled(t *testing.T) (*trawltest.Crawl, *trawltest.Site) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+func recrawled(t *testing.T) (*trawltest.Crawl, *testsite.Site) {
+	site, c := testsite.New(t), trawltest.New(t)
 	var links []string
 	for i := range 20 {
 		links = append(links, fmt.Sprint("/", i))

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -44,7 +45,7 @@ def priority(page, link):
 
 func TestScript(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	page, _ := simplifiedchinese.GBK.NewEncoder().String(`<meta charset=gbk>书<li data-x='{"n":3}'><a href=b>红楼梦</a> ￥12.5 #old #long</li><a href=loop>.</a><a href=wrong>.</a>`)
 	site.File("/", "text/html", page)
 	site.Page("/loop", "Text")
@@ -120,7 +121,7 @@ esac
 
 func TestExternalParser(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "Home", "/lower", "/$(x);.DOC", "/slow.doc", "/bad.doc", "/endless.doc", "/page.doc")
 	site.File("/lower", "text/x-lower; charset=utf-8", "quiet words")
 	site.Page("/page.doc", "An error page")

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/urlkey"
 	"example.com/trawl/plugin"
@@ -81,7 +82,7 @@ func each(trouble func(point, url string) error) plugin.Plugin {
 
 func TestPointsOfAPage(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "Home", "/a?ref=x", "/private", "/note")
 	site.Page("/a", "A")
 	site.File("/note", "text/x-note", "中文 <b>words</b>")
@@ -110,7 +111,7 @@ func TestPointsOfAPage(t *testing.T) {
 func TestAFailureCostsOnePage(t *testing.T) {
 	t.Parallel()
 	for name, fail := range map[string]func() error{"boom": func() error { return errors.New("boom") }, "panic: boom": func() error { panic("boom") }} {
-		site, c := trawltest.NewSite(t), trawltest.New(t)
+		site, c := testsite.New(t), trawltest.New(t)
 		site.Page("/", "Home", "/normalizer", "/filter", "/parser", "/extractor", "/scorer", "/schedule")
 		site.File("/parser", "text/x-note", "words")
 		site.Page("/extractor", "Text")
@@ -146,9 +147,9 @@ func TestQueuePolicyPacesHostsTogether(t *testing.T) {
 	t.Parallel()
 	c := trawltest.New(t)
 	var seeds []string
-	var sites []*trawltest.Site
+	var sites []*testsite.Site
 	for i := range 4 {
-		site := trawltest.NewSiteOn(t, fmt.Sprintf("127.0.0.%d", i+2))
+		site := testsite.NewOn(t, fmt.Sprintf("127.0.0.%d", i+2))
 		site.Page("/", "Home")
 		sites, seeds = append(sites, site), append(seeds, site.URL)
 	}
@@ -268,7 +269,7 @@ func (m memory) Upsert(_ context.Context, _ plugin.Table, rows []plugin.Row) (in
 
 func TestSink(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.File("/", "text/html", "<li>a</li><li>b</li>")
 	var rows []string
 	down := true

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/rank"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -38,9 +39,9 @@ func powerIteration(links map[string][]string) map[string]float64 {
 }
 
 // randomSite has hubs, dead ends, broken links, redirects and links that leave it.
-func randomSite(t *testing.T, seed uint64) (*trawltest.Site, map[string][]string) {
+func randomSite(t *testing.T, seed uint64) (*testsite.Site, map[string][]string) {
 	const pages = 150
-	site, random := trawltest.NewSite(t), rand.New(rand.NewPCG(seed, 0))
+	site, random := testsite.New(t), rand.New(rand.NewPCG(seed, 0))
 	links := map[string][]string{}
 	for i := range pages {
 		path := fmt.Sprintf("/%d", i)
@@ -98,7 +99,7 @@ func TestMatchesPowerIteration(t *testing.T) {
 
 func TestRankIsAVersionLikeAnyOther(t *testing.T) {
 	t.Parallel()
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	site.Page("/", "Home", "/a", "/b")
 	site.Page("/a", "A", "/b")
 	site.Page("/b", "B")

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 func TestNutchsCommands(t *testing.T) {
-	c, site := trawltest.New(t), trawltest.NewSite(t)
+	c, site := trawltest.New(t), testsite.New(t)
 	site.Page("/", "home", "/a", "/missing")
 	site.Page("/a", "about us", "/missing", "/logo.png")
 	c.Crawl(site.URL)

@@ -13,7 +13,7 @@ import (
 	"example.com/trawl/internal/document"
 	"example.com/trawl/internal/render"
 	"example.com/trawl/internal/testenv"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/web"
 )
 
@@ -43,21 +43,21 @@ func newRig(t *testing.T, defines ...string) *rig {
 }
 
 // app serves a page that has nothing but a script, which may await and may call show.
-func app(site *trawltest.Site, path, script string) {
+func app(site *testsite.Site, path, script string) {
 	site.File(path, "text/html", `<!doctype html><title>App</title><div id="app"></div><script type="module">
 		const show = html => document.querySelector("#app").insertAdjacentHTML("beforeend", html);
 		`+script+`</script>`)
 }
 
 // echo answers with what the test picks from the request.
-func echo(site *trawltest.Site, path string, pick func(*http.Request) string) {
+func echo(site *testsite.Site, path string, pick func(*http.Request) string) {
 	site.Handle(path, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		fmt.Fprint(w, pick(r))
 	})
 }
 
-func hits(site *trawltest.Site, path string) (n int) {
+func hits(site *testsite.Site, path string) (n int) {
 	for _, r := range site.Log() {
 		if r.Path == path {
 			n++

@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/render"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/web"
 )
 
 func (r *rig) testLogin(t *testing.T) {
 	const password = `pa"ss 密码`
-	site := trawltest.NewSiteOn(t, "127.0.0.9")
+	site := testsite.NewOn(t, "127.0.0.9")
 	app(site, "/login", `
 		const token = (await fetch("/token")).headers.get("x-csrf-token");
 		show('<form><input name="user" value="guest"><input id="pw" type="password"><input type="checkbox" name="stay"><button>Go</button></form>');

@@ -12,12 +12,12 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"example.com/trawl/conf"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/web"
 )
 
 func (r *rig) testDOM(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	echo(site, "/api/echo", func(r *http.Request) string {
 		return fmt.Sprintf(`{"said": "%s %d %s %s %s"}`, r.Method, r.ContentLength, r.Header.Get("X-App"), r.Header.Get("X-Key"), r.UserAgent())
 	})
@@ -56,7 +56,7 @@ func (r *rig) testDOM(t *testing.T) {
 }
 
 func (r *rig) testEncoding(t *testing.T) {
-	site := trawltest.NewSiteOn(t, "127.0.0.3")
+	site := testsite.NewOn(t, "127.0.0.3")
 	gbk := func(text string) string {
 		out, _ := simplifiedchinese.GBK.NewEncoder().String(text)
 		return out
@@ -71,7 +71,7 @@ func (r *rig) testEncoding(t *testing.T) {
 }
 
 func (r *rig) testWaiting(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.File("/poll", "text/plain", "")
 	app(site, "/wait", `setTimeout(() => show('<p id="late">late'), 400)`)
 	r.shows(t, site.URL+"/wait", "late")
@@ -90,7 +90,7 @@ func (r *rig) testWaiting(t *testing.T) {
 }
 
 func (r *rig) testCookies(t *testing.T) {
-	site := trawltest.NewSiteOn(t, "127.0.0.4")
+	site := testsite.NewOn(t, "127.0.0.4")
 	site.Handle("/set", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["Set-Cookie"] = []string{"a=1", "gone=1", "hidden=1; HttpOnly"}
 	})
@@ -118,7 +118,7 @@ func (r *rig) testCookies(t *testing.T) {
 }
 
 func (r *rig) testNavigation(t *testing.T) {
-	site := trawltest.NewSiteOn(t, "127.0.0.5")
+	site := testsite.NewOn(t, "127.0.0.5")
 	site.File("/old", "text/html", `<script>location.replace("/new?x=1")</script>`)
 	if got := r.shows(t, site.URL+"/old"); got.Status != 302 || got.Location != site.URL+"/new?x=1" || hits(site, "/new?x=1") > 0 {
 		t.Errorf("a script's redirect: %+v", got)
@@ -136,7 +136,7 @@ func (r *rig) testNavigation(t *testing.T) {
 }
 
 func (r *rig) testPoliteness(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /closed")
 	site.File("/lib.js", "text/javascript", `document.write("library")`)
 	site.File("/", "text/html", `<script src="/lib.js"></script><img src="/no.png"><video src="/no.mp4"></video>
@@ -182,7 +182,7 @@ func (r *rig) testGuard(t *testing.T) {
 			reached.Add(1000)
 		}
 	}()
-	site, fill := trawltest.NewSite(t), strings.NewReplacer("$TCP", tcp.Addr().String(), "$UDP", udp.LocalAddr().String()).Replace
+	site, fill := testsite.New(t), strings.NewReplacer("$TCP", tcp.Addr().String(), "$UDP", udp.LocalAddr().String()).Replace
 	site.Redirect("/bounce", http.StatusFound, fill("http://$TCP/"))
 	site.File("/w.js", "text/javascript", fill(`fetch("http://$TCP/").catch(() => {}).then(() => new WebSocket("ws://$TCP/").onclose = () => postMessage(1))`))
 	app(site, "/wait", fill(`
@@ -211,7 +211,7 @@ func (r *rig) testGuard(t *testing.T) {
 	// With leave to reach another host, a page still does not take its headers there, or post with our cookies.
 	r.settings.Fetch.AllowPrivate = true
 	defer func() { r.settings.Fetch.AllowPrivate = false }()
-	other := trawltest.NewSiteOn(t, "127.0.0.6")
+	other := testsite.NewOn(t, "127.0.0.6")
 	other.Handle("/set", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Set-Cookie", "o=1") })
 	other.Handle("/echo", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
@@ -227,7 +227,7 @@ func (r *rig) testGuard(t *testing.T) {
 }
 
 func (r *rig) testLostData(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	app(site, "/", `const r = await fetch("/data?key=secret"); show(r.ok ? "rows" : "Something went wrong, so here is a long apology")`)
 	site.Status("/data?key=secret", http.StatusInternalServerError)
 	r.fails(t, site.URL+"/", "/data did not load (status 500)")
@@ -247,7 +247,7 @@ func (r *rig) testLostData(t *testing.T) {
 }
 
 func (r *rig) testStuck(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Handle("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	app(site, "/good", `show("good")`)
 	app(site, "/wait", ``)

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"example.com/trawl/internal/testenv"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 )
 
 func (r *rig) testCrashes(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	app(site, "/good", `show("good")`)
 	app(site, "/", `await fetch("/data"); show("data")`)
 
@@ -50,7 +50,7 @@ func TestNothingOutlivesKill9(t *testing.T) {
 	if os.Mkdir(stale, 0o700) != nil || os.WriteFile(stale+"/trawl.lock", nil, 0o600) != nil || os.Chtimes(stale, old, old) != nil {
 		t.Fatal("cannot make a stale profile")
 	}
-	site, running := trawltest.NewSite(t), make(chan struct{})
+	site, running := testsite.New(t), make(chan struct{})
 	app(site, "/", `fetch("/running"); for (;;);`)
 	site.Handle("/running", func(http.ResponseWriter, *http.Request) { close(running) })
 

@@ -15,11 +15,12 @@ import (
 
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
-func smallSite(t *testing.T) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func smallSite(t *testing.T) *testsite.Site {
+	site := testsite.New(t)
 	site.Page("/", "home", "/a", "/b", "/gone")
 	site.Page("/a", "潮汐表 tides", "/", "/b")
 	site.Page("/b", "harbour", "/a")
@@ -135,7 +136,7 @@ func TestMistakenPathsAreRefused(t *testing.T) {
 
 func TestCookiesStayOutOfTheBucket(t *testing.T) {
 	t.Parallel()
-	site, cache := trawltest.NewSite(t), t.TempDir()
+	site, cache := testsite.New(t), t.TempDir()
 	site.Handle("/", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Set-Cookie", "session=hush; Max-Age=9999")
 		w.Header().Set("Content-Type", "text/html")

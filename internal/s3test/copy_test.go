@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/faulty"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/transfer"
 	"example.com/trawl/internal/trawltest"
 )
@@ -30,7 +31,7 @@ func (e elsewhere) DialContext(ctx context.Context, network, _ string) (net.Conn
 
 func TestAStoredCrawlGoesToS3AndBack(t *testing.T) {
 	t.Parallel()
-	site, old, back := trawltest.NewSite(t), trawltest.New(t), trawltest.New(t)
+	site, old, back := testsite.New(t), trawltest.New(t), trawltest.New(t)
 	first, _ := newCrawl(t)
 	second, _ := newCrawl(t)
 	must(t, exec.Command("tar", "-xzf", testenv.Root(t)+"/internal/e2e/testdata/format-1.tar.gz", "-C", filepath.Dir(old.Dir)).Run())

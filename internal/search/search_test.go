@@ -15,6 +15,7 @@ import (
 
 	"example.com/trawl/internal/search"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/urlkey"
 )
@@ -23,8 +24,8 @@ import (
 type page struct{ title, text, anchor string }
 
 // crawled indexes some pages, by path, and a noindex page that links to them.
-func crawled(t *testing.T, pages map[string]page, others ...string) (*trawltest.Crawl, *trawltest.Site) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+func crawled(t *testing.T, pages map[string]page, others ...string) (*trawltest.Crawl, *testsite.Site) {
+	site, c := testsite.New(t), trawltest.New(t)
 	front := `<meta name="robots" content="noindex">`
 	for path, p := range pages {
 		site.File("/"+path, "text/html; charset=utf-8", "<title>"+html.EscapeString(p.title)+"</title><p>"+html.EscapeString(p.text))
@@ -59,7 +60,7 @@ func marked(s search.Snippet) (text string) {
 }
 
 func TestQueries(t *testing.T) {
-	other := trawltest.NewSiteOn(t, "127.0.0.2")
+	other := testsite.NewOn(t, "127.0.0.2")
 	other.Page("/far", "The tide is out.")
 	c, site := crawled(t, map[string]page{
 		"tides":      {"Tide tables", "High water is at noon. Boats are moored by the quay.", "almanac"},

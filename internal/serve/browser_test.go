@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -108,7 +109,7 @@ const (
 )
 
 func TestWalkInChromiumWhileACrawlRuns(t *testing.T) {
-	b, site, c := newTab(t), trawltest.NewSite(t), trawltest.New(t)
+	b, site, c := newTab(t), testsite.New(t), trawltest.New(t)
 	escaped, held := html.EscapeString(markup), make(chan struct{})
 	release := sync.OnceFunc(func() { close(held) })
 	t.Cleanup(release)

@@ -18,6 +18,7 @@ import (
 	"example.com/trawl/internal/search"
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -25,8 +26,8 @@ var lists = []string{"overview", "queues", "hosts", "urls", "segments", "changes
 
 func pathOf(name string) string { return "/" + strings.TrimPrefix(name, "overview") }
 
-func smallSite(t *testing.T) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func smallSite(t *testing.T) *testsite.Site {
+	site := testsite.New(t)
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private\n")
 	site.Page("/", "home", "/a", "/b", "/moved", "/lost", "/private", "mailto:x@site.example")
 	site.Page("/a", "high water at six", "/b")
@@ -135,7 +136,7 @@ func TestURLPage(t *testing.T) {
 }
 
 func TestSearch(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	var paths []string
 	for i := range 12 {
 		paths = append(paths, fmt.Sprint("/", i))
@@ -178,7 +179,7 @@ func TestLongListsArePaged(t *testing.T) {
 }
 
 func TestRecords(t *testing.T) {
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	var rows string
 	var names []string
 	for i := range 520 {

@@ -21,12 +21,13 @@ import (
 	"example.com/trawl/internal/status"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/versioned"
 )
 
 func TestCountsAgreeWithDuckDB(t *testing.T) {
-	c, site, other := trawltest.New(t), trawltest.NewSite(t), trawltest.NewSiteOn(t, "127.0.0.2")
+	c, site, other := trawltest.New(t), testsite.New(t), testsite.NewOn(t, "127.0.0.2")
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /staff\n")
 	site.Page("/", "home", "/a", "/missing", "/403", "/staff")
 	site.Page("/a", "a", "/b")
@@ -70,7 +71,7 @@ func TestCountsAgreeWithDuckDB(t *testing.T) {
 }
 
 func TestStagesAndTheNextCommand(t *testing.T) {
-	c, site := trawltest.New(t), trawltest.NewSite(t)
+	c, site := trawltest.New(t), testsite.New(t)
 	site.Page("/", "home")
 	check := func(stage, command, why string) {
 		t.Helper()

@@ -10,16 +10,17 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/parsing"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
-func topical(t *testing.T, defines ...string) (*trawltest.Site, *trawltest.Crawl) {
+func topical(t *testing.T, defines ...string) (*testsite.Site, *trawltest.Crawl) {
 	c := trawltest.New(t)
 	c.Defines = append(append(c.Defines, "generate.order=topic", "topic.keywords=bee"), defines...)
-	return trawltest.NewSite(t), c
+	return testsite.New(t), c
 }
 
-func wantAsked(t *testing.T, site *trawltest.Site, want string) {
+func wantAsked(t *testing.T, site *testsite.Site, want string) {
 	t.Helper()
 	var got []string
 	for _, r := range site.Log() {

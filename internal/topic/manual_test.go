@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -28,7 +29,7 @@ func (s subject) share(paths []string) float64 {
 
 // first500 returns the paths of the first 500 fetches of a crawl of the manual.
 func first500(t *testing.T, defines ...string) (paths []string) {
-	site, root, c := trawltest.NewSite(t), testenv.Site(t, "openjdk"), trawltest.New(t)
+	site, root, c := testsite.New(t), testenv.Site(t, "openjdk"), trawltest.New(t)
 	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f, err := http.Dir(root).Open(r.URL.Path)
 		if err != nil {

@@ -1,4 +1,4 @@
-package topic
+package topic_test
 
 import (
 	"os"
@@ -12,12 +12,13 @@ import (
 
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/topic"
 	"example.com/trawl/plugin"
 )
 
 func scores(t *testing.T, settings conf.Topic, dir string, page plugin.Page) plugin.Scores {
 	t.Helper()
-	score, err := New(settings, dir, nil)
+	score, err := topic.New(settings, dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +83,7 @@ func TestEachSignRaisesAPriority(t *testing.T) {
 func TestAKeywordFindsItself(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("aeisdngtyCUR+#9 -.:密码é")), 0, 12, -1)
 	testenv.Property(t, func(rt *rapid.T) {
-		keyword := text.Filter(func(s string) bool { return termOf(s) != "" && !strings.ContainsAny(s, ":+#") }).Draw(rt, "keyword")
+		keyword := text.Filter(func(s string) bool { return strings.Trim(s, " -.") != "" && !strings.ContainsAny(s, ":+#") }).Draw(rt, "keyword")
 		page := plugin.Page{Text: text.Draw(rt, "before") + "\n" + keyword + "\n" + text.Draw(rt, "after"), Links: []plugin.Link{{URL: text.Draw(rt, "url"), Anchor: keyword}}}
 		if s := scores(t, conf.Topic{Keywords: []string{keyword}}, "", page); !(s.Relevance > 0 && s.Relevance <= 1 && s.Priorities[0] > 0 && s.Priorities[0] <= 1) {
 			rt.Fatalf("%+v", s)
@@ -119,7 +120,7 @@ func TestExamples(t *testing.T) {
 		}
 	}
 	for example, want := range map[string]string{"missing.html": "there is no file", "empty": "holds no text", "empty/photo.png": "holds no text", "dull.txt": "only common words"} {
-		if _, err := New(conf.Topic{Examples: []string{example}}, dir, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := topic.New(conf.Topic{Examples: []string{example}}, dir, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", example, err)
 		}
 	}

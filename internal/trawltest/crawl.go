@@ -1,3 +1,4 @@
+// Package trawltest lets tests use Trawl as its users do, by running its commands.
 package trawltest
 
 import (

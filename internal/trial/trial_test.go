@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/explain"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/trial"
 )
 
 func TestTryAgreesWithACrawl(t *testing.T) {
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Redirect("/docs/old", http.StatusMovedPermanently, "/docs/")
 	site.File("/docs/", "text/html", `<title>Docs</title><p>Some words. <a href=a>a</a> <a href=/blog>b</a> <a href=c.png>c</a>
 		<a href=d rel=nofollow>d</a> <a href=x/x/x/x/>e</a> <a href=mailto:f@example.com>f</a> <a href=http://elsewhere.test/>g</a>`)
@@ -43,7 +44,7 @@ func TestTryAgreesWithACrawl(t *testing.T) {
 }
 
 func TestTextAndTheCrawlsSettings(t *testing.T) {
-	c, site := trawltest.New(t), trawltest.NewSite(t)
+	c, site := trawltest.New(t), testsite.New(t)
 	site.Page("/", "home", "/1", "/2", "/3", "/4", "/tag")
 	c.Write("crawl/conf/regex-urlfilter.txt", "-/tag\n+.\n")
 	text := c.Run("try", site.URL, "--dir", c.Dir)
@@ -56,7 +57,7 @@ func TestTextAndTheCrawlsSettings(t *testing.T) {
 }
 
 func TestNoPage(t *testing.T) {
-	c, site, other := trawltest.New(t), trawltest.NewSite(t), trawltest.NewSiteOn(t, "127.0.0.2")
+	c, site, other := trawltest.New(t), testsite.New(t), testsite.NewOn(t, "127.0.0.2")
 	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /staff\n")
 	site.Redirect("/away", http.StatusFound, other.URL+"/")
 	other.Page("/", "other")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -36,8 +37,8 @@ func expect(t *testing.T, from, crawl, want string) {
 	}
 }
 
-func twoPages(t *testing.T) *trawltest.Site {
-	site := trawltest.NewSite(t)
+func twoPages(t *testing.T) *testsite.Site {
+	site := testsite.New(t)
 	site.Page("/", "home", "/a")
 	site.Page("/a", "first")
 	return site

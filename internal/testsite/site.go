@@ -1,6 +1,5 @@
-// Package trawltest lets tests use Trawl as its users do: real commands, against
-// real HTTP servers on loopback.
-package trawltest
+// Package testsite serves web sites on loopback for tests.
+package testsite
 
 import (
 	"fmt"
@@ -34,13 +33,13 @@ type Request struct {
 	Start, End time.Time
 }
 
-// NewSite serves an empty site on 127.0.0.1 until the test ends.
-func NewSite(tb testing.TB) *Site {
-	return NewSiteOn(tb, "127.0.0.1")
+// New serves an empty site on 127.0.0.1 until the test ends.
+func New(tb testing.TB) *Site {
+	return NewOn(tb, "127.0.0.1")
 }
 
-// NewSiteOn is NewSite on another loopback address, which makes it another host.
-func NewSiteOn(tb testing.TB, ip string) *Site {
+// NewOn is New on another loopback address, which makes it another host.
+func NewOn(tb testing.TB, ip string) *Site {
 	tb.Helper()
 	listener, err := net.Listen("tcp", ip+":0")
 	if err != nil {

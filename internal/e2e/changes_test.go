@@ -1,4 +1,4 @@
-package changes_test
+package e2e
 
 import (
 	"fmt"
@@ -13,23 +13,24 @@ import (
 
 	"example.com/trawl/internal/changes"
 	"example.com/trawl/internal/testenv"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
 const longEnough = 100 * 24 * time.Hour
 
-type listing struct {
+type changeList struct {
 	Changes                 []changes.Change
 	Added, Changed, Removed int
 }
 
-func list(c *trawltest.Crawl, args ...string) listing {
-	return trawltest.JSON[listing](c, append([]string{"changes", c.Dir}, args...)...)
+func listChanges(c *trawltest.Crawl, args ...string) changeList {
+	return trawltest.JSON[changeList](c, append([]string{"changes", c.Dir}, args...)...)
 }
 
-func TestPostgreSQLManual(t *testing.T) {
+func TestChangesToARealManual(t *testing.T) {
 	root := testenv.Site(t, "postgresql")
-	site, c := trawltest.NewSite(t), trawltest.New(t)
+	site, c := testsite.New(t), trawltest.New(t)
 	// With no validators, every page is fetched and compared again.
 	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, err := os.ReadFile(filepath.Join(root, r.URL.Path)); err != nil {
@@ -40,7 +41,7 @@ func TestPostgreSQLManual(t *testing.T) {
 		}
 	}))
 	c.Crawl(site.URL + "/index.html")
-	first := list(c)
+	first := listChanges(c)
 	if first.Added < 1000 || first.Added != len(first.Changes) {
 		t.Fatalf("the first crawl added %d pages of %d", first.Added, len(first.Changes))
 	}
@@ -69,7 +70,7 @@ func TestPostgreSQLManual(t *testing.T) {
 	c.Advance(longEnough)
 	c.Crawl()
 
-	got, second := map[string]string{}, list(c, "--diff")
+	got, second := map[string]string{}, listChanges(c, "--diff")
 	for _, change := range second.Changes {
 		path := strings.TrimPrefix(change.URL, site.URL)
 		got[path] = change.Change
@@ -86,12 +87,12 @@ func TestPostgreSQLManual(t *testing.T) {
 // story is a site with a sitemap, crawled once.
 type story struct {
 	*trawltest.Crawl
-	site *trawltest.Site
+	site *testsite.Site
 	t    *testing.T
 }
 
 func newStory(t *testing.T) story {
-	s := story{trawltest.New(t), trawltest.NewSite(t), t}
+	s := story{trawltest.New(t), testsite.New(t), t}
 	s.site.File("/robots.txt", "text/plain", "Sitemap: "+s.site.URL+"/map.xml")
 	s.site.File("/map.xml", "text/xml", "<urlset><url><loc>"+s.site.URL+"/a</loc></url></urlset>")
 	s.site.Page("/", "home", "/a", "/b", "/c")
@@ -138,7 +139,7 @@ func TestAPeriodIsSummedUp(t *testing.T) {
 
 	s.recrawl()
 	s.expect("")
-	if got := list(s.Crawl); got.Changes == nil || len(got.Changes) > 0 {
+	if got := listChanges(s.Crawl); got.Changes == nil || len(got.Changes) > 0 {
 		t.Errorf("no changes, as JSON: %+v", got)
 	}
 }
@@ -171,7 +172,7 @@ func TestADiffSaysWhenItsOldTextIsGone(t *testing.T) {
 	s.expect("changed /a\n\\ the old text is no longer stored: trawl gc dropped it, or segment "+old+" was deleted", "--diff")
 }
 
-func TestMistakes(t *testing.T) {
+func TestMistakesInAskingForChanges(t *testing.T) {
 	c := trawltest.New(t)
 	for want, args := range map[string][]string{
 		"holds no crawl":            {"changes", c.Dir},

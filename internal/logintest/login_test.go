@@ -1,4 +1,4 @@
-package auth_test
+package logintest
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/auth"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 )
 
 func forbid(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }
@@ -110,7 +110,7 @@ func TestFailedLoginOverwritesNothing(t *testing.T) {
 	for name, refuse := range refusals() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site, other := newClub(t, 5, 100), trawltest.NewSiteOn(t, "127.0.0.2")
+			site, other := newClub(t, 5, 100), testsite.NewOn(t, "127.0.0.2")
 			site.refuse = refuse
 			other.Page("/", "open")
 			u := newUser(t, formSettings(site.URL))
@@ -217,7 +217,7 @@ func TestRobotsBehindTheLogin(t *testing.T) {
 
 func TestPasswordStaysWithItsHost(t *testing.T) {
 	t.Parallel()
-	other := trawltest.NewSiteOn(t, "127.0.0.2")
+	other := testsite.NewOn(t, "127.0.0.2")
 	form := func(action string) string {
 		return `<form method=post action="` + action + `"><input name=u><input type=password name=p>`
 	}
@@ -235,7 +235,7 @@ func TestPasswordStaysWithItsHost(t *testing.T) {
 
 func TestSignOnInTwoStepsElsewhere(t *testing.T) {
 	t.Parallel()
-	site, sso := newClub(t, 5, 100), trawltest.NewSiteOn(t, "127.0.0.2")
+	site, sso := newClub(t, 5, 100), testsite.NewOn(t, "127.0.0.2")
 	site.Redirect("/login", http.StatusFound, sso.URL+"/ask")
 	site.Handle("/back", func(w http.ResponseWriter, _ *http.Request) { site.with(func() { site.admit(w, 100) }) })
 	sso.Handle("/ask", func(w http.ResponseWriter, r *http.Request) {
@@ -264,7 +264,7 @@ func TestBasicAndBearer(t *testing.T) {
 	} {
 		t.Run(strings.Fields(header)[0], func(t *testing.T) {
 			t.Parallel()
-			site, other := trawltest.NewSite(t), trawltest.NewSiteOn(t, "127.0.0.2")
+			site, other := testsite.New(t), testsite.NewOn(t, "127.0.0.2")
 			other.Page("/", "open")
 			site.Redirect("/away", http.StatusFound, other.URL)
 			site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -335,7 +335,7 @@ func TestHarvestBehindALogin(t *testing.T) {
 
 func TestRedirectIsNoRefusalOfBasicAuth(t *testing.T) {
 	t.Parallel()
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Redirect("/old", http.StatusFound, "/")
 	site.Page("/", "front")
 	u := newUser(t, "[hosts.'127.0.0.1']\nlogin = 'basic'\nuser = 'ada'\npassword = '${env:PASSWORD}'")

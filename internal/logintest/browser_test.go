@@ -1,4 +1,4 @@
-package auth_test
+package logintest
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/testenv"
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 )
 
 // scripted makes the club's form one that only its script can build and send.
@@ -65,7 +65,7 @@ func TestFormThatEnterDoesNotSend(t *testing.T) {
 }
 
 func TestScriptCannotSendThePasswordAway(t *testing.T) {
-	site, other := newClub(t, 1, 1), trawltest.NewSiteOn(t, "127.0.0.2")
+	site, other := newClub(t, 1, 1), testsite.NewOn(t, "127.0.0.2")
 	scripted(site, other.URL)
 	browserUser(t, site).crawl(2, "another host, 127.0.0.2", site.URL, "-D", "fetch.allow_private=true")
 	same(t, "requests to the other host", len(other.Log()), 0)

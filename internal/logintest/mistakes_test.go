@@ -1,4 +1,4 @@
-package auth_test
+package logintest
 
 import (
 	"fmt"
@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/trawl/internal/trawltest"
+	"example.com/trawl/internal/testsite"
 )
 
 func TestSecretFiles(t *testing.T) {
 	t.Parallel()
 	const gbk = "\xc3\xdc\xc2\xeb"
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Page("/", "inside")
 	site.Handle("/login", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=gbk")
@@ -32,7 +32,7 @@ func TestSecretFiles(t *testing.T) {
 
 func TestLoginInTheWrongPlace(t *testing.T) {
 	t.Parallel()
-	site := trawltest.NewSite(t)
+	site := testsite.New(t)
 	site.Status("/", http.StatusUnauthorized)
 	newUser(t, "").crawl(2, "the site wants a login", strings.Replace(site.URL, "//", "//ada:secret@", 1))
 

@@ -1,4 +1,4 @@
-package auth_test
+package logintest
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/auth"
+	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
@@ -22,7 +23,7 @@ const password = "correct h0rse&battery"
 
 // club is a site of numbered pages behind a form with a token.
 type club struct {
-	*trawltest.Site
+	*testsite.Site
 	pages int
 
 	mu       sync.Mutex
@@ -53,7 +54,7 @@ func loginForm(w http.ResponseWriter, token string) {
 }
 
 func newClub(t *testing.T, pages, life int) *club {
-	c := &club{Site: trawltest.NewSite(t), pages: pages, life: life, password: password, refuse: toLogin, sessions: map[string]*visitor{}}
+	c := &club{Site: testsite.New(t), pages: pages, life: life, password: password, refuse: toLogin, sessions: map[string]*visitor{}}
 	c.secrets = []string{password, url.QueryEscape(password)}
 	c.Status("/robots.txt", http.StatusNotFound)
 	c.Otherwise(http.HandlerFunc(c.serve))
