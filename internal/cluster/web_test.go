@@ -101,7 +101,7 @@ func (web *synthetic) keptDelay(t *testing.T, delay time.Duration) {
 // segments and partition numbers. It reads with globs, which would meet any stray file.
 func sameTables(t *testing.T, c *trawltest.Crawl, other string) {
 	t.Helper()
-	const columns = `COLUMNS(lambda c: NOT regexp_matches(c, '^(segment|previous.*|partition|elapsed_ms|at|.*_at|.*_fetch|last_.*|not_before)$'))`
+	const columns = `COLUMNS(lambda c: NOT regexp_matches(c, '^(segment|previous.*|partition|elapsed_ms|slowdown_ms|at|.*_at|.*_fetch|last_.*|not_before)$'))`
 	var query strings.Builder
 	for _, table := range []string{
 		"crawldb/current", "crawldb/current/changes", "crawldb/current/scope", "crawldb/current/hosts", "linkdb/current", "linkdb/current/sources",

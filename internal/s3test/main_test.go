@@ -85,6 +85,8 @@ type wire struct {
 	mu        sync.Mutex
 	requests  []string
 	intercept func(*http.Request) (*http.Response, error)
+	// passing is held by each request that nothing intercepts.
+	passing sync.RWMutex
 }
 
 var network = &http.Transport{MaxIdleConnsPerHost: 32, DisableCompression: true}
@@ -97,11 +99,13 @@ func (w *wire) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	w.mu.Lock()
 	w.requests = append(w.requests, r.Method+" "+r.URL.Path+" "+r.URL.Query().Get("prefix")+r.Header.Get("X-Amz-Copy-Source"))
-	intercept := w.intercept
-	w.mu.Unlock()
-	if intercept != nil {
+	if intercept := w.intercept; intercept != nil {
+		w.mu.Unlock()
 		return intercept(r)
 	}
+	w.passing.RLock()
+	defer w.passing.RUnlock()
+	w.mu.Unlock()
 	return network.RoundTrip(r)
 }
 
@@ -111,8 +115,11 @@ func (w *wire) set(intercept func(*http.Request) (*http.Response, error)) {
 	w.intercept = intercept
 }
 
+// cut waits for the requests under way: a renewal that landed later would be a sign of life.
 func (w *wire) cut() {
 	w.set(func(*http.Request) (*http.Response, error) { return nil, errCut })
+	w.passing.Lock()
+	defer w.passing.Unlock()
 }
 
 // loseReplies lets the first attempt at each write take effect unheard.
