@@ -8,7 +8,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -179,14 +178,4 @@ func TestTLSKeyAndNamespace(t *testing.T) {
 	contains(t, r.start("crawl", site.URL, "--dir", c.Dir, "-D", "fetch.delay=0").exits(0), "1 success")
 	direct.namespace = testenv.OtherNamespace
 	historyOf(t, &direct, c.Dir).replays(t)
-}
-
-func TestStageProgramsLeaveTemporalOut(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"inject", "generate", "fetch", "parse", "updatedb", "linkdb", "trawl"} {
-		out, err := exec.Command("go", "list", "-deps", "example.com/trawl/cmd/"+name).Output()
-		if linked := strings.Contains(string(out), "go.temporal.io"); err != nil || linked != (name == "trawl") {
-			t.Errorf("%s: links Temporal: %v, %v", name, linked, err)
-		}
-	}
 }

@@ -39,7 +39,7 @@ func TestThreeWorkersOverS3(t *testing.T) {
 	astray.env = append(slices.Clone(astray.env), "AWS_ENDPOINT_URL_S3="+gone.URL)
 	lost := astray.workers(1)[0]
 
-	crawl := func(t *testing.T, delay time.Duration, faults func(r *rig, dir string, client *process, workers []*process), flags ...string) (*rig, string) {
+	crawl := func(t *testing.T, delay time.Duration, faults func(r *rig, dir string, client *process, workers []*process), flags ...string) history {
 		r, dir := rigOn(t, temporal), s3.Dir()
 		r.env = append(r.env, s3.Env()...)
 		workers := r.workers(3)
@@ -51,15 +51,6 @@ func TestThreeWorkersOverS3(t *testing.T) {
 		copied := filepath.Join(t.TempDir(), "crawl")
 		r.local("copy", dir, copied).exits(0)
 		sameTables(t, alone, copied)
-		return r, dir
-	}
-
-	t.Run("undisturbed", func(t *testing.T) {
-		var workers []*process
-		r, dir := crawl(t, 20*time.Millisecond, func(_ *rig, _ string, _ *process, all []*process) { workers = all })
-		for _, w := range workers {
-			contains(t, w.String(), "fetch, task")
-		}
 		h := historyOf(t, r, dir)
 		for _, kind := range []string{"inject", "generate", "fetch", "parse", "updatedb", "linkdb"} {
 			if !slices.Contains(h.activities(), kind) {
@@ -68,6 +59,16 @@ func TestThreeWorkersOverS3(t *testing.T) {
 		}
 		if payloads := h.payloads(t); strings.Contains(payloads, "127.0.9.") || strings.Contains(payloads, s3.Secret) || !strings.Contains(payloads, dir) {
 			t.Errorf("the payloads are not just paths and counts: %s", payloads)
+		}
+		return h
+	}
+
+	t.Run("undisturbed", func(t *testing.T) {
+		testenv.OutsideSample(t)
+		var workers []*process
+		crawl(t, 20*time.Millisecond, func(_ *rig, _ string, _ *process, all []*process) { workers = all })
+		for _, w := range workers {
+			contains(t, w.String(), "fetch, task")
 		}
 	})
 
@@ -79,7 +80,7 @@ func TestThreeWorkersOverS3(t *testing.T) {
 
 	t.Run("with faults", func(t *testing.T) {
 		store := storage.New(storage.Options{Getenv: s3.Getenv})
-		r, dir := crawl(t, 100*time.Millisecond, func(r *rig, dir string, client *process, workers []*process) {
+		h := crawl(t, 100*time.Millisecond, func(r *rig, dir string, client *process, workers []*process) {
 			// Each fault comes while pages are being fetched.
 			after := func(n int) {
 				target := web.requests() + n
@@ -126,7 +127,6 @@ func TestThreeWorkersOverS3(t *testing.T) {
 			must(t, s3.Start())
 			after(1)
 		}, "--worker-timeout", "4s", "--partitions", "3", "-D", "fetch.checkpoint=1s")
-		h := historyOf(t, r, dir)
 		h.replays(t)
 		h.record(t, "faults")
 	})

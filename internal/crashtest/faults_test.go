@@ -13,17 +13,14 @@ import (
 	"example.com/trawl/internal/folder"
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
 
-// exhaustive asks for every fault, kill and damaged file, which takes minutes.
-// Otherwise the tests take a sample that is spread over the whole of a command.
-func exhaustive() bool { return os.Getenv("TRAWL_EXHAUSTIVE") != "" }
-
 // sample returns about n items, evenly spaced, or all if the test is exhaustive.
 func sample[T any](all []T, n int) (some []T) {
-	if exhaustive() {
+	if testenv.Exhaustive() {
 		return all
 	}
 	for i := 0; i < len(all); i += len(all)/n + 1 {

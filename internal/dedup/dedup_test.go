@@ -14,6 +14,7 @@ import (
 	"example.com/trawl/internal/dedup"
 	"example.com/trawl/internal/faulty"
 	"example.com/trawl/internal/storage"
+	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 )
@@ -179,13 +180,17 @@ func TestEveryFault(t *testing.T) {
 	}
 	w.Run("dedup", w.Dir)
 	want := w.Records()
-	for n := 1; ; n++ {
+	stride := 3 // which shares no factor with the number of modes
+	if testenv.Exhaustive() {
+		stride = 1
+	}
+	for n := 1; ; n += stride {
 		w.Run("rollback", w.Dir)
 		store := faulty.New(storage.Disk{}, n, faulty.Modes()[n%len(faulty.Modes())])
 		first := with(store)
 		op, failed := store.Failed()
 		if !failed {
-			t.Logf("%d operations", n-1)
+			t.Logf("fewer than %d operations", n)
 			return
 		}
 		if got := w.Records(); !reflect.DeepEqual(got, want) && (first.Status == 0 || !reflect.DeepEqual(got, before)) {

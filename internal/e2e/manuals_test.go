@@ -41,6 +41,9 @@ func TestRealManuals(t *testing.T) {
 	t.Parallel()
 	for name, atLeast := range map[string]int{"postgresql": 1100, "python": 500} {
 		t.Run(name, func(t *testing.T) {
+			if name == "python" {
+				testenv.OutsideSample(t)
+			}
 			testenv.Program(t, "wget")
 			site, _ := manual(t, name)
 			seed := site.URL + "/index.html"

@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/faulty"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/internal/versioned"
 	"example.com/trawl/segments"
@@ -116,7 +117,7 @@ type fault struct {
 
 // faultsOf picks the operations to fail. The kinds of fault take turns.
 func faultsOf(ops []faulty.Op, swap bool) []fault {
-	modes, exhaustive := faulty.Modes(), os.Getenv("TRAWL_EXHAUSTIVE") != ""
+	modes, exhaustive := faulty.Modes(), testenv.Exhaustive()
 	var all []fault
 	for i, op := range ops {
 		switch {

@@ -105,6 +105,9 @@ func TestRecordsEqualTheShopsTable(t *testing.T) {
 		for _, killed := range []bool{false, true} {
 			t.Run(fmt.Sprintf("by %s, killed %v", name, killed), func(t *testing.T) {
 				t.Parallel()
+				if !killed && name != "number" {
+					testenv.OutsideSample(t)
+				}
 				s, c, postgres := largeShop(t), newCrawl(t), testenv.Postgres(t)
 				// The job fills one database as it goes, and export the other.
 				databases := []string{postgres.URL, "sqlite:" + filepath.Join(c.Dir, "..", "books.db")}
@@ -152,7 +155,7 @@ func TestFaultsInAHarvest(t *testing.T) {
 	c.Run(args...)
 	c.World.Store = storage.Disk{}
 	want, stride := outcome(), 13
-	if os.Getenv("TRAWL_EXHAUSTIVE") != "" {
+	if testenv.Exhaustive() {
 		stride = 1
 	}
 	for n := 1; n <= len(counter.Ops()); n += stride {

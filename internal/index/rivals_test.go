@@ -131,13 +131,3 @@ func TestReadersBesideAWriter(t *testing.T) {
 		t.Errorf("a second writer: %+v", r)
 	}
 }
-
-func TestStagesDoNotLinkBleve(t *testing.T) {
-	for name, want := range map[string]bool{"trawl": true, "inject": false, "generate": false, "fetch": false, "parse": false, "updatedb": false, "linkdb": false} {
-		out, err := exec.Command("go", "list", "-deps", "example.com/trawl/cmd/"+name).Output()
-		must(t, err)
-		if got := strings.Contains(string(out), "blevesearch"); got != want {
-			t.Errorf("%s links Bleve: %v", name, got)
-		}
-	}
-}

@@ -62,6 +62,17 @@ func Program(tb testing.TB, name string) string {
 	return path
 }
 
+// Exhaustive reports whether tests that take a sample of their cases should take all.
+func Exhaustive() bool { return os.Getenv("TRAWL_EXHAUSTIVE") != "" }
+
+// OutsideSample skips a case unless the tests are exhaustive.
+func OutsideSample(tb testing.TB) {
+	tb.Helper()
+	if !Exhaustive() {
+		tb.Skip("needs TRAWL_EXHAUSTIVE=1")
+	}
+}
+
 func missing(tb testing.TB, message string) {
 	tb.Helper()
 	if os.Getenv("CI") != "" {
