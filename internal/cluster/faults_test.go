@@ -92,6 +92,7 @@ func TestThreeWorkersOverS3(t *testing.T) {
 			// fetcher waits for one that has a part of the last and largest round.
 			fetcher := func(wanted func(fetch.Worker) bool) (found fetch.Worker, _ *process) {
 				until(t, "a worker fetches", func() bool {
+					time.Sleep(100 * time.Millisecond) // each look costs the server several requests
 					live, _ := fetch.Workers(store, dir+"/segments", time.Now())
 					i := slices.IndexFunc(live, func(w fetch.Worker) bool {
 						return time.Since(w.Updated) < 2*time.Second && w.Done+w.Left > 2000 && w.Left > 500 && wanted(w)

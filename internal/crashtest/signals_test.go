@@ -20,6 +20,7 @@ import (
 	"example.com/trawl/internal/segment"
 	"example.com/trawl/internal/storage"
 	"example.com/trawl/internal/table"
+	"example.com/trawl/internal/testenv"
 	"example.com/trawl/internal/testsite"
 	"example.com/trawl/internal/trawltest"
 	"example.com/trawl/segments"
@@ -90,7 +91,7 @@ func TestKillsAtRandomMoments(t *testing.T) {
 	whole, want := time.Since(began), tables(t, c)
 
 	random, kills, crawls := rand.New(rand.NewPCG(1, 2)), 0, 0
-	for ; kills < 200; crawls++ {
+	for ; kills < testenv.Size(60, 200); crawls++ {
 		must(t, os.RemoveAll(c.Dir))
 		for status, lives := -1, 0; status != 0; lives++ {
 			p := start(t, c, args...)

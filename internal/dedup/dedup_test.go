@@ -180,10 +180,7 @@ func TestEveryFault(t *testing.T) {
 	}
 	w.Run("dedup", w.Dir)
 	want := w.Records()
-	stride := 3 // which shares no factor with the number of modes
-	if testenv.Exhaustive() {
-		stride = 1
-	}
+	stride := testenv.Size(3, 1) // which shares no factor with the number of modes
 	for n := 1; ; n += stride {
 		w.Run("rollback", w.Dir)
 		store := faulty.New(storage.Disk{}, n, faulty.Modes()[n%len(faulty.Modes())])

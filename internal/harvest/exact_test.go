@@ -34,11 +34,11 @@ func query(t *testing.T, database, sql string) (lines []string) {
 	return lines
 }
 
-// largeShop has 200 keywords of 0 to 50 pages. One page in fifty fails once, and
+// largeShop has up to 200 keywords of 0 to 50 pages. One page in fifty fails once, and
 // one in five hundred for longer than a round's retries last.
 func largeShop(t *testing.T) *shop {
 	rng, pages := rand.New(rand.NewPCG(2, 2)), []int{0, 1, 50}
-	for len(pages) < 200 {
+	for len(pages) < testenv.Size(50, 200) {
 		pages = append(pages, rng.IntN(51))
 	}
 	s := newShop(t, pages...)
@@ -68,7 +68,7 @@ func killAtRandom(t *testing.T, c *trawltest.Crawl, s *shop, args []string) (kil
 		go func() { ended <- cmd.Wait() }()
 		// By turns, after some requests and after some time: the second reaches the
 		// steps between rounds, and allows longer and longer so that one run ends.
-		enough, limit := len(s.Log())+rng.IntN(1500), time.After(time.Duration(rng.IntN(100*kills+1))*time.Millisecond)
+		enough, limit := len(s.Log())+rng.IntN(testenv.Size(375, 1500)), time.After(time.Duration(rng.IntN(100*kills+1))*time.Millisecond)
 		if kills%2 == 0 {
 			limit = nil
 		}
@@ -105,9 +105,6 @@ func TestRecordsEqualTheShopsTable(t *testing.T) {
 		for _, killed := range []bool{false, true} {
 			t.Run(fmt.Sprintf("by %s, killed %v", name, killed), func(t *testing.T) {
 				t.Parallel()
-				if !killed && name != "number" {
-					testenv.OutsideSample(t)
-				}
 				s, c, postgres := largeShop(t), newCrawl(t), testenv.Postgres(t)
 				// The job fills one database as it goes, and export the other.
 				databases := []string{postgres.URL, "sqlite:" + filepath.Join(c.Dir, "..", "books.db")}
@@ -154,10 +151,7 @@ func TestFaultsInAHarvest(t *testing.T) {
 	c.World.Store = counter
 	c.Run(args...)
 	c.World.Store = storage.Disk{}
-	want, stride := outcome(), 13
-	if testenv.Exhaustive() {
-		stride = 1
-	}
+	want, stride := outcome(), testenv.Size(29, 1)
 	for n := 1; n <= len(counter.Ops()); n += stride {
 		if err := os.RemoveAll(c.Dir); err != nil {
 			t.Fatal(err)

@@ -65,6 +65,14 @@ func Program(tb testing.TB, name string) string {
 // Exhaustive reports whether tests that take a sample of their cases should take all.
 func Exhaustive() bool { return os.Getenv("TRAWL_EXHAUSTIVE") != "" }
 
+// Size returns the size of a test: usually that of its sample.
+func Size(sample, full int) int {
+	if Exhaustive() {
+		return full
+	}
+	return sample
+}
+
 // OutsideSample skips a case unless the tests are exhaustive.
 func OutsideSample(tb testing.TB) {
 	tb.Helper()
