@@ -151,7 +151,10 @@ func TestFaultsInAHarvest(t *testing.T) {
 	c.World.Store = counter
 	c.Run(args...)
 	c.World.Store = storage.Disk{}
-	want, stride := outcome(), testenv.Size(29, 1)
+	want, stride := outcome(), testenv.Size(29, 13)
+	if testenv.Exhaustive() {
+		stride = 1
+	}
 	for n := 1; n <= len(counter.Ops()); n += stride {
 		if err := os.RemoveAll(c.Dir); err != nil {
 			t.Fatal(err)

@@ -65,19 +65,19 @@ func Program(tb testing.TB, name string) string {
 // Exhaustive reports whether tests that take a sample of their cases should take all.
 func Exhaustive() bool { return os.Getenv("TRAWL_EXHAUSTIVE") != "" }
 
-// Size returns the size of a test: usually that of its sample.
-func Size(sample, full int) int {
-	if Exhaustive() {
-		return full
+// Size returns the size of a slow test, which -short reduces.
+func Size(short, full int) int {
+	if testing.Short() {
+		return short
 	}
-	return sample
+	return full
 }
 
-// OutsideSample skips a case unless the tests are exhaustive.
-func OutsideSample(tb testing.TB) {
+// SkipIfShort skips a slow case that others largely cover.
+func SkipIfShort(tb testing.TB) {
 	tb.Helper()
-	if !Exhaustive() {
-		tb.Skip("needs TRAWL_EXHAUSTIVE=1")
+	if testing.Short() {
+		tb.Skip("left out by -short")
 	}
 }
 
