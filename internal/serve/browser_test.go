@@ -1,7 +1,6 @@
 package serve_test
 
 import (
-	"context"
 	"fmt"
 	"html"
 	"net/http"
@@ -14,94 +13,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
-
-// tab is a page of a Chromium that can reach nothing but 127.0.0.1.
-type tab struct {
-	t   *testing.T
-	ctx context.Context
-
-	mu      sync.Mutex
-	console []string
-}
-
-func newTab(t *testing.T) *tab {
-	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(testenv.Program(t, "chromium")),
-		chromedp.Flag("proxy-server", "http://nowhere.invalid:1"), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	}
-	for _, flag := range []string{
-		"headless", "disable-gpu", "disable-background-networking", "disable-component-update", "disable-sync", "disable-extensions",
-		"no-first-run", "no-pings", "disable-breakpad", "disable-dev-shm-usage", "use-mock-keychain",
-	} {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	ctx, timeUp := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, endBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, endTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() {
-		endTab()
-		endBrowser()
-		timeUp()
-	})
-	b, messages := &tab{t: t, ctx: ctx}, chromedp.Console(ctx)
-	go func() {
-		for m, err := range messages {
-			if err != nil {
-				return
-			}
-			b.mu.Lock()
-			b.console = append(b.console, fmt.Sprint(m.Type, ": ", m.Text))
-			b.mu.Unlock()
-		}
-	}()
-	return b
-}
-
-func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
-		b.t.Fatal(err)
-	}
-}
-
-// until waits for an expression to hold, across any loading of pages.
-func (b *tab) until(expression string) {
-	b.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("document.readyState == 'complete' && !!("+expression+")"))
-		if holds {
-			return
-		} else if time.Now().After(deadline) {
-			b.t.Fatalf("gave up on %s (%v) in:\n%s", expression, err, b.read("document.body.innerText"))
-		}
-	}
-}
-
-func (b *tab) read(expression string) string {
-	b.t.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	if err != nil {
-		b.t.Fatal(err)
-	}
-	return text
-}
-
-// shows requires some texts to be on the page, and that nothing of a site's has become an element or a link.
-func (b *tab) shows(texts ...string) {
-	b.t.Helper()
-	where, shown := b.read("location.pathname"), b.read("document.querySelector('main').innerText")
-	for _, text := range texts {
-		if !strings.Contains(shown, text) {
-			b.t.Errorf("%s does not show %s in:\n%s", where, text, shown)
-		}
-	}
-	same(b.t, "elements of the site on "+where, b.read("document.querySelectorAll('main :is(img, script, marquee, [onerror])').length"), "0")
-	same(b.t, "other links on "+where, b.read("[...document.links].filter(a => a.protocol != 'http:' || a.hostname != '127.0.0.1')"), "")
-}
 
 const (
 	markup = `</title></a>"'><img src=x onerror=console.error(1)><script>console.error(2)</script><marquee>`
