@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/trawl/internal/inspect/status"
-	"example.com/trawl/internal/url/urlnorm"
 )
 
 // maxHostPage bounds memory, since all hosts ahead of a page are kept during the sort.
@@ -21,8 +20,10 @@ type hostList struct {
 type hostsKey struct {
 	version
 	sorting
-	filter string
-	start  int
+	// A host is listed if it holds either: the filter as a host's name is stored, or as it was typed.
+	name  string
+	typed needle
+	start int
 }
 
 func (s *server) readHosts(ctx context.Context, r request) (list hostList, err error) {
@@ -39,7 +40,7 @@ func (s *server) readHosts(ctx context.Context, r request) (list hostList, err e
 	if err != nil {
 		return list, err
 	}
-	key := hostsKey{r.version, order, urlnorm.TypedHost(strings.TrimSpace(r.Get("filter"))), list.blockStart()}
+	key := hostsKey{r.version, order, parseSite(r.Get("filter")).host, newNeedle(r.Get("filter")), list.blockStart()}
 	found, err := s.hosts.get(ctx, s, key, untilReplaced, func() (block[status.Host], error) {
 		b, keep := block[status.Host]{start: key.start}, key.start+blockRows
 		trim := func() {
@@ -47,7 +48,7 @@ func (s *server) readHosts(ctx context.Context, r request) (list hostList, err e
 			b.rows = b.rows[:min(keep, len(b.rows))]
 		}
 		err := status.EachHost(ctx, s.Store, r.crawlDB, func(h status.Host) {
-			if !strings.Contains(h.Host, key.filter) {
+			if !strings.Contains(h.Host, key.name) && !key.typed.inHost(h.Host) {
 				return
 			}
 			b.total++

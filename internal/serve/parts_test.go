@@ -100,10 +100,10 @@ func TestMetricLabelsAreEscapedAndBounded(t *testing.T) {
 func TestPagerStaysWithinTheList(t *testing.T) {
 	f := frame{page: page{Name: "hosts"}, Query: url.Values{"filter": {"a&b"}}}
 	for p, want := range map[paging]pager{
-		{120, 1, 50, 9}: {"1–50 of 120", "", "/hosts?filter=a%26b&page=2"},
-		{120, 3, 50, 9}: {"101–120 of 120", "/hosts?filter=a%26b&page=2", ""},
-		{120, 9, 50, 9}: {"", "/hosts?filter=a%26b&page=3", ""},
-		{120, 1, 50, 1}: {"1–50 of 120", "", ""},
+		{120, 1, 50, 9}: {"1–50 of 120", "", "", "/hosts?filter=a%26b&page=2"},
+		{120, 3, 50, 9}: {"101–120 of 120", "/hosts?filter=a%26b", "/hosts?filter=a%26b&page=2", ""},
+		{120, 9, 50, 9}: {"", "/hosts?filter=a%26b", "/hosts?filter=a%26b&page=3", ""},
+		{120, 1, 50, 1}: {"1–50 of 120", "", "", ""},
 	} {
 		if got := f.Pages(p, "page", ""); got != want {
 			t.Errorf("%+v: %+v", p, got)

@@ -40,7 +40,7 @@ type server struct {
 	survey   surveyor
 	censuses cache[version, survey]
 	hosts    cache[hostsKey, block[status.Host]]
-	urls     cache[urlsKey, urlList]
+	urls     urlCaches
 	segments cache[segmentsKey, []status.Segment]
 	changes  cache[changesKey, changeBlock]
 	diffs    cache[changesKey, []changes.Change]
@@ -114,7 +114,9 @@ func route[T any](s *server, mux *http.ServeMux, p page, read func(context.Conte
 	handler := func(w http.ResponseWriter, r *http.Request) {
 		if _, err := url.ParseQuery(r.URL.RawQuery); err != nil { // or the parameter would be taken for absent
 			s.fail(w, r, badQuery("the query cannot be read (%v); write %% as %%25, and ; as %%3B", err))
-		} else if data, err := answer(s, r, read); err != nil {
+		} else if data, err := answer(s, r, read); showsOwnMistake(r, data) {
+			respond(s, w, r, http.StatusBadRequest, p, layout, data)
+		} else if err != nil {
 			s.fail(w, r, err)
 		} else {
 			respond(s, w, r, http.StatusOK, p, layout, data)

@@ -99,7 +99,7 @@ func roughly(d time.Duration) string {
 
 // pager is the foot of a paged list. An address is empty if there is no such page.
 type pager struct {
-	Range, Previous, Next string
+	Range, First, Previous, Next string
 }
 
 // Pages returns the pager for a list whose page number is in a parameter.
@@ -107,15 +107,21 @@ func (f frame) Pages(list interface{ position() paging }, parameter, fragment st
 	p := list.position()
 	var out pager
 	if p.offset() < p.Total {
-		out.Range = fmt.Sprintf("%s–%s of %s", display.Number(p.offset()+1), display.Number(min(p.offset()+p.PerPage, p.Total)), display.Number(p.Total))
+		out.Range = rowRange(p.offset(), min(p.offset()+p.PerPage, p.Total), p.Total)
 	}
 	if last := (p.Total + p.PerPage - 1) / p.PerPage; p.Page > 1 {
+		out.First = f.With(parameter, "") + fragment
 		out.Previous = f.With(parameter, strconv.Itoa(max(1, min(p.Page-1, last)))) + fragment
 	}
 	if p.offset()+p.PerPage < p.Total && p.Page < p.most {
 		out.Next = f.With(parameter, strconv.Itoa(p.Page+1)) + fragment
 	}
 	return out
+}
+
+// rowRange names the rows after one number and up to another.
+func rowRange(after, upTo, total int) string {
+	return fmt.Sprintf("%s–%s of %s", display.Number(after+1), display.Number(upTo), display.Number(total))
 }
 
 func (p paging) position() paging { return p }

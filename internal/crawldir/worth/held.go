@@ -44,22 +44,30 @@ func CountHeldBack(ctx context.Context, store storage.Store, crawlDB *versioned.
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return held, err
 		}
-		if !times.isDue(r) {
-			continue
-		}
-		ruling, err := gate.Check(Candidate{URL: r.URL, Depth: r.Depth, LastTry: r.LastTry, Retrying: !r.NotBefore.IsZero()})
+		hold, err := gate.HoldOn(r)
 		if err != nil {
 			return held, err
-		}
-		if ruling.Hold == NotHeld || ruling.Hold == HeldTrial {
+		} else if hold == NotHeld {
 			continue
 		}
-		held.ByHold.Add(string(ruling.Hold), 1)
+		held.ByHold.Add(string(hold), 1)
 		if r.LastTry.IsZero() {
 			held.Untried++
 		}
 	}
 	return held, nil
+}
+
+// HoldOn returns the reason under which a URL counts as HeldBack, or NotHeld.
+func (g *Gate) HoldOn(r *crawldb.Record) (Hold, error) {
+	if !g.times.isDue(r) {
+		return NotHeld, nil
+	}
+	ruling, err := g.Check(Candidate{URL: r.URL, Depth: r.Depth, LastTry: r.LastTry, Retrying: !r.NotBefore.IsZero()})
+	if err != nil || ruling.Hold == HeldTrial {
+		return NotHeld, err
+	}
+	return ruling.Hold, nil
 }
 
 func (t Times) isDue(r *crawldb.Record) bool {

@@ -158,15 +158,17 @@ func Reason(status crawldb.Status, problem string, httpStatus int) string {
 	return "http " + strconv.Itoa(httpStatus)
 }
 
-// due follows generate: a URL that was never tried is always due.
-func (r *row) due() time.Time {
+func (r *row) due() time.Time { return DueAt(r.lastTry, r.notBefore, r.nextFetch) }
+
+// DueAt follows generate: a URL that was never tried is always due.
+func DueAt(lastTry, notBefore, nextFetch time.Time) time.Time {
 	switch {
-	case r.lastTry.IsZero():
+	case lastTry.IsZero():
 		return time.Time{}
-	case r.notBefore.After(r.nextFetch):
-		return r.notBefore
+	case notBefore.After(nextFetch):
+		return notBefore
 	}
-	return r.nextFetch
+	return nextFetch
 }
 
 // tally is the census of one part. A host's URLs lie together, so only its
