@@ -16,8 +16,8 @@ func Command(app *cli.App) *cobra.Command {
 		Short: "Write urls, pages, links, changes or records in another format",
 		Long: `Write a table of a crawl to stdout, or to a path.
 
-TABLE is urls, pages (the latest version of each), links, changes or records.NAME
-(the latest row of each key). Records can also be upserted into a database, with
+TABLE is urls, pages (the latest version of each), links, changes, keywords (the
+report of a harvest) or records.NAME (the latest row of each key). Records can also be upserted into a database, with
 --to sqlite:FILE or --to postgres://USER@HOST/DATABASE.
 
 The formats warc and markdown are for pages. Markdown goes to a folder, a file for each page,

@@ -8,6 +8,7 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/crawldir/dbtables"
+	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/crawldir/pages"
 	"example.com/trawl/internal/export/batch"
 	"example.com/trawl/internal/store/table"
@@ -20,9 +21,11 @@ const (
 	urlsTable    = "urls"
 	pagesTable   = "pages"
 	changesTable = "changes"
+	// keywordsTable is the report of the harvests.
+	keywordsTable = "keywords"
 )
 
-var tableNames = []string{urlsTable, pagesTable, "links", changesTable, recordsPrefix + "NAME"}
+var tableNames = []string{urlsTable, pagesTable, "links", changesTable, keywordsTable, recordsPrefix + "NAME"}
 
 // source returns the table that the options name.
 func (j *job) source() (batch.Source, error) {
@@ -34,6 +37,10 @@ func (j *job) source() (batch.Source, error) {
 		return stored(j, j.crawlDB, dbtables.URLs(), j.isRecentRecord), nil
 	case changesTable:
 		return stored(j, j.crawlDB, dbtables.Changes(), j.isRecentChange), nil
+	case keywordsTable:
+		return batch.FromRows(harveststate.ReportSchema(), func(ctx context.Context, do func(*harveststate.Report) error) error {
+			return pages.Drain(ctx, harveststate.Reports(j.Store, j.crawlDB), do)
+		}), nil
 	case pagesTable:
 		if j.Markdown {
 			return j.pagesWithMarkdown(), nil

@@ -2,13 +2,13 @@ package trouble
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
-	"time"
 
 	"example.com/trawl/internal/crawldir/alarm"
 	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/store/storage"
-	"example.com/trawl/internal/store/table"
 	"example.com/trawl/internal/store/versioned"
 	"example.com/trawl/internal/text/display"
 )
@@ -38,72 +38,48 @@ func (s Shortfall) Alarm() (alarm.Alarm, bool) {
 	return alarm.Alarm{Kind: alarm.Unfinished, Count: s.Keywords + s.Details, Message: message}, len(left) > 0
 }
 
-// job sums up the chains of one harvest job.
-type job struct {
-	Shortfall
-	id      string
-	triedAt time.Time
-}
-
-// Harvests returns an alarm for each job that has stopped at a page that it
-// could not get. A job file that is changed to ask for other pages gets a new
-// id, so of the jobs with one name only the latest counts.
+// Harvests returns an alarm for each job that has stopped at a page that it could
+// not get, or has a keyword that is known to lack rows.
 func Harvests(store storage.Store, crawlDB *versioned.Snapshot) ([]alarm.Alarm, error) {
-	jobs, err := readJobs(store, crawlDB)
+	jobs, err := harveststate.LatestJobs(store, crawlDB)
 	if err != nil {
 		return nil, err
 	}
-	latest := map[string]*job{}
-	for _, j := range jobs {
-		if rival := latest[j.Job]; rival == nil || j.triedAt.After(rival.triedAt) {
-			latest[j.Job] = j
+	shortfalls := map[*harveststate.Job]*Shortfall{}
+	for _, job := range jobs {
+		shortfalls[job] = &Shortfall{Job: harveststate.JobName(job.ID)}
+	}
+	for s, err := range harveststate.All(store, crawlDB) {
+		if err != nil {
+			return nil, err
+		}
+		if job := jobs[s.Job]; job != nil {
+			shortfalls[job].add(s, &job.Known)
 		}
 	}
 	var alarms []alarm.Alarm
-	for _, j := range jobs {
-		if a, raised := j.Alarm(); raised && latest[j.Job] == j {
+	for _, id := range slices.Sorted(maps.Keys(jobs)) {
+		if a, raised := shortfalls[jobs[id]].Alarm(); raised {
 			alarms = append(alarms, a)
 		}
 	}
 	return alarms, nil
 }
 
-func readJobs(store storage.Store, crawlDB *versioned.Snapshot) ([]*job, error) {
-	var jobs []*job
-	schema := harveststate.Schema().Only("job", "kind", "ended", "tried_at", "error")
-	for s, err := range table.Scan(store, schema, versioned.Paths(crawlDB.Tables[harveststate.Table().Folder])...) {
-		if err != nil {
-			return nil, err
-		}
-		if len(jobs) == 0 || jobs[len(jobs)-1].id != s.Job {
-			jobs = append(jobs, newJob(strings.Clone(s.Job)))
-		}
-		jobs[len(jobs)-1].add(s)
+func (s *Shortfall) add(chain *harveststate.State, job *harveststate.Known) {
+	problem := chain.Loss(job)
+	if chain.End == "" {
+		problem = chain.Error
 	}
-	return jobs, nil
-}
-
-// newJob takes an id, which is the job's name, a dash and a hash.
-func newJob(id string) *job {
-	j := &job{id: id}
-	j.Job = id
-	if dash := strings.LastIndex(id, "-"); dash > 0 {
-		j.Job = id[:dash]
-	}
-	return j
-}
-
-func (j *job) add(s *harveststate.State) {
-	j.triedAt = later(j.triedAt, s.TriedAt)
-	if s.End != "" || s.Error == "" {
+	if problem == "" {
 		return
 	}
-	if s.Kind == harveststate.Keyword {
-		j.Keywords++
+	if chain.Kind == harveststate.Keyword {
+		s.Keywords++
 	} else {
-		j.Details++
+		s.Details++
 	}
-	if j.Problem == "" {
-		j.Problem = strings.Clone(s.Error)
+	if s.Problem == "" {
+		s.Problem = strings.Clone(problem)
 	}
 }
