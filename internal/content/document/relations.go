@@ -51,6 +51,17 @@ func (j *job) addLinkHeader(header string) {
 	}
 }
 
+// NextInLinkHeader returns the target, as it is written, of a Link header's rel=next, or "".
+func NextInLinkHeader(header string) string {
+	for header != "" {
+		var value linkValue
+		if value, header = cutLinkValue(header); hasWord(value.rel, "next") && len(value.anchor) == 0 {
+			return string(value.href)
+		}
+	}
+	return ""
+}
+
 // linkValue is one item of a Link header.
 type linkValue struct {
 	relation

@@ -156,15 +156,15 @@ func (t *turn) isInside(at landing) bool {
 func (t *turn) post(f *form, withPassword bool) (landing, error) {
 	post, err := f.fill(t.Host, t.credentials(), withPassword)
 	if err == nil {
-		err = t.mayReceive(t.loginURL, f.page.url)
+		err = t.mayReceive(t.loginURL, f.Page.URL)
 	}
 	if err == nil {
-		err = t.mayReceive(f.page.url, f.action())
+		err = t.mayReceive(f.Page.URL, f.action())
 	}
 	if err != nil {
 		return landing{}, err
 	}
-	return t.follow(httpclient.Request{URL: f.action(), Post: post, Header: f.headers()})
+	return t.follow(httpclient.Request{URL: f.action(), Post: post, Header: f.Enter().Headers()})
 }
 
 // checkLanding returns a rejection if the page that the form led to shows that the

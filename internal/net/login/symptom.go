@@ -105,14 +105,14 @@ const lacksLoggedIn = "does not match logged_in"
 // symptomInPage returns the what of a symptom in a page of size bytes, or "".
 func (s *site) symptomInPage(p *page, size int) string {
 	if size <= stubBytes {
-		if to := p.onward(); to != "" && s.leadsToLogin(p.url, to) {
+		if to := p.onward(); to != "" && s.leadsToLogin(p.URL, to) {
 			return "sends the browser to the login at " + bare(to)
 		}
 	}
 	switch {
-	case s.LoggedOut != "" && p.dom.Find(s.LoggedOut).Length() > 0:
+	case s.LoggedOut != "" && p.DOM.Find(s.LoggedOut).Length() > 0:
 		return "matches logged_out"
-	case s.LoggedIn != "" && p.dom.Find(s.LoggedIn).Length() == 0:
+	case s.LoggedIn != "" && p.DOM.Find(s.LoggedIn).Length() == 0:
 		return lacksLoggedIn
 	case s.LoggedIn != "" || s.LoggedOut != "":
 		return ""
