@@ -50,7 +50,7 @@ type Column struct {
 // Type is the type of a column.
 type Type string
 
-// The types. TypeTime is that of fetched_at alone: no Extractor's column has it.
+// The types. TypeTime is that of fetched_at and of the rules' datetime fields: no Extractor's column has it.
 const (
 	TypeText  Type = "text"
 	TypeInt   Type = "int"

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -37,11 +36,14 @@ type block struct {
 	each   *Selector      // nil if the page is the item
 	fields []column
 	detail *block
+	// fillsSpans is set if rowspan and colspan matter to some field.
+	fillsSpans bool
 }
 
 type column struct {
 	*Selector
 	needed bool // required, or part of the key
+	choice cellChoice
 }
 
 // Tables returns a table for each [records] block. Callers must not change it.
@@ -88,6 +90,7 @@ func (e *Extractor) addRecord(r Record) error {
 	if t.Columns, err = b.addFields(r.Fields, taken); err != nil {
 		return err
 	}
+	b.fillsSpans = !r.NoSpans && slices.ContainsFunc(b.fields, func(f column) bool { return f.choice != anyCell })
 	for i, name := range r.Key {
 		at, err := findColumn(t.Columns, name)
 		switch {
@@ -116,8 +119,11 @@ func (b *block) addFields(fields []Field, taken dynrow.Names) ([]dynrow.Column, 
 		if err := taken.AddField(f.Name); err != nil {
 			return nil, f.errorf("", "%w", err)
 		}
-		s, err := CompileField(f)
+		s, err := compileSteps(f)
 		if err != nil {
+			return nil, err
+		}
+		if err := s.bind(columns); err != nil {
 			return nil, err
 		}
 		if b.each != nil && !s.ofPage {
@@ -125,8 +131,8 @@ func (b *block) addFields(fields []Field, taken dynrow.Names) ([]dynrow.Column, 
 				return nil, err
 			}
 		}
-		b.fields = append(b.fields, column{s, f.Required})
-		columns = append(columns, dynrow.Column{Name: f.Name, Type: cmp.Or(f.Type, dynrow.Text)})
+		b.fields = append(b.fields, column{Selector: s, needed: f.Required, choice: s.cellChoice()})
+		columns = append(columns, dynrow.Column{Name: f.Name, Type: f.ColumnType()})
 	}
 	return columns, nil
 }

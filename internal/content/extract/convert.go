@@ -3,7 +3,9 @@ package extract
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
@@ -11,8 +13,24 @@ import (
 	"example.com/trawl/internal/store/dynrow"
 )
 
+// cell reads the field in an item. record has the cells that a template may name.
+func (s *Selector) cell(p *Page, in item, record []cell) (c cell) {
+	var found []item
+	if s.template == nil || s.template.hasOwnValue() {
+		found = p.find(s, in)
+	} else {
+		found = make([]item, 1) // a template of other fields alone needs no match
+	}
+	if s.template.namesFields() {
+		c.found = slices.Clone(found)
+	}
+	c.matched = len(found) > 0
+	c.value, c.problem = s.convert(p, found, record)
+	return c
+}
+
 // convert gives a field its value. The Problem has no Reason if all is well.
-func (s *Selector) convert(p *Page, found []item) (dynrow.Value, Problem) {
+func (s *Selector) convert(p *Page, found []item, record []cell) (dynrow.Value, Problem) {
 	kind := s.field.Type
 	if kind == dynrow.List {
 		kind = s.field.Of
@@ -20,15 +38,13 @@ func (s *Selector) convert(p *Page, found []item) (dynrow.Value, Problem) {
 	var list []string
 	var problem Problem
 	for _, it := range found {
-		text := it.text
-		if it.json != nil {
-			text = it.json.String()
-		}
-		text = clean(text)
+		text := clean(it.String())
 		var value dynrow.Value
 		var err error
 		if it.flaw != "" {
 			err = errors.New(it.flaw)
+		} else if s.template != nil {
+			value, err = s.readFilled(p, kind, text, record)
 		} else if text != "" {
 			value, err = s.read(p, kind, text, it.json != nil && it.json.kind == jsonNumber)
 		}
@@ -46,6 +62,19 @@ func (s *Selector) convert(p *Page, found []item) (dynrow.Value, Problem) {
 	return dynrow.Value{Valid: list != nil, List: list}, problem
 }
 
+// readFilled converts what the template makes of text.
+func (s *Selector) readFilled(p *Page, kind dynrow.Type, text string, record []cell) (dynrow.Value, error) {
+	text, err := s.template.fill(text, record, kind == dynrow.URL)
+	if err != nil || text == "" {
+		return dynrow.Value{}, err
+	}
+	return s.read(p, kind, text, false)
+}
+
+func (s *Selector) calendar(p *Page) calendar {
+	return calendar{format: s.field.Format, zone: s.zone, fetched: p.in.FetchedAt}
+}
+
 // read converts text, which is a number of JSON's if isNumber is set.
 func (s *Selector) read(p *Page, kind dynrow.Type, text string, isNumber bool) (v dynrow.Value, err error) {
 	v.Valid = true
@@ -61,7 +90,11 @@ func (s *Selector) read(p *Page, kind dynrow.Type, text string, isNumber bool) (
 	case dynrow.Bool:
 		v.Int, err = readBool(text)
 	case dynrow.Date:
-		v.Int, err = readDate(text, s.field.Format, s.zone, isNumber)
+		v.Int, err = s.calendar(p).day(text, isNumber)
+	case DateTime:
+		var t time.Time
+		t, err = s.calendar(p).moment(text, isNumber)
+		v.Int = t.UnixMicro()
 	case dynrow.URL:
 		v.Text, err = p.resolve(text)
 	default:

@@ -31,6 +31,7 @@ type compound struct {
 	// combinator leads to this compound. For the first it leads from the item,
 	// and is 0 if there is none.
 	combinator byte
+	text       string // as it is written
 	match      cascadia.Matcher
 	nth        []nth
 	costly     bool // it has a pseudo-class, which may read a whole subtree
@@ -49,7 +50,7 @@ func compileCSS(text string) (*cssSelector, error) {
 	}
 	whole, err := cascadia.ParseGroup(text)
 	if err == nil {
-		return &cssSelector{alternatives: []complexSelector{{{match: whole}}}}, nil
+		return &cssSelector{alternatives: []complexSelector{{{text: text, match: whole}}}}, nil
 	}
 	remedy := `write one such as "table#results td.price"`
 	switch {
@@ -153,7 +154,7 @@ func cutCompound(text string) (c compound, rest string, ok bool) {
 		return c, "", false
 	}
 	match, err := cascadia.Parse(cmp.Or(kept.String(), "*"))
-	c.match = match
+	c.text, c.match = text[:len(text)-len(rest)], match
 	return c, rest, err == nil
 }
 

@@ -35,8 +35,10 @@ var (
 	// perhaps a weekday and a time.
 	writtenDate = regexp.MustCompile(`^(?:` + weekday + `,? )?` + datePart + `( ?[年년] ?|[-/., ]+(?:of )?)` + datePart + `(?: ?[月월] ?|[-/., ]+)` + datePart +
 		`(?: ?[日号號일]|\.)?(?: ?\(?` + weekday + `\)?)?(?:(?:t|,? |[日号])` + clock + clockZone + `|z)?$`)
-	compactDate = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t\d{4,6}(?:z|[+-]\d{4})?)?$`)
-	dotNetDate  = regexp.MustCompile(`^/date\((-?\d+)(?:[+-]\d{4})?\)/$`)
+	// writtenMonth has the year first or last, and stands for the month's first day.
+	writtenMonth = regexp.MustCompile(`^(?:(\d{4})(?: ?[年년] ?|[-/. ])(\d\d?|[a-z]{3,9})(?: ?[月월]份?)?|(\d\d?|[a-z]{3,9})[-/., ]+(\d{4}))$`)
+	compactDate  = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t\d{4,6}(?:z|[+-]\d{4})?)?$`)
+	dotNetDate   = regexp.MustCompile(`^/date\((-?\d+)(?:[+-]\d{4})?\)/$`)
 )
 
 // readDate returns days since 1970. A timestamp gives the day that it names,
@@ -46,17 +48,11 @@ func readDate(s, format string, zone *time.Location, isNumber bool) (int64, erro
 		return daysOf(t), nil
 	}
 	s = strings.ToLower(collapse(plain(s)))
-	whole, _, _ := strings.Cut(s, ".")
-	if m := dotNetDate.FindStringSubmatch(s); m != nil {
-		return unixDate(m[1], unixMillis, zone)
+	if count, unit := unixCount(s, format, isNumber); unit != "" {
+		t, err := unixTime(count, unit)
+		return daysOf(t.In(zone)), err
 	}
 	switch {
-	case format == unixSeconds || format == unixMillis:
-		return unixDate(s, format, zone)
-	case isNumber && (len(whole) == 9 || len(whole) == 10):
-		return unixDate(s, unixSeconds, zone)
-	case isNumber && len(whole) == 13:
-		return unixDate(s, unixMillis, zone)
 	case isDigits(s) && len(s) > 8:
 		return 0, errUnixTime
 	case isDigits(s) && len(s) == 8 && format != "" && format != "ymd":
@@ -64,6 +60,9 @@ func readDate(s, format string, zone *time.Location, isNumber bool) (int64, erro
 	}
 	if m := compactDate.FindStringSubmatch(s); m != nil {
 		return dateOf([3]string(m[1:]), "ymd")
+	}
+	if m := writtenMonth.FindStringSubmatch(s); m != nil {
+		return dateOf([3]string{m[1] + m[4], m[2] + m[3], "1"}, "ymd")
 	}
 	m := writtenDate.FindStringSubmatch(s)
 	if m == nil {
@@ -129,7 +128,23 @@ func monthOf(s string) time.Month {
 	return 0
 }
 
-func unixDate(s, unit string, zone *time.Location) (int64, error) {
+// unixCount returns the number and the unit of a Unix time. The unit is "" if s is not meant as one.
+func unixCount(s, format string, isNumber bool) (count, unit string) {
+	if m := dotNetDate.FindStringSubmatch(s); m != nil {
+		return m[1], unixMillis
+	}
+	switch whole, _, _ := strings.Cut(s, "."); {
+	case format == unixSeconds || format == unixMillis:
+		return s, format
+	case isNumber && (len(whole) == 9 || len(whole) == 10):
+		return s, unixSeconds
+	case isNumber && len(whole) == 13:
+		return s, unixMillis
+	}
+	return "", ""
+}
+
+func unixTime(s, unit string) (time.Time, error) {
 	seconds, err := strconv.ParseFloat(s, 64)
 	if unit == unixMillis {
 		seconds /= 1000
@@ -137,9 +152,9 @@ func unixDate(s, unit string, zone *time.Location) (int64, error) {
 	const year1000, year10000 = -30610224000, 253402300800
 	// Programs write 0 for no date.
 	if err != nil || seconds == 0 || !(year1000 < seconds && seconds < year10000) {
-		return 0, errNotDate
+		return time.Time{}, errNotDate
 	}
-	return daysOf(time.Unix(int64(math.Floor(seconds)), 0).In(zone)), nil
+	return time.UnixMicro(int64(math.Round(seconds * 1e6))), nil
 }
 
 func daysOf(t time.Time) int64 {

@@ -104,7 +104,7 @@ func appendVisible(b []byte, n *html.Node, xml bool) []byte {
 		case c.Type == html.TextNode:
 			b = appendCollapsed(b, c.Data)
 		case c.Type != html.ElementNode || isUnseen(c.DataAtom):
-		case xml || isBlock(c.DataAtom):
+		case xml && c.Namespace != "" || isBlock(c.DataAtom):
 			b = appendSpace(appendVisible(appendSpace(b), c, xml))
 		default:
 			b = appendVisible(b, c, xml)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"example.com/trawl/internal/store/dynrow"
@@ -41,12 +42,15 @@ func compile(tb testing.TB, text string) *Extractor {
 }
 
 func htmlPage(body string) *Page {
-	return NewPage(Input{URL: pageURL, ContentType: "text/html; charset=utf-8", Body: []byte(body)})
+	return NewPage(Input{URL: pageURL, ContentType: "text/html; charset=utf-8", Body: []byte(body), FetchedAt: fetchedAt})
 }
+
+// fetchedAt is 1 April already in China.
+var fetchedAt = time.Date(2024, time.March, 31, 20, 0, 0, 500, time.UTC)
 
 func same[T any](t *testing.T, what string, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Result{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -61,6 +65,8 @@ func show(v dynrow.Value, kind dynrow.Type) string {
 		return strconv.FormatFloat(v.Float, 'f', -1, 64)
 	case kind == dynrow.Date:
 		return time.Unix(v.Int*86400, 0).UTC().Format(time.DateOnly)
+	case kind == dynrow.Time:
+		return time.UnixMicro(v.Int).UTC().Format(time.RFC3339Nano)
 	case kind == dynrow.List:
 		return fmt.Sprint(v.List)
 	}

@@ -37,7 +37,7 @@ func (n *navigator) name() (prefix, local string) {
 	} else if n.node.Type != html.ElementNode {
 		return "", ""
 	}
-	if n.page.isXML() {
+	if n.page.isXML() && written != "" { // HTML inside XML has one spelling
 		local = written
 	}
 	colon := strings.IndexByte(local, ':')
@@ -65,16 +65,26 @@ func (n *navigator) Value() string {
 }
 
 // Identity numbers the nodes in document order.
-func (n *navigator) Identity() uint64 {
-	p := n.page
-	if p.order == nil {
-		var next uint64
-		for c := p.root; c != nil; c = following(c, p.root) {
-			remember(&p.order, c, next)
-			next += 1 + uint64(len(c.Attr))
+func (n *navigator) Identity() uint64 { return n.page.orderOf(n.node) + uint64(n.attr) }
+
+// orderOf numbers n's whole tree when it is first asked. It leaves room after
+// each node for its attributes, and for the cells that fill in a row.
+func (p *Page) orderOf(n *html.Node) uint64 {
+	if _, ok := p.order[n]; !ok {
+		top := rootOf(n)
+		for c, i := top, uint64(0); c != nil; c, i = following(c, top), i+1 {
+			remember(&p.order, c, i<<32)
 		}
 	}
-	return p.order[n.node] + uint64(n.attr)
+	return p.order[n]
+}
+
+// rootOf returns the page's root, or that of the HTML inside a value.
+func rootOf(n *html.Node) *html.Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
 }
 
 func (n *navigator) Copy() xpath.NodeNavigator {
@@ -87,7 +97,7 @@ func (n *navigator) MoveTo(other xpath.NodeNavigator) bool {
 	return true
 }
 
-func (n *navigator) MoveToRoot() { n.node, n.attr = n.page.root, 0 }
+func (n *navigator) MoveToRoot() { n.node, n.attr = rootOf(n.node), 0 }
 
 func (n *navigator) MoveToParent() bool {
 	if n.attr > 0 {

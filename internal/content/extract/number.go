@@ -82,12 +82,15 @@ var (
 	multipliers = []struct {
 		word     string
 		exponent int
-	}{{"万亿", 12}, {"千万", 7}, {"百万", 6}, {"千", 3}, {"万", 4}, {"萬", 4}, {"亿", 8}, {"億", 8}}
+	}{
+		{"万亿", 12}, {"千万", 7}, {"百万", 6}, {"千", 3}, {"万", 4}, {"萬", 4}, {"亿", 8}, {"億", 8},
+		{"w", 4}, {"W+", 4}, {"k", 3}, {"K", 3}, // a bare W is more likely watts
+	}
 	scientific = regexp.MustCompile(`^([^eE]*\d)[eE]([+-]?\d{1,3})$`)
 )
 
-// readNumber takes one number, with at most a sign, a multiplier and a
-// currency around it. Any other word might change its meaning.
+// readNumber takes one number, with at most a sign, a multiplier, a plus for "or more",
+// and a currency or a percent sign around it. Any other word might change its meaning.
 func readNumber(s, decimal string) (n number, err error) {
 	s = plain(s)
 	start, end := strings.IndexFunc(s, isDigit), strings.LastIndexFunc(s, isDigit)+1
@@ -110,12 +113,14 @@ func readNumber(s, decimal string) (n number, err error) {
 		}
 	}
 	for _, m := range multipliers {
-		if rest, ok := strings.CutPrefix(after, m.word); ok {
+		// The k of kr is no multiplier.
+		if rest, ok := strings.CutPrefix(strings.TrimPrefix(after, "+"), m.word); ok && !isCurrency(after) {
 			n.exponent, after = m.exponent, strings.TrimSpace(rest)
 			break
 		}
 	}
-	if !isCurrency(before) || !isCurrency(after) {
+	after = strings.TrimSpace(strings.TrimPrefix(after, "+"))
+	if isPercent := after == "%" && before == ""; !isPercent && (!isCurrency(before) || !isCurrency(after)) {
 		return n, errNotNumber
 	}
 	if strings.ContainsAny(body, "eE") && n.exponent == 0 {

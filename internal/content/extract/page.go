@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"strings"
+	"time"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -24,6 +23,8 @@ type Input struct {
 	// Charset is a label that overrides what the page declares.
 	Charset string
 	Body    []byte
+	// FetchedAt is what a time such as "2 hours ago" counts from.
+	FetchedAt time.Time
 }
 
 // Page is a page as the rules see it. Each form of it is built once, when a rule
@@ -47,6 +48,10 @@ type Page struct {
 	verdicts  map[verdictKey]bool
 	positions map[*html.Node]position
 	order     map[*html.Node]uint64
+	fragments map[string]*html.Node
+	grids     map[*html.Node]*grid
+	// spent counts the bytes that filling in spans has taken.
+	spent int
 
 	search search
 	buffer []byte
@@ -93,10 +98,7 @@ func (p *Page) isMarkup() bool {
 
 func (p *Page) isXML() bool { return p.format == charset.XML }
 
-var (
-	scriptTag = regexp.MustCompile(`(?i)<script[\s>]`)
-	bareRows  = regexp.MustCompile(`(?i)^\s*<(tr|tbody|thead)[\s>]`)
-)
+var scriptTag = regexp.MustCompile(`(?i)<script[\s>]`)
 
 // dom returns nil if the page has none.
 func (p *Page) dom() *html.Node {
@@ -108,12 +110,7 @@ func (p *Page) dom() *html.Node {
 	if text := p.decode(); p.isXML() {
 		p.root, err = parseXML(text)
 	} else {
-		var r io.Reader = bytes.NewReader(text)
-		// A reply that a script would put into a table. Outside one, HTML drops the tags of rows.
-		if bareRows.Match(text) {
-			r = io.MultiReader(strings.NewReader("<table>"), r)
-		}
-		p.root, err = html.ParseWithOptions(r, html.ParseOptionEnableScripting(false))
+		p.root, err = parseHTML(text)
 	}
 	if err != nil {
 		p.root = nil
@@ -140,10 +137,12 @@ type literals struct {
 	err    error
 }
 
+// worthKeeping is the length from which a text is parsed only once.
+const worthKeeping = 256
+
 // parsed remembers what parse returns for a long text, which several fields
 // are likely to read.
 func (p *Page) parsed(key literalKey, parse func() ([]jsonValue, error)) ([]jsonValue, error) {
-	const worthKeeping = 256
 	if len(key.text) < worthKeeping {
 		return parse()
 	}

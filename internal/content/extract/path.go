@@ -12,6 +12,7 @@ import (
 type jsonPath struct{ steps []pathStep }
 
 type pathStep struct {
+	text     string // as it is written
 	kind     stepKind
 	anywhere bool // after "..": it applies at every depth
 	name     string
@@ -67,6 +68,7 @@ var (
 func (p *pathParser) steps() (steps []pathStep, ok bool) {
 	for {
 		var step pathStep
+		start := p.pos
 		step.anywhere = p.take("..")
 		switch {
 		case p.take("["):
@@ -83,6 +85,7 @@ func (p *pathParser) steps() (steps []pathStep, ok bool) {
 			}
 			p.pos += len(step.name)
 		}
+		step.text = p.src[start:p.pos]
 		steps = append(steps, step)
 	}
 }

@@ -21,6 +21,10 @@ type Result struct {
 	Problems []Problem
 	// LeftOut is a hash of the text of the items that gave no record.
 	LeftOut uint64
+
+	// These are for Misses.
+	block *block
+	page  *Page
 }
 
 // Problem is a value that did not convert, or a record that was left out.
@@ -51,6 +55,10 @@ func (e *Extractor) Details(p *Page, table int) Result {
 type cell struct {
 	value   dynrow.Value
 	problem Problem
+	// matched is set if the steps found something, even if that gave no value.
+	matched bool
+	// found is kept for a template that names other fields.
+	found []item
 }
 
 func (b *block) apply(p *Page) Result {
@@ -59,14 +67,14 @@ func (b *block) apply(p *Page) Result {
 	}
 	items, problems := b.items(p)
 	width := len(b.fields)
-	r := Result{Applied: true, Seen: len(items), Filled: make([]int, width), Problems: problems}
+	r := Result{Applied: true, Seen: len(items), Filled: make([]int, width), Problems: problems, block: b, page: p}
 	if len(items) == 0 {
 		return r
 	}
 	cells := make([]cell, width)
 	for i, f := range b.fields {
-		if f.ofPage {
-			cells[i].value, cells[i].problem = f.convert(p, p.find(f.Selector, item{page: true}))
+		if f.ofPage && !f.template.namesFields() {
+			cells[i] = f.cell(p, item{page: true}, nil)
 		}
 	}
 	r.Rows = make([]dynrow.Row, 0, len(items))
@@ -74,10 +82,8 @@ func (b *block) apply(p *Page) Result {
 	values := make([]dynrow.Value, len(items)*room)
 	for _, it := range items {
 		row := dynrow.Row(values[:width:room])
-		for i, f := range b.fields {
-			if !f.ofPage {
-				cells[i].value, cells[i].problem = f.convert(p, p.find(f.Selector, it))
-			}
+		b.read(p, it, cells)
+		for i := range cells {
 			row[i] = cells[i].value
 		}
 		if b.judge(cells, &r) {
@@ -85,13 +91,33 @@ func (b *block) apply(p *Page) Result {
 			values = values[room:]
 		} else if it.node != nil {
 			r.LeftOut += xxh3.HashString(p.visibleText(it.node))
-		} else if it.json != nil {
-			r.LeftOut += xxh3.HashString(it.json.String())
 		} else {
-			r.LeftOut += xxh3.HashString(it.text)
+			r.LeftOut += xxh3.HashString(it.String())
 		}
 	}
 	return r
+}
+
+// read fills in the cells that differ from item to item.
+func (b *block) read(p *Page, it item, cells []cell) {
+	for i, f := range b.fields {
+		if !f.ofPage {
+			cells[i] = f.cell(p, it, cells)
+		}
+	}
+	if b.fillsSpans {
+		b.fillSpans(p, it, cells)
+	}
+	// Only now are the fields that a template names sure to have their values.
+	for i, f := range b.fields {
+		switch {
+		case !f.template.namesFields():
+		case f.ofPage:
+			cells[i] = f.cell(p, item{page: true}, cells)
+		default:
+			cells[i].value, cells[i].problem = f.convert(p, cells[i].found, cells)
+		}
+	}
 }
 
 // items returns what the block's each selects. If all of it is unreadable, items

@@ -28,7 +28,9 @@ type Record struct {
 	Key    []string    `json:"key,omitempty"`
 	Fields []Field     `json:"fields"`
 	Detail *DetailRule `json:"detail,omitempty"`
-	Source `json:"-"`
+	// NoSpans is spans = false: rowspan and colspan are not filled in.
+	NoSpans bool `json:"no_spans,omitempty"`
+	Source  `json:"-"`
 }
 
 // DetailRule is a [records.NAME.detail] block.
@@ -51,25 +53,45 @@ type Follow struct {
 // Field says where a value is and how to read it. The steps apply in the order
 // of the struct's fields, each to what the one before it found.
 type Field struct {
-	Name     string      `json:"name,omitempty"`
-	From     string      `json:"from,omitempty"`
-	CSS      string      `json:"css,omitempty"`
-	XPath    string      `json:"xpath,omitempty"`
-	Attr     string      `json:"attr,omitempty"`
-	HTML     bool        `json:"html,omitempty"`
-	Script   string      `json:"script,omitempty"`
-	JSONLD   string      `json:"jsonld,omitempty"`
-	JSON     string      `json:"json,omitempty"`
-	Param    string      `json:"param,omitempty"`
-	Charset  string      `json:"charset,omitempty"`
-	Regex    string      `json:"regex,omitempty"`
-	Type     dynrow.Type `json:"type,omitempty"` // "" is text
-	Of       dynrow.Type `json:"of,omitempty"`
-	Decimal  string      `json:"decimal,omitempty"`
-	Format   string      `json:"format,omitempty"`
-	Zone     string      `json:"zone,omitempty"`
-	Required bool        `json:"required,omitempty"`
-	Source   `json:"-"`
+	Name         string        `json:"name,omitempty"`
+	From         string        `json:"from,omitempty"`
+	CSS          string        `json:"css,omitempty"`
+	XPath        string        `json:"xpath,omitempty"`
+	Attr         string        `json:"attr,omitempty"`
+	HTML         bool          `json:"html,omitempty"`
+	Script       string        `json:"script,omitempty"`
+	JSONLD       string        `json:"jsonld,omitempty"`
+	JSON         string        `json:"json,omitempty"`
+	Then         *Field        `json:"then,omitempty"`
+	Param        string        `json:"param,omitempty"`
+	Charset      string        `json:"charset,omitempty"`
+	StripTags    bool          `json:"strip_tags,omitempty"`
+	Regex        string        `json:"regex,omitempty"`
+	Replace      []Replacement `json:"replace,omitempty"`
+	ReplaceRegex []Replacement `json:"replace_regex,omitempty"`
+	Split        []string      `json:"split,omitempty"`
+	Template     string        `json:"template,omitempty"`
+	Type         dynrow.Type   `json:"type,omitempty"` // "" is text
+	Of           dynrow.Type   `json:"of,omitempty"`
+	Decimal      string        `json:"decimal,omitempty"`
+	Format       string        `json:"format,omitempty"`
+	Zone         string        `json:"zone,omitempty"`
+	Required     bool          `json:"required,omitempty"`
+	Source       `json:"-"`
+}
+
+// DateTime is the Type of a field whose column has the type dynrow.Time.
+const DateTime dynrow.Type = "datetime"
+
+// ColumnType returns the type of the column that the field fills.
+func (f *Field) ColumnType() dynrow.Type {
+	switch f.Type {
+	case "":
+		return dynrow.Text
+	case DateTime:
+		return dynrow.Time
+	}
+	return f.Type
 }
 
 // The values of Field.From.
@@ -128,14 +150,16 @@ func (r *Rules) readRecords(entries []tomlfile.Entry, depth int) error {
 		if e := own[0]; len(e.Path) == depth+1 && e.Value.Kind != tomlfile.Table && e.Value.Kind != tomlfile.Element {
 			return e.Errorf("records need a name; put this key under a heading such as [records.books]")
 		}
-		rec := Record{Name: name}
+		rec, spans := Record{Name: name}, true
 		err := rec.bind(own, depth+1, tomlfile.Keys{
 			"match":  filled(&rec.Match),
 			"each":   optionalField(&rec.Each),
 			"key":    tomlfile.Strings(&rec.Key),
 			"fields": fields(&rec.Fields),
 			"detail": rec.readDetail,
+			"spans":  tomlfile.Bool(&spans),
 		})
+		rec.NoSpans = !spans
 		r.Records = append(r.Records, rec)
 		return err
 	})
@@ -185,7 +209,7 @@ func filled(into *string) tomlfile.Setter {
 	}
 }
 
-var fieldTypes = []dynrow.Type{dynrow.Text, dynrow.Int, dynrow.Float, dynrow.Bool, dynrow.Date, dynrow.URL, dynrow.List}
+var fieldTypes = []dynrow.Type{dynrow.Text, dynrow.Int, dynrow.Float, dynrow.Bool, dynrow.Date, DateTime, dynrow.URL, dynrow.List}
 
 // ReadField reads the entries of one key, Path[:depth], which is a selector or
 // a table of steps.
@@ -198,6 +222,9 @@ func ReadField(entries []tomlfile.Entry, depth int) (Field, error) {
 			"css":  filled(&f.CSS), "xpath": filled(&f.XPath), "attr": filled(&f.Attr), "html": tomlfile.Bool(&f.HTML),
 			"script": filled(&f.Script), "jsonld": filled(&f.JSONLD), "json": filled(&f.JSON),
 			"param": filled(&f.Param), "charset": filled(&f.Charset), "regex": filled(&f.Regex),
+			"then": f.readThen, "strip_tags": tomlfile.Bool(&f.StripTags),
+			"replace": replacements(&f.Replace), "replace_regex": replacements(&f.ReplaceRegex),
+			"split": tomlfile.Strings(&f.Split), "template": filled(&f.Template),
 			"type":     tomlfile.OneOf(&f.Type, fieldTypes...),
 			"of":       tomlfile.OneOf(&f.Of, dynrow.Text, dynrow.URL),
 			"decimal":  tomlfile.OneOf(&f.Decimal, ".", ","),
@@ -222,6 +249,19 @@ func ReadField(entries []tomlfile.Entry, depth int) (Field, error) {
 		f.CSS = selector
 	}
 	return f, err
+}
+
+// readThen reads the steps that apply to the HTML inside a value.
+func (f *Field) readThen(entries []tomlfile.Entry, depth int) error {
+	if err := optionalField(&f.Then)(entries, depth); err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if len(e.Path) > depth && !slices.Contains(placeKeys, e.Path[depth]) {
+			return e.Errorf("then takes only %s; put this key beside it", strings.Join(placeKeys, ", "))
+		}
+	}
+	return nil
 }
 
 func hasPrefix(s string, prefixes ...string) bool {

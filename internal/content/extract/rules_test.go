@@ -36,6 +36,13 @@ func TestMistakes(t *testing.T) {
 		f + `a = {type = "date", zone = "China"}`:     "offset from UTC",
 		f + `a = {param = "q", charset = "gkb"}`:      "unknown encoding",
 		f + `a = {script = "var x ="}`:                "not a name",
+		f + `a = {replace = "x"}`:                     "expected a pair",
+		f + `a = {replace_regex = ["(", ""]}`:         "error parsing regexp",
+		f + `a = {split = ""}`:                        "separator is empty",
+		f + `a = {template = "/b"}`:                   "no place for a value",
+		f + `a = {template = "/b/{id}"}`:              "name a field above it",
+		f + `a = {json = "a", then = "$.b"}`:          "then selects in the HTML",
+		f + `a = {then = {css = "a", type = "url"}}`:  "put this key beside it",
 		f + `Page = "a"`:                              "Trawl adds",
 		f + `"a b" = "a"`:                             "not a usable name",
 		f + strings.Repeat("a", 64) + ` = "a"`:        "too long",
@@ -112,8 +119,8 @@ func TestManual(t *testing.T) {
 			outputs++
 		}
 	}
-	rows := regexp.MustCompile("(?m)^\\| `(int|float|bool|date|url)` \\|(.*)\\|(.*)\\|$").FindAllStringSubmatch(string(manual), -1)
-	same(t, "outputs and types", [2]int{2, 5}, [2]int{outputs, len(rows)})
+	rows := regexp.MustCompile("(?m)^\\| `(int|float|bool|date|datetime|url)` \\|(.*)\\|(.*)\\|$").FindAllStringSubmatch(string(manual), -1)
+	same(t, "outputs and types", [2]int{4, 6}, [2]int{outputs, len(rows)})
 	for _, row := range rows {
 		for column, refused := range []bool{false, true} {
 			for _, m := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(strings.ReplaceAll(row[2+column], "`<base>`", ""), -1) {

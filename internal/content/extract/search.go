@@ -19,6 +19,14 @@ type item struct {
 	flaw string
 }
 
+// String returns the text of an item that is no element.
+func (it item) String() string {
+	if it.json != nil {
+		return it.json.String()
+	}
+	return it.text
+}
+
 // A search takes one item through a selector's steps. Each step passes its
 // matches to the next one by one, and returns false once no more are wanted, so
 // a field with one value costs only the way to its first match.
@@ -31,8 +39,10 @@ type search struct {
 
 // find returns the matches of s in an item. They are valid until the next call.
 func (p *Page) find(s *Selector, in item) []item {
-	q := &p.search
-	*q = search{Selector: s, page: p, all: s.finder || s.field.Type == dynrow.List, found: q.found[:0]}
+	if s.holder != nil {
+		return p.findEmbedded(s, in)
+	}
+	q := p.newSearch(s)
 	switch {
 	case s.ofURL:
 		q.cut(p.in.URL)
@@ -48,6 +58,11 @@ func (p *Page) find(s *Selector, in item) []item {
 		q.text(in.text)
 	}
 	return q.found
+}
+
+func (p *Page) newSearch(s *Selector) *search {
+	p.search = search{Selector: s, page: p, all: s.finder || s.field.Type == dynrow.List, found: p.search.found[:0]}
+	return &p.search
 }
 
 func (q *search) wholePage() {
@@ -182,7 +197,7 @@ func (q *search) value(v *jsonValue) bool {
 	switch {
 	case v.kind == jsonNull && q.all:
 		return true
-	case q.field.Param != "" || q.regex != nil:
+	case q.field.Param != "" || q.regex != nil || q.field.reworksText() && v.kind != jsonCode:
 		return q.cut(v.String())
 	case v.kind == jsonCode:
 		return q.emit(item{text: v.text, flaw: "code, not a value"})
@@ -190,7 +205,7 @@ func (q *search) value(v *jsonValue) bool {
 	return q.emit(item{json: v})
 }
 
-// cut applies param and regex.
+// cut applies param and the steps after it.
 func (q *search) cut(s string) bool {
 	if q.field.Param == "" {
 		return q.match(s)
@@ -204,16 +219,24 @@ func (q *search) cut(s string) bool {
 	return true
 }
 
+// match applies strip_tags and regex.
 func (q *search) match(s string) bool {
+	if q.field.StripTags {
+		text, err := q.page.withoutTags(s)
+		if err != nil {
+			return q.emit(item{text: s, flaw: flawNotHTML})
+		}
+		s = text
+	}
 	switch {
 	case q.regex == nil:
-		return q.emit(item{text: s})
+		return q.edit(s)
 	case !q.all:
 		at := q.regex.FindStringSubmatchIndex(s)
-		return at == nil || q.emit(item{text: group(s, at)})
+		return at == nil || q.edit(group(s, at))
 	}
 	for _, at := range q.regex.FindAllStringSubmatchIndex(s, -1) {
-		q.emit(item{text: group(s, at)})
+		q.edit(group(s, at))
 	}
 	return true
 }

@@ -66,8 +66,16 @@ func (t *Tools) sourceOf(c *segments.Content) (*extract.Page, followCheck) {
 	if t.extractor == nil {
 		return nil, nil
 	}
-	page := extract.NewPage(extract.Input{URL: c.URL, ContentType: c.ContentType, Body: c.Body, Charset: t.Settings.Host(urlkey.Host(c.URL)).Encoding})
+	page := t.Source(c)
 	return page, t.mode.follows(t.extractor, page)
+}
+
+// Source returns a page as rules see it.
+func (t *Tools) Source(c *segments.Content) *extract.Page {
+	return extract.NewPage(extract.Input{
+		URL: c.URL, ContentType: c.ContentType, Body: c.Body, FetchedAt: c.FetchedAt,
+		Charset: t.Settings.Host(urlkey.Host(c.URL)).Encoding,
+	})
 }
 
 // records finds a page's records, and adds their links to detail pages to p.links.

@@ -21,7 +21,7 @@ type (
 // that say where it is from.
 const MaxAdded = 5
 
-// The types of columns. Only fetched_at has the type Time; a user's field cannot.
+// The types of columns. Time is that of fetched_at, and of a datetime field.
 const (
 	Text  = plugin.TypeText
 	Int   = plugin.TypeInt
