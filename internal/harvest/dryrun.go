@@ -22,6 +22,8 @@ const sampleKeywords, samplePages, sampleDetails = 2, 2, 2
 type Sample struct {
 	Pages   []SamplePage   `json:"pages"`
 	Records preview.Tables `json:"records"`
+	// Misses explains the rules of paging that match nothing.
+	Misses preview.Misses `json:"misses,omitempty"`
 }
 
 // SamplePage is a request of a dry run.
@@ -72,6 +74,9 @@ func DryRun(ctx context.Context, opts Options) (Sample, error) {
 		if s.Kind == harveststate.Keyword {
 			p.Keyword, p.Ended = s.Name, s.End
 		}
+		if page != nil && s.Kind == harveststate.Keyword && s.Pages <= 1 {
+			sample.Misses.AddPaging(d.spec.Request.Paging, page.Source)
+		}
 		if page != nil {
 			p.Records = sample.Records.Add(page.Records)
 			for _, link := range page.Links {
@@ -105,5 +110,6 @@ func (s Sample) String() string {
 	}
 	out.Table("Pages", rows)
 	s.Records.Write(&out)
+	s.Misses.Write(&out)
 	return out.String()
 }

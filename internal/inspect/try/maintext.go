@@ -85,10 +85,14 @@ func (s stretch) abridged() (shown []string) {
 	for i, line := range s.lines {
 		switch {
 		case hidden <= 1 || i < atEachEnd || i >= atEachEnd+hidden:
-			shown = append(shown, fmt.Sprintf("%.*s", shownLineText, line)+display.If(utf8.RuneCountInString(line) > shownLineText, "..."))
+			shown = append(shown, shortened(line))
 		case i == atEachEnd:
 			shown = append(shown, "... ("+display.Plural(hidden, "line")+")")
 		}
 	}
 	return shown
+}
+
+func shortened(line string) string {
+	return fmt.Sprintf("%.*s", shownLineText, line) + display.If(utf8.RuneCountInString(line) > shownLineText, "...")
 }

@@ -25,6 +25,10 @@ func (t Trial) String() string {
 		return out.String()
 	}
 	out.Field("Content", display.Join(", ", t.ContentType, units.FormatSize(int64(t.Bytes)), display.If(t.Truncated, "truncated")))
+	if t.Selection != nil {
+		t.Selection.write(&out, t.all)
+		return out.String()
+	}
 	t.Page.Write(&out)
 	t.writeText(&out)
 	t.writeLinks(&out)

@@ -28,6 +28,8 @@ type Options struct {
 	Dir string
 	// All prints every link and the whole text.
 	All bool
+	// CSS or XPath is a selector whose matches are shown.
+	CSS, XPath string
 }
 
 // Trial is what a crawl would make of a URL as its seed.
@@ -52,6 +54,8 @@ type Trial struct {
 	Links         []Link `json:"links"`
 	// Records is what the [records] blocks of trawl.toml make of the page.
 	Records preview.Tables `json:"records,omitempty"`
+	// Selection is nil without a selector.
+	Selection *Selection `json:"selection,omitempty"`
 
 	all  bool
 	main textrange.Set
@@ -83,6 +87,10 @@ func Run(ctx context.Context, opts Options) (Trial, error) {
 	if err != nil {
 		return Trial{}, err
 	}
+	selector, err := opts.selector()
+	if err != nil {
+		return Trial{}, err
+	}
 	session, err := fetch.NewSession(opts.Env)
 	if err != nil {
 		return Trial{}, err
@@ -111,6 +119,10 @@ func Run(ctx context.Context, opts Options) (Trial, error) {
 	}
 	if r.content != nil {
 		r.parse(ctx)
+	}
+	if r.content != nil && selector != nil {
+		page := session.Tools.Source(r.content)
+		r.trial.Selection = &Selection{Matches: selector.Matches(page), Why: selector.Explain(page)}
 	}
 	return r.trial, ctx.Err()
 }

@@ -80,3 +80,23 @@ func TestNoPage(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+func TestSelectors(t *testing.T) {
+	c, site := trawltest.New(t), testsite.New(t)
+	site.File("/", "text/html", `<table><tr><td class=name><a href=/1>Emma</a><tr><td class=name>红楼梦</table>`)
+	if text := c.Run("try", site.URL, "--css", "td.name"); !strings.Contains(text, "2  td.name  红楼梦") {
+		t.Errorf("got:\n%s", text)
+	}
+	if r := c.Try("try", site.URL, "--xpath", "//table/tr"); r.Status != 1 || !strings.Contains(r.Stdout, "//table/tbody/tr") {
+		t.Errorf("got %+v", r)
+	}
+	job := c.Write("job.toml", `url = "`+site.URL+`/"
+paging.next = "a.next"
+records.books = { each = "tr", fields = { all = ".", name = "td.nmae" } }`)
+	text := c.Run("harvest", job, "--dry-run")
+	for _, want := range []string{"did you mean td.name?", `paging.next: css "a.next" matches nothing`} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the dry run lacks %q:\n%s", want, text)
+		}
+	}
+}

@@ -25,6 +25,10 @@ type Table struct {
 	Rows    [][]Cell        `json:"rows"`
 	// Problems has a line for each kind of value that did not convert or was missing.
 	Problems []Problem `json:"problems,omitempty"`
+	// Misses explains each rule that has matched nothing on any page.
+	Misses Misses `json:"misses,omitempty"`
+
+	matched map[string]bool // the rules that have, by name
 }
 
 // Problem counts what went wrong with a field in one way.
@@ -62,7 +66,7 @@ func (ts *Tables) Add(page []parse.Found) (n int) {
 		i := slices.IndexFunc(*ts, func(t *Table) bool { return t.Name == found.Name })
 		if i < 0 {
 			end := found.Index(found.Fields[len(found.Fields)-1].Name) + 1
-			i, *ts = len(*ts), append(*ts, &Table{Name: found.Name, Columns: found.Columns[:end], Rows: [][]Cell{}})
+			i, *ts = len(*ts), append(*ts, &Table{Name: found.Name, Columns: found.Columns[:end], Rows: [][]Cell{}, matched: map[string]bool{}})
 		}
 		(*ts)[i].add(found)
 		n += len(found.Rows)
@@ -71,6 +75,7 @@ func (ts *Tables) Add(page []parse.Found) (n int) {
 }
 
 func (t *Table) add(found parse.Found) {
+	t.noteMisses(found)
 	for _, row := range found.Rows {
 		cells := make([]Cell, len(t.Columns))
 		for i, c := range t.Columns {
@@ -128,6 +133,9 @@ func (t *Table) warnings() (lines []string) {
 		if len(t.Rows) > 0 && !slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].value.Valid }) {
 			lines = append(lines, "warning: no record has a value for "+c.Name)
 		}
+	}
+	for _, m := range t.Misses {
+		lines = append(lines, m.Rule+": "+m.Why)
 	}
 	return lines
 }
