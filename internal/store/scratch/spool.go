@@ -3,6 +3,7 @@ package scratch
 import (
 	"encoding/binary"
 	"os"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -43,13 +44,29 @@ func (s *Spool) Put(value []byte) (Ticket, error) {
 
 // Get returns the value that Put gave a ticket for.
 func (s *Spool) Get(t Ticket) ([]byte, error) {
+	reader := SpoolReader{spool: s, packed: s.packed}
+	return reader.Get(t)
+}
+
+// SpoolReader has buffers of its own, so several can read a Spool at once.
+type SpoolReader struct {
+	spool         *Spool
+	packed, value []byte
+}
+
+// NewReader returns a reader for a Spool that takes no more values.
+func (s *Spool) NewReader() *SpoolReader { return &SpoolReader{spool: s} }
+
+// Get returns a value that lasts until the next call.
+func (r *SpoolReader) Get(t Ticket) (_ []byte, err error) {
 	offset, n := binary.Varint([]byte(t))
 	size, _ := binary.Varint([]byte(t[n:]))
-	packed := s.packed[:size] // Put has grown the buffer to the largest value
-	if _, err := s.file.ReadAt(packed, offset); err != nil {
+	r.packed = slices.Grow(r.packed[:0], int(size))[:size]
+	if _, err := r.spool.file.ReadAt(r.packed, offset); err != nil {
 		return nil, err
 	}
-	return s2.Decode(nil, packed)
+	r.value, err = s2.Decode(r.value[:cap(r.value)], r.packed)
+	return r.value, err
 }
 
 // Close frees the Spool's space.
