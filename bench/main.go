@@ -28,6 +28,8 @@ type bench struct {
 	postgresql, python, chinese string
 	// extraction holds the labelled pages, and earlier is an earlier release's program, if any.
 	extraction, earlier string
+	// served is where the suite serve keeps its crawl, if it is to outlast the run.
+	served string
 }
 
 type suite struct {
@@ -51,6 +53,7 @@ func run() (err error) {
 	flag.StringVar(&b.chinese, "chinese", "/usr/share/doc/debian-handbook/html/zh-CN", "root of a Chinese manual (debian-handbook)")
 	flag.StringVar(&b.extraction, "extraction", "../shared/extraction", "folder of wcxb.tar.xz and trafilatura.tar.xz")
 	flag.StringVar(&b.earlier, "earlier", "", "an earlier release's trawl program, for the suites parse and inject to compare with")
+	flag.StringVar(&b.served, "served", "", "a folder in which the suite serve makes its crawl once, and finds it again")
 	flag.IntVar(&b.runs, "runs", 3, "runs to take the median of")
 	flag.IntVar(&b.hosts, "hosts", 1000, "hosts of the synthetic web, at 200 pages each")
 	flag.IntVar(&b.many, "many", 1_000_000, "hosts of the larger round in the hosts suite; the smaller has a twentieth")
@@ -63,6 +66,7 @@ func run() (err error) {
 	suites = append(suites, suite{"relevance", relevance}, suite{"index", indexManual}, suite{"index-synth", indexSynth}, suite{"cluster", cluster})
 	suites = append(suites, suite{"downloads", downloads}, suite{"sync", syncSynth}, suite{"parse", parsing})
 	suites = append(suites, suite{"polite", polite}, suite{"chain", chain}, suite{"inject", inject}, suite{"lean", lean})
+	suites = append(suites, suite{"serve", serving})
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
 			return fmt.Errorf("no suite is called %q; docs/performance.md lists them", name)

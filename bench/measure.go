@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -32,11 +33,15 @@ func measure(cmd *exec.Cmd, others ...int) (cost, error) {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	state := cmd.ProcessState
+	return cost{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakMB(state), stdout.Bytes()}, nil
+}
+
+func peakMB(state *os.ProcessState) float64 {
 	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS != "darwin" { // which counts bytes, where Linux counts KiB
 		peak *= 1024
 	}
-	return cost{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peak / 1e6, stdout.Bytes()}, nil
+	return peak / 1e6
 }
 
 // median takes the median of each figure apart, and the last run's output.
