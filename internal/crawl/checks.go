@@ -52,6 +52,7 @@ func (d *driver) recordRun() (crawldir.Run, error) {
 			d.Note("settings differ from the last run's: " + strings.Join(changed, "; "))
 		}
 	}
+	run.Earlier = last.SpansBefore(run.Started)
 	return run, d.Dir.SaveRun(d.Store, run)
 }
 

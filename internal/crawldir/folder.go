@@ -86,6 +86,8 @@ type Run struct {
 	// Ended is zero while it runs, and if it was cut short.
 	Ended    time.Time         `json:"ended,omitzero"`
 	Settings map[string]string `json:"settings"`
+	// Earlier are the runs before it, the oldest first.
+	Earlier []Span `json:"earlier,omitempty"`
 	// AddDays is its --add-days.
 	AddDays float64 `json:"add_days,omitempty"`
 	// AllSince is set by --all, which asks for the URLs that were not tried since.

@@ -3,6 +3,8 @@ package serve
 import (
 	"encoding/hex"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/text/encoding/simplifiedchinese"
@@ -10,48 +12,55 @@ import (
 	"example.com/trawl/internal/url/urlkey"
 )
 
-// needle is what a person has typed into a filter. It is found in any case.
-type needle struct {
-	lower string
-	// gbk is the same as older Chinese sites escape it in their URLs, or "" if that is no different.
-	gbk string
-}
+// needle is what a person has typed into a filter, in lower case.
+type needle string
 
-func newNeedle(typed string) needle {
-	typed = strings.TrimSpace(typed)
-	n := needle{lower: strings.ToLower(typed)}
-	if gbk, err := simplifiedchinese.GB18030.NewEncoder().String(typed); err == nil && gbk != typed {
-		n.gbk = gbk
-	}
-	return n
-}
+func newNeedle(typed string) needle { return needle(strings.ToLower(strings.TrimSpace(typed))) }
 
-func (n needle) inText(text string) bool {
-	return strings.Contains(strings.ToLower(text), n.lower)
-}
+func (n needle) inText(text string) bool { return strings.Contains(strings.ToLower(text), string(n)) }
 
-// inHost also looks at an international name in its own script.
-func (n needle) inHost(host string) bool {
-	if n.inText(host) {
-		return true
-	} else if !strings.Contains(host, "xn--") {
-		return false
-	}
+func (n needle) inHost(host string) bool { return n.inText(host) || n.inText(inOwnScript(host)) }
+
+func (n needle) inURL(address string) bool { return strings.Contains(urlForms(address), string(n)) }
+
+// inOwnScript returns an international host name as its owners write it.
+func inOwnScript(host string) string {
 	name, _ := idna.ToUnicode(host) // it converts the labels that it can
-	return n.inText(name)
+	return name
 }
 
-// inURL looks at a URL as it is stored, as it is shown, and with all its escapes undone.
-func (n needle) inURL(address string) bool {
-	if n.inText(address) || strings.Contains(address, "xn--") && n.inHost(urlkey.Host(address)) {
-		return true
-	} else if !strings.ContainsAny(address, "%+") {
-		return false
+// urlForms returns a URL in each form in which a person may type a part of it, one
+// a line and in lower case: as it is stored, as it is shown, and with all its escapes undone.
+func urlForms(address string) string {
+	forms := address
+	if strings.Contains(address, "xn--") {
+		host := urlkey.Host(address)
+		address = strings.Replace(address, host, inOwnScript(host), 1)
+		forms += "\n" + address
+	}
+	if !strings.ContainsAny(address, "%+") {
+		return strings.ToLower(forms)
 	}
 	plain := unescape(address)
-	return n.inText(plain) || n.inText(strings.ReplaceAll(plain, "+", " ")) ||
-		n.gbk != "" && strings.Contains(plain, n.gbk) ||
-		strings.Contains(n.lower, "%") && n.inText(readable(address))
+	forms += "\n" + plain
+	if strings.Contains(plain, "+") {
+		forms += "\n" + strings.ReplaceAll(plain, "+", " ")
+	}
+	if shown := readable(address); shown != plain && shown != address {
+		forms += "\n" + shown
+	}
+	if mayBeGBK(plain) {
+		text, _ := simplifiedchinese.GB18030.NewDecoder().String(plain) // it replaces what it cannot read
+		forms += "\n" + text
+	}
+	return strings.ToLower(forms)
+}
+
+// mayBeGBK reports whether some bytes may be Chinese as older sites put it in their
+// URLs. A few such words are valid UTF-8 by chance, but not for Chinese characters.
+func mayBeGBK(text string) bool {
+	isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+	return !utf8.ValidString(text) || !isASCII && !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
 
 // unescape undoes percent-encoding. Unlike net/url, it lets a stray % stand, as sites do.

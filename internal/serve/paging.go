@@ -64,8 +64,17 @@ func (b block[T]) page(p *paging) []T {
 
 // sorting is the order of a table.
 type sorting struct {
-	Sort  string `json:"sort"`
-	Order string `json:"order"`
+	Sort  string `json:"sort,omitempty"`
+	Order string `json:"order,omitempty"`
+}
+
+// sorting reads the parameters sort and order.
+func (r request) sorting(usual string) (sorting, error) {
+	s := sorting{cmp.Or(r.Get("sort"), usual), cmp.Or(r.Get("order"), "desc")}
+	if s.Order != "asc" && s.Order != "desc" {
+		return s, badQuery("order must be asc or desc")
+	}
+	return s, nil
 }
 
 // orders compares rows by each column that they can be sorted by.
@@ -77,12 +86,12 @@ func by[T any, K cmp.Ordered](key func(T) K) func(a, b T) int {
 
 // choose reads the order that is asked for. Ties are broken by the column named unique.
 func (o orders[T]) choose(r request, usual, unique string) (sorting, func(a, b T) int, error) {
-	s := sorting{cmp.Or(r.Get("sort"), usual), cmp.Or(r.Get("order"), "desc")}
+	s, err := r.sorting(usual)
 	compare, sign := o[s.Sort], map[string]int{"asc": 1, "desc": -1}[s.Order]
 	if compare == nil {
 		return s, nil, badQuery("sort must be one of %s", strings.Join(slices.Sorted(maps.Keys(o)), ", "))
-	} else if sign == 0 {
-		return s, nil, badQuery("order must be asc or desc")
+	} else if err != nil {
+		return s, nil, err
 	}
 	return s, func(a, b T) int {
 		if c := compare(a, b); c != 0 {

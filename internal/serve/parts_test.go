@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -109,17 +108,4 @@ func TestPagerStaysWithinTheList(t *testing.T) {
 			t.Errorf("%+v: %+v", p, got)
 		}
 	}
-}
-
-func TestMarkingADiffKeepsItsText(t *testing.T) {
-	text := rapid.StringOf(rapid.RuneFrom([]rune("ab 潮汐汛é")))
-	testenv.Property(t, func(t *rapid.T) {
-		want := []string{text.Draw(t, "old"), text.Draw(t, "new")}
-		lines := diffLines("@@ -1,1 +1,1 @@\n-" + want[0] + "\n+" + want[1] + "\n")
-		for i, text := range want {
-			if l := lines[i]; l.Before+l.Changed+l.After != text || !utf8.ValidString(l.Before) || !utf8.ValidString(l.After) {
-				t.Fatalf("%q became %q", text, l)
-			}
-		}
-	})
 }

@@ -3,9 +3,8 @@ package serve
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"math"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,75 +13,37 @@ import (
 	"example.com/trawl/internal/crawldir/recordset"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/store/dynrow"
+	"example.com/trawl/internal/store/scratch"
 )
 
-const (
-	// recordsAge is short, since a parse changes records without a new version.
-	recordsAge = 10 * time.Second
-	maxCell    = 8 << 10
-)
+// recordsAge is short, since a parse changes records without a new version.
+const recordsAge = 10 * time.Second
 
 type recordList struct {
 	Tables  []string        `json:"tables"`
 	Table   string          `json:"table,omitempty"`
 	Columns []dynrow.Column `json:"columns"`
 	paging
+	sorting
 	// Records have a value for each column.
 	Records [][]cell `json:"records"`
 }
 
-type recordsKey struct {
+type recordCaches struct {
+	tables cache[version, []string]
+	parses cache[tableKey, string]
+	lists  cache[recordsKey, *listing[[]dynrow.Column]]
+}
+
+type tableKey struct {
 	version
-	table, filter string
-	start         int
+	table string
 }
 
-type recordBlock struct {
-	block[[]cell]
-	columns []dynrow.Column
-}
-
-// cell is a value as it is shown.
-type cell struct {
-	Type  dynrow.Type
-	Valid bool
-	Text  string
-	List  []string
-}
-
-// cellOf copies at most maxCell bytes of a value, and marks a cut with an ellipsis.
-func cellOf(v dynrow.Value, t dynrow.Type) cell {
-	c, room := cell{Type: t, Valid: v.Valid && !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0)}, maxCell
-	take := func(text string) string {
-		text, clipped := clip(text, room)
-		room -= len(text) + 1
-		if clipped {
-			text, room = text+"…", -1
-		}
-		return text
-	}
-	if t != dynrow.List {
-		c.Text = take(recordset.Format(v, t))
-		return c
-	}
-	c.List = []string{}
-	for i := 0; i < len(v.List) && room >= 0; i++ {
-		c.List = append(c.List, take(v.List[i]))
-	}
-	return c
-}
-
-// MarshalJSON gives numbers, truth values and lists their own types.
-func (c cell) MarshalJSON() ([]byte, error) {
-	switch {
-	case !c.Valid:
-		return []byte("null"), nil
-	case c.Type == dynrow.Int, c.Type == dynrow.Float, c.Type == dynrow.Bool:
-		return []byte(c.Text), nil
-	case c.Type == dynrow.List:
-		return json.Marshal(c.List)
-	}
-	return json.Marshal(c.Text)
+type recordsKey struct {
+	tableKey
+	// parses names the segments that hold the records, and the revision of each.
+	parses string
 }
 
 func (s *server) readRecords(ctx context.Context, r request) (list recordList, err error) {
@@ -90,7 +51,7 @@ func (s *server) readRecords(ctx context.Context, r request) (list recordList, e
 	if list.paging, err = r.paging("page", maxPage); err != nil {
 		return list, err
 	}
-	if list.Tables, err = s.tables.get(ctx, s, r.version, recordsAge, s.recordTables); err != nil {
+	if list.Tables, err = s.records.tables.get(ctx, s, r.version, recordsAge, s.recordTables); err != nil {
 		return list, err
 	}
 	list.Table = r.Get("table")
@@ -100,10 +61,35 @@ func (s *server) readRecords(ctx context.Context, r request) (list recordList, e
 		return list, nil
 	}
 	list.Table = cmp.Or(list.Table, list.Tables[0])
-	key := recordsKey{r.version, list.Table, strings.ToLower(strings.TrimSpace(r.Get("filter"))), list.blockStart()}
-	found, err := s.records.get(ctx, s, key, recordsAge, func() (recordBlock, error) { return s.scanRecords(ctx, key) })
-	list.Columns, list.Records = append(list.Columns, found.columns...), found.page(&list.paging)
-	return list, err
+	all, err := s.listRecords(ctx, tableKey{r.version, list.Table})
+	if _, unknown := errors.AsType[*recordset.UnknownError](err); unknown {
+		return list, nil // their first segment is still being fetched
+	} else if err != nil {
+		return list, err
+	}
+	list.Columns = all.about
+	return list, list.fill(ctx, s, r, all)
+}
+
+// fill gives a list the page that is asked for.
+func (l *recordList) fill(ctx context.Context, s *server, r request, all *listing[[]dynrow.Column]) (err error) {
+	var names []string
+	for _, c := range l.Columns {
+		names = append(names, c.Name)
+	}
+	var query scratch.Query
+	if l.sorting, query, err = r.query(names, ""); err != nil {
+		return err
+	}
+	entries, err := all.page(ctx, s, query, &l.paging)
+	for _, values := range entries {
+		cells := make([]cell, len(values))
+		for i, value := range values {
+			cells[i] = cellOf(value, l.Columns[i].Type)
+		}
+		l.Records = append(l.Records, cells)
+	}
+	return err
 }
 
 func (s *server) recordTables() ([]string, error) {
@@ -120,33 +106,26 @@ func (s *server) recordTables() ([]string, error) {
 	return slices.Compact(tables), err
 }
 
-func (s *server) scanRecords(ctx context.Context, key recordsKey) (b recordBlock, err error) {
-	b.start = key.start
-	set, err := recordset.Open(s.Store, s.Dir.Segments(), key.table)
-	if _, unknown := errors.AsType[*recordset.UnknownError](err); unknown {
-		return b, nil // their first segment is still being fetched
-	} else if err != nil {
-		return b, err
-	}
-	b.columns = set.Table.Columns
-	err = set.Each(ctx, nil, func(row dynrow.Row) error {
-		if holds(row, b.columns, key.filter) && b.next() {
-			cells := make([]cell, len(row))
-			for i, v := range row {
-				cells[i] = cellOf(v, b.columns[i].Type)
-			}
-			b.rows = append(b.rows, cells)
+// listRecords reads a table again only when some segment has been parsed or merged.
+func (s *server) listRecords(ctx context.Context, key tableKey) (*listing[[]dynrow.Column], error) {
+	parses, err := s.records.parses.get(ctx, s, key, recordsAge, func() (string, error) {
+		set, err := recordset.Open(s.Store, s.Dir.Segments(), key.table)
+		if err != nil {
+			return "", err
 		}
-		return nil
+		return fmt.Sprint(set.Revisions), nil
 	})
-	return b, err
-}
-
-func holds(row dynrow.Row, columns []dynrow.Column, text string) bool {
-	for i := 0; i < len(row) && text != ""; i++ {
-		if row[i].Valid && strings.Contains(strings.ToLower(recordset.Format(row[i], columns[i].Type)), text) {
-			return true
-		}
+	if err != nil {
+		return nil, err
 	}
-	return text == ""
+	return s.records.lists.get(ctx, s, recordsKey{key, parses}, untilReplaced, func() (*listing[[]dynrow.Column], error) {
+		set, err := recordset.Open(s.Store, s.Dir.Segments(), key.table)
+		if err != nil {
+			return nil, err
+		}
+		columns := set.Table.Columns
+		return newListing(func(add func(scratch.Entry) error) ([]dynrow.Column, error) {
+			return columns, set.Each(ctx, nil, func(row dynrow.Row) error { return add(recordEntry(row, columns)) })
+		})
+	})
 }

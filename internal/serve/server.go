@@ -16,7 +16,6 @@ import (
 
 	"example.com/trawl/internal/crawldir/lookup"
 	"example.com/trawl/internal/crawldir/searchindex"
-	"example.com/trawl/internal/inspect/changes"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/versioned"
 )
@@ -42,10 +41,8 @@ type server struct {
 	hosts    cache[hostsKey, block[status.Host]]
 	urls     urlCaches
 	segments cache[segmentsKey, []status.Segment]
-	changes  cache[changesKey, changeBlock]
-	diffs    cache[changesKey, []changes.Change]
-	tables   cache[version, []string]
-	records  cache[recordsKey, recordBlock]
+	changes  changeCaches
+	records  recordCaches
 }
 
 func newServer(opts Options, index searchindex.Reader) *server {

@@ -78,7 +78,7 @@ func (f *urlFilter) takes(r *crawldb.Record, now time.Time) bool {
 	reason := status.Reason(r.Status, r.Error, r.HTTPStatus)
 	return f.takesStatus(r, reason) && f.reason.takes(r, reason) && f.takesTimes(r, now) &&
 		f.depth.hold(int64(r.Depth)) && f.retries.hold(int64(r.Retries)) &&
-		f.site.takesPort(r.URL) && (f.text == needle{} || f.text.inURL(r.URL))
+		f.site.takesPort(r.URL) && (f.text == "" || f.text.inURL(r.URL))
 }
 
 func (f *urlFilter) takesStatus(r *crawldb.Record, reason string) bool {
@@ -189,7 +189,7 @@ func (f reasonFilter) takes(r *crawldb.Record, reason string) bool {
 	case f.code != "":
 		// A URL that was put off has its host's answer only in its error.
 		return strings.HasPrefix(strconv.Itoa(r.HTTPStatus), f.code) || strings.Contains(r.Error, "status: "+f.code)
-	case f.words != needle{}:
+	case f.words != "":
 		return reason != "" && (f.words.inText(reason) || f.words.inText(r.Error))
 	}
 	return true

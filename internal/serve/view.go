@@ -154,10 +154,11 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"number": display.Number, "plural": display.Plural, "size": units.FormatSize, "command": shell.Command,
 		"seconds":  func(n int64) string { return roughly(time.Duration(n) * time.Second) },
+		"exactly":  func(t time.Time) string { return t.UTC().Format(units.Spoken) },
 		"sum":      func(a, b int) int { return a + b },
 		"to":       func(path string, pairs ...string) string { return address(path, url.Values{}, pairs) },
 		"plain":    display.Printable, // a site's control characters could reorder our words
-		"readable": readable, "isWeb": isWeb, "tone": tone, "statuses": statuses, "diff": diffLines, "share": share, "remedy": splitRemedy,
+		"readable": readable, "isWeb": isWeb, "tone": tone, "statuses": statuses, "share": share, "remedy": splitRemedy,
 	}
 }
 

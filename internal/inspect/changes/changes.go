@@ -41,15 +41,20 @@ type Change struct {
 	Status   crawldb.Status `json:"status,omitempty"`
 	// Reason is the latest that the log gives, if the page was not simply added, edited or taken away.
 	Reason string `json:"reason,omitempty"`
+	// Location is where a page that Redirects leads now.
+	Location string `json:"location,omitempty"`
 	// Diff holds unified hunks. Where one was asked for and there is none, Note says why.
 	Diff string `json:"diff,omitempty"`
 	Note string `json:"note,omitempty"`
 }
 
+// Redirects is the Reason for the removal of a page that has moved. The log has only its status.
+const Redirects = "redirects"
+
 // Report counts the changes.
 type Report struct {
-	Period                  Period
-	Added, Changed, Removed int
+	Period Period
+	Counts
 }
 
 func (r Report) String() string {
@@ -65,7 +70,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	}
 	if opts.Since != nil {
 		report.Period = *opts.Since
-	} else if report.Period, err = defaultPeriod(opts.Store, opts.Dir, crawlDB, opts.Now()); err != nil {
+	} else if report.Period, err = DefaultPeriod(opts.Store, opts.Dir, crawlDB, opts.Now(), 0); err != nil {
 		return report, err
 	}
 	err = list(ctx, opts, crawlDB, &report)
@@ -100,22 +105,27 @@ func list(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, report
 		}
 		defer texts.close()
 	}
-	return pages.Drain(ctx, all, func(c *Change) error {
-		switch c.Change {
-		case dbtables.Added:
-			report.Added++
-		case dbtables.Removed:
-			report.Removed++
-		default:
-			report.Changed++
-			if texts != nil {
-				if err := texts.compare(c); err != nil {
-					return err
-				}
-			}
+	urls := versioned.NewIndex(opts.Store, dbtables.URLs().Schema.Only("url", "location"), crawlDB.Tables[versioned.Main])
+	return pages.Drain(ctx, all, func(c *Change) (err error) {
+		report.count(c.Change)
+		if c.Reason == Redirects {
+			err = c.locate(urls)
+		} else if c.Change == dbtables.Changed && texts != nil {
+			err = texts.compare(c)
+		}
+		if err != nil {
+			return err
 		}
 		return opts.Each(*c)
 	})
+}
+
+func (c *Change) locate(urls *versioned.Index[crawldb.Record]) error {
+	record, err := urls.Get(urlkey.Key{URL: c.URL})
+	if record != nil {
+		c.Location = record.Location
+	}
+	return err
 }
 
 // summed yields one Change for each page's entries in the log, which the sort
@@ -159,6 +169,9 @@ func sum(first, last dbtables.Change) *Change {
 		c.Reason = ""
 	case !is:
 		c.Change = dbtables.Removed
+		if c.Status == crawldb.RedirPerm || c.Status == crawldb.RedirTemp {
+			c.Reason = Redirects
+		}
 	}
 	return c
 }

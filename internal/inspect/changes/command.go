@@ -3,6 +3,7 @@ package changes
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -13,11 +14,15 @@ import (
 	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/store/scratch"
 	"example.com/trawl/internal/text/display"
+	"example.com/trawl/internal/text/shell"
+	"example.com/trawl/internal/text/units"
 )
 
 // Command returns the changes command.
 func Command(app *cli.App) *cobra.Command {
 	var opts Options
+	var until time.Time
+	var runs, words bool
 	cmd := &cobra.Command{
 		Use:   "changes DIR",
 		Short: "List the pages added, changed and removed",
@@ -33,8 +38,14 @@ where the stages were run by hand.`,
 			if opts.Env, err = app.Env(args[0]); err != nil {
 				return err
 			}
-			p := printer{out: bufio.NewWriter(app.Stdout), json: app.JSON}
-			opts.Each = p.change
+			if runs {
+				return app.Finish(listRuns(cmd.Context(), opts))
+			}
+			if opts.Since, err = endAt(opts.Since, until); err != nil {
+				return err
+			}
+			p := printer{out: bufio.NewWriter(app.Stdout), json: app.JSON, words: words}
+			opts.Each, opts.Diff = p.change, opts.Diff || words
 			return scratch.Piped(app.Stdout, func() error {
 				report, err := Run(cmd.Context(), opts)
 				if err == nil {
@@ -42,6 +53,9 @@ where the stages were run by hand.`,
 				}
 				if err == nil && !app.JSON {
 					app.Console.Note(report.String())
+					if report.Period.Idle {
+						app.Console.Note("that run fetched nothing; to choose an earlier one, run: " + shell.Command("changes", args[0], "--runs"))
+					}
 				}
 				return err
 			})
@@ -53,7 +67,25 @@ where the stages were run by hand.`,
 		return err
 	})
 	cmd.Flags().BoolVar(&opts.Diff, "diff", false, "show how the main text of each changed page differs")
+	cmd.Flags().Func("until", "end at `TIME`, which is left out", func(text string) (err error) {
+		until, err = units.ParseTime(text)
+		return err
+	})
+	cmd.Flags().BoolVar(&words, "words", false, "as --diff, and mark the words that differ")
+	cmd.Flags().BoolVar(&runs, "runs", false, "list the runs that changed something, in place of the pages")
 	return cmd
+}
+
+// endAt applies --until. Without --since, the period then begins with the crawl.
+func endAt(since *Period, until time.Time) (*Period, error) {
+	if until.IsZero() {
+		return since, nil
+	}
+	period, err := cmp.Or(since, &Period{}).Until(until)
+	if err != nil {
+		return nil, fmt.Errorf("--until: %w", err)
+	}
+	return &period, nil
 }
 
 // printer writes changes as they come, since a first crawl adds every page.
@@ -61,14 +93,18 @@ where the stages were run by hand.`,
 type printer struct {
 	out     *bufio.Writer
 	json    bool
+	words   bool
 	started bool
 }
 
 const jsonStart = `{"changes":[`
 
 func (p *printer) change(c Change) error {
+	if p.words {
+		c.Diff = Unified(Rows(c.Diff), true)
+	}
 	if !p.json {
-		reason := display.If(c.Reason != "", "\t"+display.Line(c.Reason))
+		reason := display.If(c.Reason != "", "\t"+display.Line(c.Reason)) + display.If(c.Location != "", "\t"+display.Line(c.Location))
 		_, err := fmt.Fprintf(p.out, "%s\t%s%s\n%s", c.Change, display.Line(c.URL), reason, display.Printable(c.Diff))
 		if c.Note != "" {
 			_, err = fmt.Fprintf(p.out, "\\ %s\n", c.Note)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/trawl/internal/crawldir"
@@ -12,20 +13,26 @@ import (
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/versioned"
+	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/text/units"
 )
 
-// Period runs from a time, or from a segment, until now.
+// Period runs from a time, or from a segment, until its End.
 type Period struct {
 	Start time.Time
 	// Segment, if set, is the first that counts.
 	Segment string
+	// End is left out. It is zero for a period that lasts until now.
+	End time.Time
+	// Idle says that the period is that of the latest trawl crawl, which fetched nothing.
+	Idle bool
 	// origin says why a period was chosen for the user.
 	origin string
 }
 
 // ParsePeriod reads a segment's name or path, or a time.
 func ParsePeriod(text string) (Period, error) {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "since ") // as a heading is copied
 	if name := path.Base(text); segdir.IsName(name) {
 		if start, err := nameTime(name); err == nil {
 			return Period{Start: start, Segment: name}, nil
@@ -42,14 +49,30 @@ func nameTime(name string) (time.Time, error) {
 	return units.ParseTime(name[:len("yyyyMMddHHmmss")])
 }
 
-func (p Period) String() string {
-	if p.Segment != "" {
-		return "from segment " + p.Segment + " on"
+// Until returns the period with an end.
+func (p Period) Until(end time.Time) (Period, error) {
+	if !end.After(p.Start) {
+		return p, errors.New("the period would end before it starts; give a later time")
 	}
-	return "since " + p.Start.UTC().Format(time.RFC3339) + p.origin
+	p.End = end
+	return p, nil
+}
+
+func (p Period) String() string {
+	until := display.If(!p.End.IsZero(), " until "+display.Time(p.End))
+	switch {
+	case p.Segment != "":
+		return "from segment " + p.Segment + " on" + until
+	case p.Start.IsZero():
+		return "from the start" + until
+	}
+	return "since " + display.Time(p.Start) + until + p.origin
 }
 
 func (p Period) holds(c *dbtables.Change) bool {
+	if !p.End.IsZero() && !c.At.Before(p.End) {
+		return false
+	}
 	// Segments can share a second, so their names order them better than times.
 	isNewParse := c.Change == dbtables.Changed && c.Segment == c.Previous // which may come long after its segment
 	if p.Segment != "" && c.Segment != "" && !isNewParse {
@@ -58,21 +81,23 @@ func (p Period) holds(c *dbtables.Change) bool {
 	return !c.At.Before(p.Start)
 }
 
-// defaultPeriod is that of the latest trawl crawl, unless there was none or
-// stages have been run by hand since.
-func defaultPeriod(store storage.Store, dir crawldir.Folder, crawlDB *versioned.Snapshot, now time.Time) (Period, error) {
-	lastDay := Period{Start: now.Add(-24 * time.Hour), origin: " (the last day)"}
+// DefaultPeriod is that of the latest trawl crawl. If there was none, or stages have been run
+// by hand since, it is the last day, whose start is rounded down to a multiple of step.
+func DefaultPeriod(store storage.Store, dir crawldir.Folder, crawlDB *versioned.Snapshot, now time.Time, step time.Duration) (Period, error) {
+	lastDay := Period{Start: now.Add(-24 * time.Hour).Truncate(step), origin: " (the last day)"}
 	run, err := dir.LastRun(store)
 	if err != nil || run.Started.IsZero() || run.InFuture(now) {
 		return lastDay, err
 	}
+	latest := Period{Start: run.Started, origin: " (the latest trawl crawl)"}
 	if !run.Ended.IsZero() && len(crawlDB.Merged) > 0 {
 		made, err := created(store, dir, slices.Max(slices.Collect(maps.Keys(crawlDB.Merged))))
 		if err != nil || made.After(run.Ended) {
 			return lastDay, err
 		}
+		latest.Idle = made.Before(run.Started)
 	}
-	return Period{Start: run.Started, origin: " (the latest trawl crawl)"}, nil
+	return latest, nil
 }
 
 func created(store storage.Store, dir crawldir.Folder, name string) (time.Time, error) {

@@ -7,14 +7,23 @@ import (
 	"time"
 )
 
+// Spoken is the layout of a time in UTC that is written for people.
+const Spoken = "2 Jan 2006, 15:04:05 UTC"
+
 // ParseTime reads RFC 3339 and its common shortenings, in UTC unless they name
-// a zone, and Unix time.
+// a zone; a Spoken time, whole or shortened; and Unix time.
 func ParseTime(s string) (time.Time, error) {
+	s = strings.TrimSuffix(strings.Join(strings.Fields(s), " "), " UTC")
 	for _, layout := range []string{
 		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05",
 		"2006-01-02T15:04", time.DateOnly, "20060102150405",
 	} {
 		if t, err := time.Parse(layout, strings.Replace(s, " ", "T", 1)); err == nil {
+			return t, nil
+		}
+	}
+	for _, layout := range []string{"2 Jan 2006 15:04:05", "2 Jan 2006 15:04", "2 Jan 2006", "2 January 2006"} {
+		if t, err := time.Parse(layout, strings.Replace(s, ",", "", 1)); err == nil {
 			return t, nil
 		}
 	}
