@@ -15,7 +15,6 @@ import (
 	"example.com/trawl/internal/store/scratch"
 	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/text/shell"
-	"example.com/trawl/internal/text/units"
 )
 
 // Command returns the changes command.
@@ -67,10 +66,7 @@ where the stages were run by hand.`,
 		return err
 	})
 	cmd.Flags().BoolVar(&opts.Diff, "diff", false, "show how the main text of each changed page differs")
-	cmd.Flags().Func("until", "end at `TIME`, which is left out", func(text string) (err error) {
-		until, err = units.ParseTime(text)
-		return err
-	})
+	cli.Time(cmd, &until, "until", "end at TIME, which is left out")
 	cmd.Flags().BoolVar(&words, "words", false, "as --diff, and mark the words that differ")
 	cmd.Flags().BoolVar(&runs, "runs", false, "list the runs that changed something, in place of the pages")
 	return cmd
