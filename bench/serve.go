@@ -37,8 +37,10 @@ func visits(page, word string) []visit {
 		{"/urls", []string{"page=3000", "status=problems", "reason=4xx", "text=2019", "text=%E4%B9%A6", "due_to=0", "host=" + page}},
 		{"/url?url=" + page, nil},
 		{"/segments", []string{"sort=urls"}},
-		{"/changes", []string{"page=3000", "change=changed", "change=changed&page=300", "since=20260101000000-0002"}},
+		{"/changes", []string{"page=3000", "change=added&page=2000"}},
+		{"/changes?since=20260101000000-0002&change=changed", []string{"page=2", "page=300"}},
 		{"/records", []string{"page=15000", "sort=price", "sort=title&order=asc&page=9000", "filter=%E7%AC%AC7%E5%8D%B7", "filter=abc&sort=id"}},
+		{"/keywords", []string{"page=10", "sort=rows", "filter=17"}},
 		{"/search?q=" + word, []string{"page=2"}},
 		{"/metrics", nil},
 	}

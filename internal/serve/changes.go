@@ -145,7 +145,7 @@ func (s *server) pageOfChanges(ctx context.Context, key diffsKey, p paging) (cha
 	if err != nil {
 		return changeList{}, err
 	}
-	some, err := pageOf[changes.Change](ctx, s, all, scratch.Query{Contains: key.kind}, &p)
+	some, err := pageOf[changes.Change](ctx, s, all, scratch.Query{Group: key.kind}, &p)
 	if err != nil {
 		return changeList{}, err
 	}
@@ -163,7 +163,7 @@ func (s *server) listChanges(ctx context.Context, period changes.Period) (*listi
 			if err != nil {
 				return err
 			}
-			return add(scratch.Entry{Values: []string{string(value)}, Text: c.Change})
+			return add(scratch.Entry{Values: []string{string(value)}, Group: c.Change})
 		}})
 		return report.Counts, err
 	})

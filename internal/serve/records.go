@@ -81,6 +81,7 @@ func (l *recordList) fill(ctx context.Context, s *server, r request, all *listin
 	if l.sorting, query, err = r.query(names, ""); err != nil {
 		return err
 	}
+	query.Group = r.Get("keyword")
 	entries, err := all.page(ctx, s, query, &l.paging)
 	for _, values := range entries {
 		cells := make([]cell, len(values))

@@ -22,7 +22,7 @@ import (
 	"example.com/trawl/internal/test/trawltest"
 )
 
-var lists = []string{"overview", "queues", "hosts", "urls", "segments", "changes", "records", "search"}
+var lists = []string{"overview", "queues", "hosts", "urls", "segments", "changes", "records", "keywords", "search"}
 
 func pathOf(name string) string { return "/" + strings.TrimPrefix(name, "overview") }
 

@@ -18,6 +18,7 @@ import (
 	"example.com/trawl/internal/crawldir/searchindex"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/versioned"
+	"example.com/trawl/internal/text/display"
 )
 
 //go:embed assets templates
@@ -43,6 +44,7 @@ type server struct {
 	segments cache[segmentsKey, []status.Segment]
 	changes  changeCaches
 	records  recordCaches
+	keywords cache[version, *listing[display.Counts]]
 }
 
 func newServer(opts Options, index searchindex.Reader) *server {
@@ -73,6 +75,7 @@ func (s *server) routes() http.Handler {
 	route(s, mux, page{"segments", "Segments", true}, s.readSegments)
 	route(s, mux, page{"changes", "Changes", false}, s.readChanges)
 	route(s, mux, page{"records", "Records", false}, s.readRecords)
+	route(s, mux, page{"keywords", "Keywords", false}, s.readKeywords)
 	route(s, mux, page{"search", "Search", false}, s.readSearch)
 	route(s, mux, page{"url", "URL", false}, s.readURL)
 	mux.HandleFunc("/metrics", s.metrics)

@@ -35,6 +35,12 @@ type Report struct {
 	TriedAt time.Time `json:"tried_at,omitzero"`
 }
 
+// notTried is the Problem of an unfinished keyword that has met no error.
+const notTried = "not tried"
+
+// IsWaiting reports whether a keyword is unfinished only because its turn has not come.
+func (r Report) IsWaiting() bool { return r.Status == Unfinished && r.Problem == notTried }
+
 // ReportSchema has the columns of the table keywords of trawl export.
 func ReportSchema() table.Schema[Report] {
 	return table.Schema[Report]{Columns: []table.Column[Report]{
@@ -60,7 +66,7 @@ func (s *State) Report(job *Known) Report {
 	case s.End == "" && s.AtLimit:
 		r.Ended = PageLimit
 	case s.End == "":
-		r.Status, r.Problem = Unfinished, cmp.Or(s.Error, "not tried")
+		r.Status, r.Problem = Unfinished, cmp.Or(s.Error, notTried)
 	case loss != "":
 		r.Status, r.Problem = Short, loss
 	case doubt != "":

@@ -15,8 +15,8 @@ const (
 // Entry is a row of a List.
 type Entry struct {
 	Values []string
-	// Text is what a Query searches.
-	Text string
+	// A Query can ask for a whole Group, and for a part of the Text.
+	Group, Text string
 	// Keys are what a Query can sort by, as bytes. Every entry of a List has as many.
 	Keys []string
 }
@@ -46,6 +46,7 @@ type listBlock struct {
 // The places of a block's streams.
 const (
 	valueStream = iota
+	groupStream
 	textStream
 	firstKeyStream
 )
@@ -66,6 +67,7 @@ func (l *List) Add(e Entry) error {
 		values = appendField(values, value)
 	}
 	l.pending[valueStream] = appendField(l.pending[valueStream], values)
+	l.pending[groupStream] = appendField(l.pending[groupStream], e.Group)
 	l.pending[textStream] = appendField(l.pending[textStream], e.Text)
 	for i, key := range e.Keys {
 		l.pending[firstKeyStream+i] = appendField(l.pending[firstKeyStream+i], key)

@@ -21,6 +21,7 @@ func TestAPageOfAListIsThatOfASortInMemory(t *testing.T) {
 		}
 		defer list.spool.Close()
 		q := Query{
+			Group:      rapid.SampledFrom([]string{"", "1"}).Draw(t, "group"),
 			Contains:   rapid.SampledFrom([]string{"", "1", "77", "x"}).Draw(t, "contains"),
 			SortBy:     rapid.IntRange(0, 1).Draw(t, "sort by"),
 			Descending: rapid.Bool().Draw(t, "descending"),
@@ -30,10 +31,10 @@ func TestAPageOfAListIsThatOfASortInMemory(t *testing.T) {
 		var want [][]string
 		for i := range rapid.SampledFrom([]int{0, 1, 60, blockEntries, 2500}).Draw(t, "length") {
 			text, key := strconv.Itoa(i), strings.TrimPrefix(strconv.Itoa(random.IntN(keys)), "0")
-			if err := list.Add(Entry{Values: []string{key, text}, Text: text, Keys: []string{key}}); err != nil {
+			if err := list.Add(Entry{Values: []string{key, text}, Group: text[:1], Text: text, Keys: []string{key}}); err != nil {
 				t.Fatal(err)
 			}
-			if strings.Contains(text, q.Contains) {
+			if strings.HasPrefix(text, q.Group) && strings.Contains(text, q.Contains) {
 				want = append(want, []string{key, text})
 			}
 		}

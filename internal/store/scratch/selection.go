@@ -13,8 +13,8 @@ const buckets = 256
 
 // Query says which entries of a List to take, and in what order.
 type Query struct {
-	// Contains is a part of the Text.
-	Contains string
+	// Group, unless it is empty, is that of the entries, and Contains is a part of their Text.
+	Group, Contains string
 	// SortBy is the number of a key, from 1, or 0 for the order of adding. That order also breaks ties.
 	// Empty keys come last in either direction.
 	SortBy     int
@@ -43,8 +43,13 @@ type keyed struct {
 // Select reads the texts once if there is a filter, and a key twice if there is an order.
 func (l *List) Select(ctx context.Context, q Query) (*Selection, error) {
 	s := &Selection{list: l, query: q, total: l.length}
+	if q.Group != "" {
+		if err := s.narrow(ctx, groupStream, bytes.Equal, []byte(q.Group)); err != nil {
+			return nil, err
+		}
+	}
 	if q.Contains != "" {
-		if err := s.filter(ctx); err != nil {
+		if err := s.narrow(ctx, textStream, bytes.Contains, []byte(q.Contains)); err != nil {
 			return nil, err
 		}
 	}
@@ -86,10 +91,11 @@ func (s *Selection) eachKey(ctx context.Context, do func(keyed)) error {
 	return s.each(ctx, firstKeyStream+s.query.SortBy-1, func(key []byte, number int) { do(keyed{key, number}) })
 }
 
-func (s *Selection) filter(ctx context.Context) error {
-	taken, total, part := make([]uint64, s.list.length/64+1), 0, []byte(s.query.Contains)
-	err := s.each(ctx, textStream, func(text []byte, number int) {
-		if bytes.Contains(text, part) {
+// narrow keeps the entries whose field in one stream matches what is wanted.
+func (s *Selection) narrow(ctx context.Context, stream int, matches func(field, wanted []byte) bool, wanted []byte) error {
+	taken, total := make([]uint64, s.list.length/64+1), 0
+	err := s.each(ctx, stream, func(field []byte, number int) {
+		if matches(field, wanted) {
 			taken[number/64] |= 1 << (number % 64)
 			total++
 		}

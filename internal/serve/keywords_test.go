@@ -1,0 +1,53 @@
+package serve_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"example.com/trawl/internal/crawldir/harveststate"
+	"example.com/trawl/internal/test/testsite"
+	"example.com/trawl/internal/test/trawltest"
+)
+
+func TestTheReportByKeyword(t *testing.T) {
+	site, c := testsite.New(t), trawltest.New(t)
+	site.Status("/robots.txt", http.StatusNotFound)
+	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		switch keyword := r.FormValue("q"); {
+		case keyword == "tin":
+			w.WriteHeader(http.StatusBadRequest)
+		case r.FormValue("page") == "1":
+			fmt.Fprintf(w, "<p>%s one<p>%[1]s two", keyword)
+		default:
+			fmt.Fprint(w, "<title>Nothing</title>")
+		}
+	}))
+	c.Try("harvest", "--dir", c.Dir, c.Write("shop.toml", `url = "`+site.URL+`/find?q={keyword}&page={page}"
+keywords = ["tea", "teapot", "tin", "绿茶"]
+paging.first = 1
+[records.goods]
+each = "p"
+key = ["name"]
+fields.name = {}
+`))
+	b, s := newTab(t), start(t, c)
+	type report struct{ Keywords []harveststate.Report }
+	exported := trawltest.JSON[[]harveststate.Report](c, "export", c.Dir, "keywords")
+	same(t, "the JSON", api[report](s, "keywords?sort=keyword&order=asc").Keywords, exported)
+
+	b.open(s.url + "/keywords")
+	same(t, "trouble first", b.texts("td:first-child"), []string{"tin", "tea", "teapot", "绿茶"})
+	same(t, "the counts", b.texts(".tabs a"), []string{"All 4", "unfinished 1", "finished 3"})
+	b.shows("400", harveststate.NoRecords)
+	b.follow(".tabs a:last-child")
+	b.fill("[name=filter]", "T")
+	b.follow(".head button")
+	same(t, "by status", b.texts("#total"), []string{"3"})
+	b.fill("[name=filter]", "TEA")
+	b.follow(".head button")
+	same(t, "by status and text", b.texts("td:first-child"), []string{"tea", "teapot"})
+	b.follow("td a")
+	same(t, "from a count to its rows", b.texts("td:first-child"), []string{"tea one", "tea two"})
+}
