@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/text/suggest"
 	"example.com/trawl/internal/text/units"
+	"example.com/trawl/internal/url/seeds"
 )
 
 // takesValue reports whether arg is a flag of cmd whose value is the next argument.
@@ -131,4 +132,11 @@ func Segments(cmd *cobra.Command, choice *segdir.Choice) {
 // IndexDir defines --index-dir.
 func IndexDir(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "index-dir", "", "the search index is in `PATH`, not in the crawl folder's index")
+}
+
+// SeedFormat adds the flags that say how to read seed files.
+func SeedFormat(cmd *cobra.Command, into *seeds.Format) {
+	cmd.Flags().StringVar(&into.Column, "column", "", "take the seeds of a table from the column with this `NAME` or number, in place of url")
+	cmd.Flags().StringVar(&into.Encoding, "encoding", "", "read seed files in this `ENCODING`, such as gbk, in place of UTF-8")
+	cmd.Flags().StringVar(&into.Sheet, "sheet", "", "take the seeds of an .xlsx file from the sheet with this `NAME` or number")
 }

@@ -27,7 +27,8 @@ func Prepare(ctx context.Context, opts Options, dir string) (s *State, err error
 	if len(opts.URLs)+len(opts.Seeds) == 0 {
 		_, err = opts.Dir.Open(opts.Store)
 	} else if err = opts.Dir.RefusePart(opts.Store); err == nil {
-		s.Seeds, err = inject.Sort(ctx, inject.Options{Env: opts.Env, Paths: opts.Seeds, URLs: opts.URLs, Stdin: opts.Stdin}, dir)
+		given := inject.Options{Env: opts.Env, Paths: opts.Seeds, Format: opts.SeedFormat, URLs: opts.URLs, Stdin: opts.Stdin}
+		s.Seeds, err = inject.Sort(ctx, given, dir)
 	}
 	return s, err
 }

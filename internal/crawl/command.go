@@ -41,6 +41,7 @@ makes it exit with 3.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&opts.Seeds, "seeds", nil, "inject the seeds in `PATH`: a file, a folder, or - for stdin; may be repeated")
+	cli.SeedFormat(cmd, &opts.SeedFormat)
 	cmd.Flags().StringVar((*string)(&opts.Dir), "dir", crawldir.Default, "keep the crawl in `DIR`")
 	cli.Count(cmd, &opts.Rounds, "depth", 1, cli.Many, "stop after N rounds")
 	cli.Count(cmd, &opts.TopN, "top-n", 1, cli.Many, "take at most N URLs a round")

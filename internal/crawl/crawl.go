@@ -21,6 +21,7 @@ import (
 	"example.com/trawl/internal/stage/rounds"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/text/display"
+	"example.com/trawl/internal/url/seeds"
 )
 
 // Options says what to crawl and when to stop.
@@ -29,6 +30,7 @@ type Options struct {
 	Dir crawldir.Folder
 	// URLs and Seeds are injected first.
 	URLs, Seeds []string
+	SeedFormat  seeds.Format
 	Stdin       io.Reader
 
 	Limits
@@ -269,7 +271,8 @@ func (d *driver) inject(ctx context.Context) (err error) {
 	}
 	report, err := inject.Run(ctx, inject.Options{
 		Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Paths: d.Seeds, URLs: d.URLs, Stdin: d.Stdin, Sorted: d.sorted,
-		Retry: retry, RetryAll: retry && !fate.fetched, // checkSeeds told the user to run this again
+		Format: d.SeedFormat,
+		Retry:  retry, RetryAll: retry && !fate.fetched, // checkSeeds told the user to run this again
 	})
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ With --json, stdout gets a summary, or without --to the rows as one array.`,
   trawl export crawl pages --format markdown --to notes
   trawl export crawl pages --markdown --to pages.parquet
   trawl export crawl pages --select --since 2026-01-31
+  trawl export crawl records.books --to books.xlsx
   trawl export crawl records.books --to sqlite:books.db`,
 		Args: cli.Args(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -50,7 +51,7 @@ With --json, stdout gets a summary, or without --to the rows as one array.`,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&opts.Format, "format", "", "write `FORMAT`: jsonl, csv, parquet, arrow, warc or markdown (else by the extension of --to, or jsonl)")
+	cmd.Flags().StringVar(&opts.Format, "format", "", "write `FORMAT`: jsonl, json, csv, xlsx, parquet, arrow, warc or markdown (else by the extension of --to, or jsonl)")
 	cmd.Flags().StringVar(&opts.To, "to", "", "write to `PATH` instead of stdout")
 	cmd.Flags().BoolVar(&opts.Markdown, "markdown", false, "add a column to pages, with the main content as Markdown")
 	cmd.Flags().BoolVar(&opts.Select, "select", false, "take the pages that trawl sync would: with text, not noindex, one of each set of duplicates")

@@ -14,6 +14,7 @@ import (
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/store/versioned"
 	"example.com/trawl/internal/text/display"
+	"example.com/trawl/internal/text/workbook"
 )
 
 // Options says what to write, and where.
@@ -52,6 +53,7 @@ type Report struct {
 	NoText int `json:"no_text,omitempty"`
 	// LeftOut counts, by reason, the pages that were not selected.
 	LeftOut display.Counts `json:"left_out,omitempty"`
+	workbook.Adjustments
 }
 
 func (r Report) String() string {
@@ -62,7 +64,7 @@ func (r Report) String() string {
 	return text
 }
 
-// losses says which pages were not selected, or did not become Markdown in the usual way.
+// losses says which pages were not selected, or did not become Markdown in the usual way, and what did not fit a sheet.
 func (r Report) losses() []string {
 	var losses []string
 	if len(r.LeftOut) > 0 {
@@ -74,7 +76,7 @@ func (r Report) losses() []string {
 	if r.FullText > 0 {
 		losses = append(losses, fmt.Sprintf("gave %s as plain text, as the markup is too large or too deep", display.Plural(r.FullText, "page")))
 	}
-	return losses
+	return append(losses, describeAdjustments(r.Adjustments)...)
 }
 
 // job is an export under way.
@@ -108,7 +110,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	if opts.JSON && opts.To == "" && f.name != jsonLines {
+	if opts.JSON && opts.To == "" && f.name != jsonLines && f.name != jsonArray {
 		return Report{}, fmt.Errorf("stdout cannot take both JSON and %s; add --to PATH, or leave out --json", f.name)
 	}
 	j := &job{Options: opts, report: Report{Table: opts.Table, Format: f.name, To: opts.To}}
@@ -144,7 +146,7 @@ func (j *job) write(ctx context.Context, f format) error {
 	if err != nil {
 		return err
 	}
-	defer out.abort()
+	defer func() { out.abort() }() // a sink may add to it
 	if err := j.stream(ctx, f, source, out); err != nil {
 		return err
 	}

@@ -28,13 +28,16 @@ type format struct {
 
 const (
 	jsonLines      = "jsonl"
+	jsonArray      = "json"
 	markdownFormat = "markdown"
 )
 
 func formats() []format {
 	return []format{
 		{name: jsonLines, extensions: []string{".jsonl", ".ndjson"}, sink: (*job).jsonSink},
+		{name: jsonArray, extensions: []string{".json"}, sink: (*job).jsonArraySink},
 		{name: "csv", extensions: []string{".csv"}, sink: (*job).csvSink},
+		{name: "xlsx", extensions: []string{".xlsx"}, binary: true, sink: (*job).workbookSink},
 		{name: "parquet", extensions: []string{".parquet"}, binary: true, sink: (*job).parquetSink},
 		{name: "arrow", extensions: []string{".arrow", ".arrows", ".feather"}, binary: true, sink: (*job).arrowSink},
 		{name: "warc", extensions: []string{".warc"}, binary: true, zips: true, documents: (*job).warcRecords},
@@ -61,6 +64,9 @@ func chooseFormat(name, to string) (format, error) {
 		}
 		names = append(names, f.name)
 	}
+	if name == "" && ext == ".xls" {
+		return format{}, fmt.Errorf("the old .xls format is not written; name the file %sx", to)
+	}
 	if name == "" {
 		return format{}, fmt.Errorf("the name %s implies no format; add --format with one of: %s", to, strings.Join(names, ", "))
 	}
@@ -72,6 +78,10 @@ func (j *job) jsonSink(out *output, schema *arrow.Schema) (batch.Sink, error) {
 		return batch.NewJSONArray(out, schema), nil
 	}
 	return batch.NewJSONLines(out, schema), nil
+}
+
+func (*job) jsonArraySink(out *output, schema *arrow.Schema) (batch.Sink, error) {
+	return batch.NewJSONArray(out, schema), nil
 }
 
 // csvSink leaves the byte order mark out of a pipe, where it would be in the way.

@@ -35,7 +35,7 @@ With --strict, an unfinished keyword is an alarm, which makes it exit with 3.`,
 			if opts.Env, err = app.Env(dir); err != nil {
 				return err
 			}
-			if opts.Job, err = jobfile.Load(opts.File, app.Getenv, opts.Sinks()); err != nil {
+			if opts.Job, err = jobfile.Load(opts.File, app.Getenv, opts.Sinks(), opts.Workbooks()); err != nil {
 				return err
 			}
 			if err := opts.checkKeywords(); err != nil {

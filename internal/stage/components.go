@@ -11,6 +11,7 @@ import (
 	"example.com/trawl/internal/net/render"
 	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/sink/sqldb"
+	"example.com/trawl/internal/text/workbook"
 	"example.com/trawl/internal/version"
 )
 
@@ -18,10 +19,11 @@ import (
 // the ones that it links. Reach them through the methods of Env, which give a
 // version.SlimError for one that is nil.
 type Components struct {
-	PDF     func() pdffile.Reader
-	Browser func(*conf.Settings, *httpclient.Client) (render.Browser, error)
-	SQL     sqldb.Drivers
-	Search  Search
+	PDF       func() pdffile.Reader
+	Browser   func(*conf.Settings, *httpclient.Client) (render.Browser, error)
+	SQL       sqldb.Drivers
+	Search    Search
+	Workbooks workbook.Library
 }
 
 // Search keeps and reads search indexes. indexDir is the value of --index-dir, or empty.
@@ -69,6 +71,14 @@ func (e Env) NewBrowser(client *httpclient.Client) (render.Browser, error) {
 // Sinks returns the sinks of the plugins and the built-in ones.
 func (e Env) Sinks() sink.Set {
 	return sink.Set{Plugins: e.Plugins.Sinks(), SQL: e.Components.SQL}
+}
+
+// Workbooks returns what reads and writes .xlsx files.
+func (e Env) Workbooks() workbook.Library {
+	if e.Components.Workbooks == nil {
+		return workbook.Absent{}
+	}
+	return e.Components.Workbooks
 }
 
 // Search returns the search engine.

@@ -20,12 +20,13 @@ import (
 	"example.com/trawl/internal/search/indexstore"
 	"example.com/trawl/internal/sink/sqlsink"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/text/workbook/excel"
 )
 
 // Build returns all of Trawl for one machine.
 func Build() app.Build {
 	return app.Build{
-		Components: stage.Components{PDF: pdf.Open, Browser: browser.Open, SQL: sqlsink.Find, Search: searchEngine{}},
+		Components: stage.Components{PDF: pdf.Open, Browser: browser.Open, SQL: sqlsink.Find, Search: searchEngine{}, Workbooks: excel.Library{}},
 		Drivers:    []cli.Builder{crawl.Command, harvest.Command},
 		Search:     []cli.Builder{indexer.Command, search.Command},
 	}

@@ -111,3 +111,14 @@ func TestParquetRefusesAnUnknownType(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestFloatsAreWrittenInPlainDigits(t *testing.T) {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "f", Type: arrow.PrimitiveTypes.Float64}}, nil)
+	rows := record(schema, []byte(`[{"f": 30005000}, {"f": 0.00001}, {"f": 1e300}]`))
+	var out bytes.Buffer
+	write(t, batch.NewCSV(&out, schema, false), rows)
+	write(t, batch.NewJSONArray(&out, schema), rows)
+	if want := "f\n30005000\n0.00001\n1e+300\n" + `[{"f":30005000},` + "\n"; !strings.HasPrefix(out.String(), want) {
+		t.Errorf("got:\n%s", &out)
+	}
+}

@@ -34,11 +34,20 @@ func (c *cells) bare(column arrow.Array, row int) {
 	case *array.Timestamp:
 		b = time.UnixMicro(int64(column.Value(row))).UTC().AppendFormat(b, "2006-01-02T15:04:05.000000Z")
 	case *array.Float64:
-		b = strconv.AppendFloat(b, column.Value(row), 'g', -1, 64)
+		b = appendFloat(b, column.Value(row))
 	default:
 		b = append(b, column.ValueStr(row)...)
 	}
 	c.Write(b)
+}
+
+// appendFloat writes 30005000 and 0.00001 in plain digits. It keeps
+// an exponent for the sizes at which those would be mostly zeros.
+func appendFloat(b []byte, f float64) []byte {
+	if size := math.Abs(f); size != 0 && (size < 1e-9 || size >= 1e21) {
+		return strconv.AppendFloat(b, f, 'g', -1, 64)
+	}
+	return strconv.AppendFloat(b, f, 'f', -1, 64)
 }
 
 // json adds any cell as JSON.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/text/textfile"
 )
 
@@ -19,16 +20,10 @@ func (f *file) dialect() textfile.Dialect {
 	return textfile.Dialect{Separators: separators, Trim: trim, SkipSepLine: true}
 }
 
-// layoutByName takes for the header the first row that has the name, with the
-// separator that gives it the most cells. Rows above it are titles.
+// layoutByName finds the header by the column's name. Rows above it are titles.
 func (f *file) layoutByName(start string) (textfile.Layout, error) {
-	var best textfile.Layout
-	isName := func(cell string) bool { return fold(cell) == fold(f.name) }
-	for l := range f.dialect().LayoutsByName(start, isName) {
-		if len(l.Header.Cells) > len(best.Header.Cells) {
-			best = l
-		}
-	}
+	best := f.dialect().LayoutByName(start, f.name)
+	isName := func(cell string) bool { return textfile.SameName(cell, f.name) }
 	if best.Header.Cells == nil {
 		return best, f.noColumn(start)
 	}
@@ -51,8 +46,8 @@ func (f *file) noColumn(start string) error {
 	if rows := f.dialect().Top(start, separator); len(rows) > 0 {
 		first = rows[0]
 	}
-	return f.at.Errorf("%q has no column %q, and starts with %.80q; use a name from its header, or the column's number",
-		f.path, f.name, strings.Join(first.Cells, ", "))
+	return f.at.Errorf("%q has no column %q, and starts with %.80q; use a name from its header, or the column's number%s",
+		f.path, f.name, strings.Join(first.Cells, ", "), display.If(f.isSheet, `, or name another sheet, as in sheet = "Sheet2"`))
 }
 
 func (f *file) layout(start string) (textfile.Layout, error) {
@@ -115,8 +110,9 @@ func (f *file) cell(l textfile.Layout, r textfile.Row, at place) (string, error)
 	case len(names) > 1 && slices.Equal(r.Cells, names): // files were joined
 		return "", nil
 	case f.name == "" && f.number == 0 && r.Width() > 1:
-		return "", at.errorf(`the row has several cells; choose one with column = "NAME" or column = 1 in keywords = { file = … }, or put quotes around the keyword`)
-	case names != nil && r.Width() > len(names):
+		return "", at.errorf(`the row has several cells; choose one with column = "NAME" or column = 1 in keywords = { file = … }%s`,
+			display.If(!f.isSheet, ", or put quotes around the keyword"))
+	case names != nil && !f.isSheet && r.Width() > len(names):
 		return "", at.errorf("the row has %d cells and the header %d; put quotes around a cell that holds %q", r.Width(), len(names), l.Separator)
 	case strings.ContainsRune(r.Cells[l.Column], '\n'):
 		return "", at.errorf("the keyword runs over several lines; close its quote, or put each keyword in a row of its own")

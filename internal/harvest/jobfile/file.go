@@ -4,20 +4,18 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"example.com/trawl/internal/text/textfile"
 	"example.com/trawl/internal/text/tomlfile"
+	"example.com/trawl/internal/text/workbook"
 )
 
 // file gives the lines of a text file, or a column of a table.
@@ -31,6 +29,11 @@ type file struct {
 	number    int
 	header    bool // the first row is no keyword; a name implies it
 	separator rune // 0 to tell from the file
+
+	workbooks workbook.Library
+	sheet     string // "" for the first
+	// isSheet is set once the file has turned out to be a workbook.
+	isSheet bool
 }
 
 func (l *loader) filePath(into *string) tomlfile.Setter {
@@ -59,11 +62,15 @@ func (l *loader) fileKeys(f *file) tomlfile.Keys {
 			}
 			return nil
 		}),
-		"encoding": tomlfile.Plain(func(v tomlfile.Value) (err error) {
-			if f.encoding, err = htmlindex.Get(v.Text); err != nil || f.encoding == encoding.Replacement {
-				return fmt.Errorf("unknown encoding %q; use a WHATWG label such as gbk, big5, shift_jis or windows-1252", v.Text)
+		"sheet": tomlfile.Plain(func(v tomlfile.Value) error {
+			if f.sheet = v.Text; !v.Is(tomlfile.Text, tomlfile.Integer) || trim(f.sheet) == "" {
+				return errors.New("expected the sheet's name in quotes, or its number, from 1")
 			}
 			return nil
+		}),
+		"encoding": tomlfile.Plain(func(v tomlfile.Value) (err error) {
+			f.encoding, err = textfile.Encoding(v.Text)
+			return err
 		}),
 		"separator": tomlfile.Plain(func(v tomlfile.Value) error {
 			if len(v.Text) != 1 || !strings.Contains(textfile.Separators, v.Text) {
@@ -77,7 +84,7 @@ func (l *loader) fileKeys(f *file) tomlfile.Keys {
 
 func (f *file) isTable() bool {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(f.path), ".gz"))
-	return f.name != "" || f.number > 0 || f.header || f.separator != 0 || extension == ".csv" || extension == ".tsv"
+	return f.isSheet || f.name != "" || f.number > 0 || f.header || f.separator != 0 || extension == ".csv" || extension == ".tsv"
 }
 
 func (f *file) each(_ context.Context, yield func(string, place) error) error {
@@ -90,9 +97,9 @@ func (f *file) each(_ context.Context, yield func(string, place) error) error {
 		return f.unreadable(err)
 	}
 	defer saved.Close()
-	in, err := textfile.Open(saved, f.encoding)
+	in, err := f.text(bufio.NewReader(saved))
 	if err != nil {
-		return f.unreadable(err)
+		return err
 	}
 	start, err := in.Peek(textfile.MaxLine)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -105,6 +112,27 @@ func (f *file) each(_ context.Context, yield func(string, place) error) error {
 		return f.eachCell(in, string(start), yield)
 	}
 	return f.eachLine(in, yield)
+}
+
+// text decodes the file. A workbook's sheet becomes a table with tabs.
+func (f *file) text(saved *bufio.Reader) (_ *bufio.Reader, err error) {
+	var text io.Reader = saved
+	f.isSheet, err = workbook.Is(f.path, saved)
+	switch {
+	case f.isSheet:
+		f.encoding, f.separator = nil, '\t'
+		text, err = f.workbooks.ReadSheet(saved, f.sheet)
+	case err == nil && f.sheet != "":
+		err = errors.New("it is no .xlsx workbook, and has no sheets; remove sheet")
+	}
+	if err != nil {
+		return nil, f.at.Errorf("%q: %w", f.path, bare(err))
+	}
+	in, err := textfile.Open(text, f.encoding)
+	if err != nil {
+		return nil, f.unreadable(err)
+	}
+	return in, nil
 }
 
 func (f *file) unreadable(err error) error {
@@ -143,11 +171,4 @@ func (f *file) checkText(text string, at place) error {
 	}
 	return at.errorf(`the line is not UTF-8, which Excel writes only as "CSV UTF-8"; save the file so, or name its encoding, as in keywords = { file = %q, encoding = "gbk" }`,
 		filepath.Base(f.path))
-}
-
-// fold normalises a column's name, so that case, spaces, _ and - do not matter.
-func fold(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(trim(name)), func(r rune) bool {
-		return unicode.IsSpace(r) || r == '_' || r == '-'
-	}), " ")
 }

@@ -17,6 +17,7 @@ import (
 	"example.com/trawl/internal/content/paging"
 	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/text/tomlfile"
+	"example.com/trawl/internal/text/workbook"
 )
 
 // Job is a job file in which Load found no mistake.
@@ -32,10 +33,11 @@ type Job struct {
 
 // loader is a job file being read.
 type loader struct {
-	path   string
-	getenv func(string) string
-	sinks  sink.Set
-	job    Job
+	path      string
+	getenv    func(string) string
+	sinks     sink.Set
+	workbooks workbook.Library
+	job       Job
 	// top has the first entry of each key at the top of the file.
 	top map[string]tomlfile.Entry
 }
@@ -43,7 +45,7 @@ type loader struct {
 // Load reads a job and checks all that can be checked without asking the site
 // or the sink. It reads a keyword file through, and has a keyword query
 // checked by its database, but not run.
-func Load(path string, getenv func(string) string, sinks sink.Set) (*Job, error) {
+func Load(path string, getenv func(string) string, sinks sink.Set, workbooks workbook.Library) (*Job, error) {
 	saved, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("job %q: %w; name a TOML file that describes the job", path, bare(err))
@@ -52,7 +54,7 @@ func Load(path string, getenv func(string) string, sinks sink.Set) (*Job, error)
 	if err != nil {
 		return nil, err
 	}
-	l := loader{path: path, getenv: getenv, sinks: sinks, top: map[string]tomlfile.Entry{}}
+	l := loader{path: path, getenv: getenv, sinks: sinks, workbooks: workbooks, top: map[string]tomlfile.Entry{}}
 	for _, e := range slices.Backward(entries) {
 		l.top[e.Path[0]] = tomlfile.Entry{Place: e.Place, Path: e.Path[:1]}
 	}

@@ -14,6 +14,7 @@ import (
 	"example.com/trawl/internal/sink/sqlconn"
 	"example.com/trawl/internal/sink/sqlsink"
 	"example.com/trawl/internal/test/testenv"
+	"example.com/trawl/internal/text/workbook/excel"
 )
 
 const (
@@ -41,7 +42,7 @@ func getenv(name string) string {
 // load returns a job's keywords joined by |, or its error without the folder.
 func load(t *testing.T, job string, files ...string) string {
 	dir := folder(t, append(files, "job.toml", job)...)
-	j, err := Load(filepath.Join(dir, "job.toml"), getenv, builtIn)
+	j, err := Load(filepath.Join(dir, "job.toml"), getenv, builtIn, excel.Library{})
 	if err != nil {
 		return strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), "")
 	}
@@ -187,7 +188,7 @@ func TestNameAndSink(t *testing.T) {
 		"postgres://a.test/d?password=${PGPASS}": "postgres://a.test/d?password=s%40c%2Fr%20t%25",
 	} {
 		dir := folder(t, "图书.v2.toml", plain+"sink = '"+sink+"'"+records)
-		j, err := Load(filepath.Join(dir, "图书.v2.toml"), getenv, builtIn)
+		j, err := Load(filepath.Join(dir, "图书.v2.toml"), getenv, builtIn, excel.Library{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -199,7 +200,7 @@ func TestNameAndSink(t *testing.T) {
 
 func TestEachStops(t *testing.T) {
 	dir := folder(t, "a.toml", search+"keywords = {from = 1, to = 9_000_000_000_000}"+records)
-	j, err := Load(filepath.Join(dir, "a.toml"), getenv, builtIn)
+	j, err := Load(filepath.Join(dir, "a.toml"), getenv, builtIn, excel.Library{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -227,7 +228,7 @@ func TestManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	shop, _ := os.ReadFile(database)
-	files := []string{"keywords.txt", "书\n", "terms.csv", "id,term\n1,\xca\xe9\n", "shop.db", string(shop)}
+	files := []string{"keywords.txt", "书\n", "terms.csv", "id,term\n1,\xca\xe9\n", "terms.xlsx", termsWorkbook(t), "shop.db", string(shop)}
 	var firsts []string
 	for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
 		jobs := []string{block[1]}
@@ -248,7 +249,7 @@ func TestManual(t *testing.T) {
 			firsts = append(firsts, first)
 		}
 	}
-	if got, want := strings.Join(firsts, " "), "书 k k k 书 go 书 SKU-00001 20240101 Lu Xun k"; got != want {
+	if got, want := strings.Join(firsts, " "), "书 k k k 书 go 书 书 SKU-00001 20240101 Lu Xun k"; got != want {
 		t.Errorf("the first keywords are\n%s, want\n%s", got, want)
 	}
 }

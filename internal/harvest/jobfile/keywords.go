@@ -110,7 +110,7 @@ func (l *loader) readKeywords(entries []tomlfile.Entry, depth int) (err error) {
 	case len(e.Path) > depth || e.Value.Kind == tomlfile.Table:
 		k.source, err = l.readSource(entries, depth)
 	case e.Value.Kind == tomlfile.Text:
-		f := &file{at: k.at}
+		f := &file{at: k.at, workbooks: l.workbooks}
 		k.source, err = f, l.filePath(&f.path)(entries, depth)
 	case e.Value.Kind == tomlfile.List && len(entries) == 1:
 		k.source, err = readList(e)
@@ -137,7 +137,7 @@ func readList(e tomlfile.Entry) (list, error) {
 // readSource reads keywords given as a table, whose keys say which kind they are.
 func (l *loader) readSource(entries []tomlfile.Entry, depth int) (source, error) {
 	at := l.top["keywords"]
-	f := &file{at: at}
+	f := &file{at: at, workbooks: l.workbooks}
 	var r rangeKeys
 	var database string
 	var q query

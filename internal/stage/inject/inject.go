@@ -16,6 +16,7 @@ import (
 	"example.com/trawl/internal/store/versioned"
 	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/text/shell"
+	"example.com/trawl/internal/url/seeds"
 )
 
 // Options says what to inject.
@@ -27,7 +28,9 @@ type Options struct {
 	Paths []string
 	URLs  []string
 	Stdin io.Reader
-	// Sorted, if set, holds seeds that were read earlier, in place of those three.
+	// Format says how to read the files.
+	Format seeds.Format
+	// Sorted, if set, holds seeds that were read earlier, in place of those.
 	Sorted *Sorted
 	// Overwrite replaces a known URL's record. Update takes over its seed's
 	// metadata, score, interval and scope.

@@ -55,6 +55,9 @@ func newSource(opts Options) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := opts.Format.Check(); err != nil {
+		return nil, err
+	}
 	s := &source{opts: opts, rules: r}
 	for _, name := range opts.Paths {
 		if _, err := os.Stat(name); name == "-" || !errors.Is(err, fs.ErrNotExist) {
@@ -124,7 +127,8 @@ func (s *source) sort(ctx context.Context, scratch string) ([]string, error) {
 		}
 	}
 	if len(s.opts.Paths) > 0 {
-		if err := seeds.Read(s.opts.Paths, &interruptible{ctx: ctx, from: s.opts.Stdin}, add, s.report, s.rules.Schemes...); err != nil {
+		reader := seeds.Reader{Format: s.opts.Format, Schemes: s.rules.Schemes, Workbooks: s.opts.Workbooks()}
+		if err := reader.Read(s.opts.Paths, &interruptible{ctx: ctx, from: s.opts.Stdin}, add, s.report); err != nil {
 			return nil, err
 		}
 	}

@@ -30,7 +30,7 @@ func slimCrawl(t *testing.T) *trawltest.Crawl {
 
 func TestSlimBuildLeavesOutTheHeavyModules(t *testing.T) {
 	t.Parallel()
-	heavy := []string{"go.temporal.io", "jackc/pgx", "modernc.org/sqlite", "blevesearch/bleve", "go-pdfium", "wazero", "chromedp"}
+	heavy := []string{"go.temporal.io", "jackc/pgx", "modernc.org/sqlite", "blevesearch/bleve", "go-pdfium", "wazero", "chromedp", "excelize", "go-sql-driver"}
 	for _, tags := range []string{"", "slim"} {
 		out, err := exec.Command(testenv.Program(t, "go"), "list", "-buildvcs=false", "-deps", "-tags="+tags, "example.com/trawl/cmd/trawl").Output()
 		if err != nil {
@@ -65,6 +65,7 @@ func TestSlimBuildRefusesWhatItLacks(t *testing.T) {
 		{"search", []string{"crawl", site.URL, "--dir", fresh, "--index"}},
 		{"the browser", []string{"crawl", site.URL, "--dir", fresh, "-D", "render.mode=auto"}},
 		{"the browser", []string{"crawl", site.URL, "--dir", fresh, "--conf", filepath.Dir(login)}},
+		{"the library for .xlsx", []string{"export", c.Dir, "urls", "--to", fresh + ".xlsx"}},
 		{"drivers", []string{"harvest", sinkJob, "--dir", fresh}},
 		{"drivers", []string{"harvest", queryJob, "--dir", fresh}},
 	} {

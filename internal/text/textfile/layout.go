@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // TopRows is how far down a table its header and its separator are looked for.
@@ -91,6 +92,25 @@ func (d Dialect) LayoutsByName(text string, isName func(cell string) bool) iter.
 			}
 		}
 	}
+}
+
+// LayoutByName takes for the header the first row that has a name, with the separator
+// that gives it the most cells. The result has no Header if no row has the name.
+func (d Dialect) LayoutByName(text, name string) (best Layout) {
+	for l := range d.LayoutsByName(text, func(cell string) bool { return SameName(cell, name) }) {
+		if len(l.Header.Cells) > len(best.Header.Cells) {
+			best = l
+		}
+	}
+	return best
+}
+
+// SameName compares the names of columns, in which case, spaces, _ and - do not matter.
+func SameName(a, b string) bool {
+	words := func(name string) []string {
+		return strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || r == '_' || r == '-' })
+	}
+	return slices.EqualFunc(words(a), words(b), strings.EqualFold)
 }
 
 // CommonestSeparator returns the separator that cuts the most rows into the

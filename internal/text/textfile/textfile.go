@@ -2,10 +2,12 @@
 package textfile
 
 import (
+	"fmt"
 	"io"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -13,6 +15,15 @@ import (
 // NewReader returns the text of r as UTF-8. A byte order mark selects UTF-8 or
 // UTF-16 and is removed. Without one, bytes that are not UTF-8 become U+FFFD.
 func NewReader(r io.Reader) io.Reader { return decode(r, nil) }
+
+// Encoding returns the encoding that a user has named.
+func Encoding(label string) (encoding.Encoding, error) {
+	enc, err := htmlindex.Get(label)
+	if err != nil || enc == encoding.Replacement {
+		return nil, fmt.Errorf("unknown encoding %q; use a WHATWG label such as gbk, big5, shift_jis or windows-1252", label)
+	}
+	return enc, nil
+}
 
 func decode(r io.Reader, enc encoding.Encoding) io.Reader {
 	var decoder transform.Transformer = quickUTF8{unicode.UTF8.NewDecoder()}

@@ -9,7 +9,7 @@ import (
 
 // newSeed reads the URL of a line, and reports what is wrong with it.
 func (s source) newSeed(text string, line int) (Seed, bool) {
-	url, problem := parseURL(strings.TrimSpace(text), s.schemes)
+	url, problem := parseURL(strings.TrimSpace(text), s.Schemes)
 	if problem.Reason != "" {
 		s.report(line, problem)
 	}
@@ -41,7 +41,7 @@ func (s source) set(seed *Seed, name, value string) {
 	default:
 		if isGarbled(name) || isGarbled(value) {
 			s.report(seed.Line, Problem{Reason: "not UTF-8", Kept: true,
-				Message: "the field " + quote(name) + " has lost characters; save the file as UTF-8"})
+				Message: "the field " + quote(name) + " has lost characters; save the file as UTF-8, or name its encoding, as in --encoding gbk"})
 		}
 		if seed.Metadata == nil {
 			seed.Metadata = map[string]string{}

@@ -1,6 +1,7 @@
 package seeds
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"strings"
@@ -10,10 +11,17 @@ import (
 
 // read reads a seed list, which a header above the first seed turns into a table.
 func (s source) read(r io.Reader) error {
-	in, err := textfile.Open(r, nil)
+	in, isSheet, err := s.open(r)
 	if err != nil {
-		return s.unreadable(err)
+		return err
 	}
+	if s.Format.Column != "" {
+		return s.readColumn(in, isSheet)
+	}
+	return s.readLines(in, isSheet)
+}
+
+func (s source) readLines(in *bufio.Reader, isSheet bool) error {
 	for n, seen := 1, false; ; n++ {
 		line, tooLong, err := textfile.ReadLine(in)
 		if errors.Is(err, io.EOF) {
@@ -37,6 +45,7 @@ func (s source) read(r io.Reader) error {
 		}
 		if !seen {
 			if t, ok := parseHeader(line); ok {
+				t.ragged = isSheet
 				return s.readTable(in, t, n)
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/trawl/internal/text/workbook"
 )
 
 // Seed is one usable line.
@@ -36,12 +38,21 @@ type Problem struct {
 	Kept    bool   // the seed still went in
 }
 
+// Reader reads seed files.
+type Reader struct {
+	Format Format
+	// Schemes are allowed besides http and https.
+	Schemes []string
+	// Workbooks may be nil.
+	Workbooks workbook.Library
+}
+
 // Read streams the seeds of files, of folders at any depth in name order, and
 // of stdin for "-". It stops at a file that it cannot read, and at the first
 // error from seed, which it returns as it is.
-func Read(paths []string, stdin io.Reader, seed func(Seed) error, problem func(Problem), schemes ...string) error {
+func (r Reader) Read(paths []string, stdin io.Reader, seed func(Seed) error, problem func(Problem)) error {
 	for _, path := range paths {
-		s := source{name: path, seed: seed, problem: problem, schemes: schemes}
+		s := source{Reader: r, name: path, seed: seed, problem: problem}
 		var err error
 		if path == "-" {
 			s.name = "stdin"
@@ -67,11 +78,10 @@ func FromArg(text string, schemes ...string) (Seed, error) {
 
 // source is one file or folder, and where its lines go.
 type source struct {
+	Reader
 	name    string
 	seed    func(Seed) error
 	problem func(Problem)
-	// schemes are allowed besides http and https.
-	schemes []string
 }
 
 func (s source) report(line int, p Problem) {
@@ -97,10 +107,11 @@ func (s source) readFolder() error {
 		return s.unreadable(err)
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		if strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "~$") { // Excel's mark of an open file
 			continue
 		}
-		child := source{filepath.Join(s.name, entry.Name()), s.seed, s.problem, s.schemes}
+		child := s
+		child.name = filepath.Join(s.name, entry.Name())
 		// A link to a folder could loop, and a pipe could block for ever.
 		if info, err := os.Stat(child.name); !entry.IsDir() && (err != nil || !info.Mode().IsRegular()) {
 			child.report(0, Problem{Reason: "not a file", Message: "not a regular file or folder; name it on the command line to read it"})

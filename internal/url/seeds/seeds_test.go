@@ -22,7 +22,7 @@ import (
 )
 
 func read(text string, paths ...string) (seeds []Seed, problems []Problem, err error) {
-	err = Read(paths, iotest.OneByteReader(strings.NewReader(text)),
+	err = Reader{}.Read(paths, iotest.OneByteReader(strings.NewReader(text)),
 		func(s Seed) error { seeds = append(seeds, s); return nil },
 		func(p Problem) { problems = append(problems, p) })
 	return seeds, problems, err
@@ -108,7 +108,7 @@ func TestProblems(t *testing.T) {
 func TestLostRowsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"url,n\na.com,\"open\nhttp://b.com,x\nc.com,5\"\n": "look like rows",
-		"PK\x03\x04\x00\nb\x00\n":                          "not text",
+		"7z\x03\x04\x00\nb\x00\n":                          "not text",
 	} {
 		if _, problems, _ := read(text, "-"); len(problems) != 1 || !strings.Contains(problems[0].Message, want) {
 			t.Errorf("%q gives %+v", text, problems)
@@ -184,7 +184,7 @@ func TestErrors(t *testing.T) {
 			t.Errorf("cut gzip: %+v, %v", seeds, err)
 		}
 		stop := errors.New("stop")
-		if err := Read([]string{"-"}, strings.NewReader(text), func(Seed) error { return stop }, nil); !errors.Is(err, stop) {
+		if err := (Reader{}).Read([]string{"-"}, strings.NewReader(text), func(Seed) error { return stop }, nil); !errors.Is(err, stop) {
 			t.Errorf("callback's error: %v", err)
 		}
 	}
@@ -221,7 +221,7 @@ func BenchmarkRead(b *testing.B) {
 		}
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if err := Read([]string{"-"}, bytes.NewReader(text), func(Seed) error { return nil }, func(p Problem) { b.Fatal(p) }); err != nil {
+				if err := (Reader{}).Read([]string{"-"}, bytes.NewReader(text), func(Seed) error { return nil }, func(p Problem) { b.Fatal(p) }); err != nil {
 					b.Fatal(err)
 				}
 			}

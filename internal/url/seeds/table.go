@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"example.com/trawl/internal/text/textfile"
@@ -13,7 +14,13 @@ import (
 var dialect = textfile.Dialect{Separators: textfile.Separators, Trim: strings.TrimSpace}
 
 // table is the layout that a header line announces. Its Column is the url column.
-type table struct{ textfile.Layout }
+type table struct {
+	textfile.Layout
+	// above is how many lines are still to be passed over, for titles and the header.
+	above int
+	// ragged says that a row may have more cells than the header.
+	ragged bool
+}
 
 func isURLColumn(name string) bool { return strings.EqualFold(strings.TrimSpace(name), "url") }
 
@@ -25,7 +32,7 @@ func parseHeader(line string) (table, bool) {
 	}
 	for layout := range dialect.LayoutsByName(line, isURLColumn) {
 		if len(layout.Header.Cells) >= 2 {
-			return table{layout}, true
+			return table{Layout: layout}, true
 		}
 	}
 	return table{}, false
@@ -42,6 +49,9 @@ func (s source) readTable(in io.Reader, t table, headerLine int) error {
 		}
 		if err != nil {
 			return s.unreadable(err)
+		}
+		if row.Line <= t.above {
+			continue
 		}
 		line := headerLine + row.Line
 		if row.Fault != nil {
@@ -87,9 +97,9 @@ func (s source) parseRow(t table, row textfile.Row, line int) (Seed, bool) {
 		url = cells[t.Column]
 	}
 	switch {
-	case len(cells) == 0, isURLColumn(url), strings.HasPrefix(cells[0], "#") && (url == "" || strings.Contains(url, " ")):
+	case len(cells) == 0, isURLColumn(url), slices.Equal(row.Cells, names), strings.HasPrefix(cells[0], "#") && (url == "" || strings.Contains(url, " ")):
 		return Seed{}, false // an empty row, the header again, or a comment
-	case len(cells) > len(names):
+	case len(cells) > len(names) && !t.ragged:
 		s.report(line, Problem{Reason: "bad row", Message: fmt.Sprintf(
 			"the row has %d cells and the header %d; put quotes around a cell that holds %q", len(cells), len(names), t.Separator)})
 		return Seed{}, false
@@ -98,7 +108,7 @@ func (s source) parseRow(t table, row textfile.Row, line int) (Seed, bool) {
 		return Seed{}, false
 	}
 	seed, ok := s.newSeed(url, line)
-	for i, cell := range cells {
+	for i, cell := range cells[:min(len(cells), len(names))] {
 		if ok && i != t.Column && cell != "" {
 			s.set(&seed, names[i], cell)
 		}

@@ -31,7 +31,7 @@ func parseURL(text string, schemes urlnorm.Schemes) (string, Problem) {
 		return "", Problem{Reason: reason, Message: quote(text) + " " + message}
 	}
 	if isGarbled(text) {
-		return reject("not UTF-8", "has lost characters; save it as UTF-8")
+		return reject("not UTF-8", "has lost characters; save it as UTF-8, or name its encoding, as in --encoding gbk")
 	}
 	spaced := hasSpace(text)
 	if !hasPrefixFold(text, "http:") && !hasPrefixFold(text, "https:") && !schemes.Has(text) {
@@ -42,7 +42,7 @@ func parseURL(text string, schemes urlnorm.Schemes) (string, Problem) {
 			return reject("scheme", "cannot be crawled; use an http:// or https:// URL")
 		}
 		if strings.ContainsAny(text, ",;") {
-			return reject("not a URL", "is not a URL; a table needs a header line with a column named url")
+			return reject("not a URL", "is not a URL; a table needs a header line with a column named url, or --column NAME")
 		}
 		return reject("not a URL", "is not a URL; write one like https://example.com/")
 	}
