@@ -10,6 +10,7 @@ import (
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/crawl"
 	"example.com/trawl/internal/crawldir"
+	"example.com/trawl/internal/crawldir/pulse"
 	"example.com/trawl/internal/pluginhost"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/store/storage"
@@ -63,12 +64,15 @@ func Crawl(ctx context.Context, dir string, opts CrawlOptions) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	env.Pulse = pulse.New(pulse.Options{Store: env.Store, Dir: crawldir.Folder(dir), Now: env.Now, Command: "crawl"})
+	env.Store = env.Pulse.Watch(env.Store)
 	report, err := crawl.Run(ctx, crawl.Options{
 		Env:    env,
 		Dir:    crawldir.Folder(dir),
 		URLs:   opts.Seeds,
 		Limits: crawl.Limits{Rounds: opts.Depth, MaxPages: opts.MaxPages, TimeLimit: opts.TimeLimit, All: opts.All},
 	})
+	env.Pulse.End(ctx, err)
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}

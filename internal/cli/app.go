@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/crawldir/pulse"
 	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/pluginhost"
 	"example.com/trawl/internal/stage"
@@ -55,6 +56,9 @@ type App struct {
 	strict  bool
 	lean    bool
 	noted   []string
+	line    commandLine
+	// pulse is nil until the command has named its crawl folder.
+	pulse *pulse.Pulse
 }
 
 // Env loads the settings for work on a crawl folder.
@@ -72,9 +76,10 @@ func (a *App) Env(crawlDir string) (stage.Env, error) {
 	for _, define := range defines {
 		flags = append(flags, "-D", conf.Redact(define))
 	}
+	sign := a.pulseIn(crawlDir)
 	return stage.Env{
-		Store: a.Store, Settings: settings, SettingsFlags: flags, Now: a.Now, Sleep: a.Sleep, Getenv: a.Getenv, Note: a.Console.Note,
-		Resolver: a.Resolver, Dialer: a.Dialer, Plugins: active, Components: a.Components,
+		Store: sign.Watch(a.Store), Settings: settings, SettingsFlags: flags, Now: a.Now, Sleep: a.Sleep, Getenv: a.Getenv, Note: a.Console.Note,
+		Resolver: a.Resolver, Dialer: a.Dialer, Plugins: active, Components: a.Components, Pulse: sign,
 	}, err
 }
 

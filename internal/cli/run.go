@@ -84,7 +84,9 @@ func Run(ctx context.Context, w World, build Builder, args []string) int {
 	cmd, args, err := prepare(root, args, app.Console.Note)
 	if err == nil {
 		root.SetArgs(args)
+		app.line.cmd, app.line.args, _ = root.Find(args) // running it gives the same error
 		cmd, err = root.ExecuteContextC(ctx)
+		app.pulse.End(ctx, err)
 	}
 	app.Console.Clear()
 	if s, ok := errors.AsType[signalError](context.Cause(ctx)); ok {

@@ -119,7 +119,7 @@ func (r *remote) start(ctx context.Context, o order, partitions int) error {
 	}
 	r.Run = o.env.Now().UTC().Format("20060102150405-") + storage.Unique()
 	first, err := o.prepare(r.givenDir())
-	first.Partitions = partitions
+	first.Partitions, first.GoOn = partitions, o.env.Pulse.GoOn()
 	if err == nil {
 		err = errors.Join(storage.WriteJSON(o.env.Store, r.settingsFile(), packed), storage.WriteJSON(o.env.Store, r.stateFile(), first))
 	}

@@ -90,6 +90,11 @@ func (f fence) Point(link, target string) error {
 	return f.guard(func() error { return f.Store.Point(link, target) })
 }
 
+func (f fence) WithContext(ctx context.Context) storage.Store {
+	f.Store = f.Store.WithContext(ctx)
+	return f
+}
+
 // Lock waits, since the holder may be the attempt that this one replaces.
 func (f fence) Lock(name string, mode storage.LockMode) (func(), error) {
 	for {

@@ -55,6 +55,8 @@ type state struct {
 	Harvest *harvest.State
 	// Partitions is that of --partitions, or 0.
 	Partitions int
+	// GoOn is the client's command line, for the sign of life.
+	GoOn []string
 }
 
 // results is what came of a share of a batch.

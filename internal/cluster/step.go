@@ -16,6 +16,7 @@ import (
 
 	"example.com/trawl/internal/crawl"
 	"example.com/trawl/internal/crawldir"
+	"example.com/trawl/internal/crawldir/pulse"
 	"example.com/trawl/internal/harvest"
 	"example.com/trawl/internal/parallel"
 	"example.com/trawl/internal/stage"
@@ -74,15 +75,33 @@ func advance(ctx context.Context, in input, env stage.Env, board *poster, fetche
 			return false, err
 		}
 	}
+	env.Pulse = pulseOf(in, env, s)
+	env.Store = env.Pulse.Watch(env.Store)
 	if dir := crawldir.Folder(in.Dir); s.Harvest != nil {
 		s.Done, err = harvest.Step(ctx, harvest.Options{Env: env, Dir: dir, Progress: board.progress}, s.Harvest)
 	} else {
 		s.Done, err = crawl.Step(ctx, crawl.Options{Env: env, Dir: dir, Progress: board.progress, Partitions: cmp.Or(s.Partitions, fetches)}, s.Crawl)
 	}
+	if s.Done && err == nil || errors.Is(context.Cause(ctx), errCancelled) {
+		env.Pulse.End(ctx, err)
+	} else {
+		env.Pulse.HandOver()
+	}
 	if err != nil {
 		return false, err
 	}
 	return s.Done, storage.WriteJSON(env.Store, in.stateFile(), s)
+}
+
+// pulseOf returns the sign of life of a run. The steps keep it, since they outlive the client.
+func pulseOf(in input, env stage.Env, s state) *pulse.Pulse {
+	opts := pulse.Options{
+		Store: env.Store, Dir: crawldir.Folder(in.Dir), Now: env.Now, Command: "crawl", GoOn: s.GoOn, Run: in.Run, Takeover: in.Timeout,
+	}
+	if s.Harvest != nil {
+		opts.Command = "harvest"
+	}
+	return pulse.New(opts)
 }
 
 // fanOut is the stage.Cluster of a step.

@@ -71,12 +71,6 @@ type Memory struct {
 	Report   Report
 }
 
-// The reasons for stopping that raise an alarm if URLs are left due.
-const (
-	stoppedAtTimeLimit  = "stopped at --time-limit; run it again to go on"
-	stoppedByFetchLimit = "stopped, as fetch.time_limit ended a round before any URL was tried"
-)
-
 // driver is a crawl under way.
 type driver struct {
 	Options
@@ -182,7 +176,7 @@ func (d *driver) step(ctx context.Context) (done bool, err error) {
 	if err := d.finish(ctx); err != nil {
 		return false, err
 	}
-	d.Run.Ended = d.Now().UTC()
+	d.Run.Ended, d.Run.StoppedBy = d.Now().UTC(), limitIn(d.Report.Stopped)
 	return true, d.Dir.SaveRun(d.Store, d.Run)
 }
 
@@ -236,7 +230,10 @@ func Resume(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return d.Report, err
 	}
-	if err := d.finish(ctx); err != nil || len(d.Report.Logins) == 0 {
+	if err := d.finish(ctx); err != nil {
+		return d.Report, err
+	}
+	if err := d.recordResume(); err != nil || len(d.Report.Logins) == 0 {
 		return d.Report, err
 	}
 	return d.Report, &LoginError{d.Report.Logins}
@@ -368,9 +365,9 @@ func (d *driver) limitReached() string {
 	case d.outOfTime():
 		return stoppedAtTimeLimit
 	case d.Rounds > 0 && d.Report.Rounds >= d.Rounds:
-		return "stopped at --depth; run it again to go on"
+		return stoppedAtDepth
 	case d.MaxPages > 0 && d.Listed >= d.MaxPages:
-		return "stopped at --max-pages; run it again to go on"
+		return stoppedAtMaxPages
 	}
 	return ""
 }

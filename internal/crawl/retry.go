@@ -132,6 +132,7 @@ func (d *driver) waitUntil(ctx context.Context, ready time.Time, hosts []string,
 	d.Note(fmt.Sprintf("waiting %s for the back-off of %s to end, to try %s again",
 		units.FormatDuration(display.Roughly(wait)), whom, display.Plural(urls, "URL")))
 	d.progress("waiting for " + whom)
+	d.Pulse.Enter("wait", "")
 	d.Report.Waited += wait.Seconds()
 	return d.Wait(ctx, wait)
 }

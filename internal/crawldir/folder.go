@@ -84,8 +84,12 @@ type Run struct {
 	// Started is when it began or, if it resumed an interrupted run, when that one began.
 	Started time.Time `json:"started"`
 	// Ended is zero while it runs, and if it was cut short.
-	Ended    time.Time         `json:"ended,omitzero"`
-	Settings map[string]string `json:"settings"`
+	Ended time.Time `json:"ended,omitzero"`
+	// Resumed is when trawl resume finished the segments of a run that was cut short.
+	Resumed time.Time `json:"resumed,omitzero"`
+	// StoppedBy is the flag or setting whose limit ended it, or NothingDue. Earlier releases recorded none.
+	StoppedBy string            `json:"stopped_by,omitempty"`
+	Settings  map[string]string `json:"settings"`
 	// Earlier are the runs before it, the oldest first.
 	Earlier []Span `json:"earlier,omitempty"`
 	// AddDays is its --add-days.
@@ -95,6 +99,9 @@ type Run struct {
 	// OutOfTime is zero unless a time limit stopped it.
 	OutOfTime OutOfTime `json:"out_of_time,omitzero"`
 }
+
+// NothingDue is the Run.StoppedBy of a run that met no limit.
+const NothingDue = "nothing due"
 
 // OutOfTime records how many URLs were still due when a time limit stopped a
 // run, and the segment after which it stopped.

@@ -41,6 +41,7 @@ func (d *driver) concerns(s *harveststate.State) bool {
 // inject gives each new keyword a chain. It marks the keyword's origin as a seed's,
 // which exempts it from the address guard.
 func (d *driver) inject(ctx context.Context) error {
+	d.Pulse.Enter("inject", "")
 	tx, err := versioned.BeginOrCreate(d.Store, d.Dir.CrawlDB(), dbtables.CrawlDB())
 	if err != nil {
 		return err

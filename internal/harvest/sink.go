@@ -29,6 +29,7 @@ func (d *driver) fill(ctx context.Context) error {
 	if d.Job.Sink == "" {
 		return nil
 	}
+	d.Pulse.Enter("sink", "")
 	err := d.deliver(ctx)
 	if ctx.Err() != nil || storage.IsDamaged(err) {
 		return err

@@ -44,7 +44,7 @@ func TestWalkInChromiumWhileACrawlRuns(t *testing.T) {
 	s := start(t, c)
 
 	b.do(chromedp.EmulateViewport(1200, 500), chromedp.Navigate(s.url))
-	b.until("document.querySelector('#state').innerText.includes('Idle') && document.querySelector('#pages').innerText == '2'")
+	b.until("document.querySelector('#state').innerText.includes('Done') && document.querySelector('#pages').innerText == '2'")
 	b.read("window.link = document.querySelector('#statuses a'), link.focus(), scrollTo(0, 40)")
 	site.File("/", "text/html", page("harbour, revised"))
 	ended := make(chan trawltest.Result, 1)

@@ -43,10 +43,15 @@ type cached[V any] struct {
 // get returns the cached result for key. If there is none, or it has expired, get
 // waits for the server's semaphore, scans, and keeps the result for at least age.
 func (c *cache[K, V]) get(ctx context.Context, s *server, key K, age time.Duration, scan func() (V, error)) (V, error) {
+	return c.getInTurn(ctx, s, s.scans, key, age, scan)
+}
+
+// getInTurn is get with another semaphore.
+func (c *cache[K, V]) getInTurn(ctx context.Context, s *server, t turns, key K, age time.Duration, scan func() (V, error)) (V, error) {
 	if value, ok := c.find(key, s.Now()); ok {
 		return value, nil
 	}
-	return inTurn(ctx, s.scans, func() (V, error) {
+	return inTurn(ctx, t, func() (V, error) {
 		began := s.Now()
 		if value, ok := c.find(key, began); ok {
 			return value, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/text/units"
 )
 
@@ -60,26 +62,24 @@ func scaled(bars []bar) []bar {
 	return bars
 }
 
-func urlsWhere(name, value string) string {
-	return address("/urls", map[string][]string{name: {value}}, nil)
-}
+// urlsWhere takes the names and values of filters, and leaves out those whose value is empty.
+func urlsWhere(pairs ...string) string { return address("/urls", url.Values{}, pairs) }
 
 // StatusBars and the methods below are the overview's charts.
 func (s survey) StatusBars() (bars []bar) {
 	for _, name := range s.Statuses.Reasons() {
-		bars = append(bars, bar{Label: name, Address: urlsWhere("status", name), Tone: tone(name), Count: s.Statuses[name]})
+		filter := crawldb.Status(name)
+		if filter == crawldb.Failed {
+			filter = givenUp
+		}
+		bars = append(bars, bar{Label: name, Address: urlsWhere("status", string(filter)), Tone: tone(name), Count: s.Statuses[name]})
 	}
 	return scaled(bars)
 }
 
 func (s survey) ReasonBars() (bars []bar) {
-	for i, name := range s.Reasons.Reasons() {
-		if i < maxBars {
-			bars = append(bars, bar{Label: name, Address: urlsWhere("reason", name), Tone: "bad"})
-		} else {
-			bars[maxBars-1].Label, bars[maxBars-1].Address = "others", ""
-		}
-		bars[len(bars)-1].Count += s.Reasons[name]
+	for _, name := range s.Reasons.Reasons() {
+		bars = append(bars, bar{Label: name, Address: urlsWhere("reason", name), Tone: "bad", Count: s.Reasons[name]})
 	}
 	return scaled(bars)
 }
@@ -98,8 +98,10 @@ func (s survey) DepthBars() []bar {
 	bars := make([]bar, deepest/width+1)
 	for i := range bars {
 		bars[i].Label = strconv.Itoa(i * width)
+		bars[i].Address = urlsWhere("depth", bars[i].Label)
 		if width > 1 {
 			bars[i].Label += "+"
+			bars[i].Address = urlsWhere("depth_from", strconv.Itoa(i*width-1), "depth_to", strconv.Itoa((i+1)*width-1))
 		}
 	}
 	for depth, n := range s.Depths {
@@ -108,20 +110,23 @@ func (s survey) DepthBars() []bar {
 	return scaled(bars)
 }
 
-func (s survey) IntervalBars() []bar { return spanBars(s.Intervals) }
+func (s survey) IntervalBars() []bar { return spanBars(s.Intervals, "interval") }
 
-func (s survey) DueBars() []bar { return spanBars(s.DueWithin) }
+func (s survey) DueBars() []bar { return spanBars(s.DueWithin, "due") }
 
-func spanBars(all []span) (bars []bar) {
+// spanBars takes the name of the filter that has the same bounds.
+func spanBars(all []span, filter string) (bars []bar) {
+	from := ""
 	for _, s := range all {
-		b := bar{Label: "more", Count: s.URLs}
+		b, to := bar{Label: "more", Count: s.URLs}, ""
 		if s.UpTo != nil {
-			b.Label = units.FormatDuration(time.Duration(*s.UpTo) * time.Second)
+			b.Label, to = units.FormatDuration(time.Duration(*s.UpTo)*time.Second), strconv.FormatInt(*s.UpTo, 10)
 			if *s.UpTo == 0 {
 				b.Label, b.Tone = "now", "warn"
 			}
 		}
-		bars = append(bars, b)
+		b.Address = urlsWhere(filter+"_from", from, filter+"_to", to)
+		bars, from = append(bars, b), to
 	}
 	return scaled(bars)
 }

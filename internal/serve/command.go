@@ -1,6 +1,8 @@
 package serve
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"example.com/trawl/internal/cli"
@@ -23,6 +25,9 @@ Any address but loopback needs a token, from $` + tokenVariable + ` or --token-f
 			opts.Dir = crawldir.Folder(args[0])
 			if opts.Env, err = app.Env(args[0]); err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("token-file") && tokenFile == "" { // as from a variable that is not set
+				return errors.New("--token-file is empty; give the path of a file that holds the token, or leave it out")
 			}
 			if opts.Token, err = readToken(tokenFile, app.Getenv); err != nil {
 				return err

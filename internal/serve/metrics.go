@@ -2,11 +2,16 @@ package serve
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/trawl/internal/crawldir/alarm"
+	"example.com/trawl/internal/crawldir/fetchstatus"
+	"example.com/trawl/internal/inspect/status"
 )
 
 // maxReasons bounds the values of the reason label. The rest count as "other".
@@ -55,9 +60,44 @@ func (s *server) metrics(w http.ResponseWriter, r *http.Request) {
 
 func (o overview) metrics() []byte {
 	var e exposition
+	e.state(o.standing)
+	e.crawlDB(o)
+	e.fetch(o.Fetch.Round)
+	e.sync(o.Sync)
+	return e.Bytes()
+}
+
+func (e *exposition) state(now standing) {
+	add := e.labelled("state", "state", "1 for the state that the crawl is in, and 0 for the others.")
+	for _, name := range status.States() {
+		add(name, oneIf(name == now.State.Name))
+	}
+	add = e.labelled("running", "stage", "1 for the stage that is running, or for the command if it has none.")
+	if now.State.Name == status.Running {
+		add(cmp.Or(now.State.Stage, now.State.Command), 1)
+	}
+	add = e.labelled("alarms", "kind", "Alarms that stand now.")
+	for _, kind := range alarm.Kinds() {
+		n := 0
+		for _, a := range now.Alarms {
+			n += oneIf(a.Kind == kind)
+		}
+		add(string(kind), n)
+	}
+	e.gauge("damaged_segments", "Segments whose description cannot be read.", float64(len(now.Damage)))
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (e *exposition) crawlDB(o overview) {
 	add := e.labelled("urls", "status", "URLs in the CrawlDB.")
-	for _, status := range statuses() {
-		add(string(status), o.Statuses[string(status)])
+	for _, name := range statuses() {
+		add(string(name), o.Statuses[string(name)])
 	}
 	add = e.labelled("problem_urls", "reason", "URLs whose latest try went wrong.")
 	other := 0
@@ -75,6 +115,7 @@ func (o overview) metrics() []byte {
 	add("day", o.Due.Day)
 	add("week", o.Due.Week)
 	add("later", o.Due.Later)
+	e.gauge("held_back_urls", "URLs that would be due, but for --lean.", float64(o.HeldBack.Total()))
 	e.gauge("pages", "URLs that are fetched and still there.", float64(o.Pages))
 	e.gauge("hosts", "Hosts in the CrawlDB.", float64(o.Hosts))
 	e.gauge("links", "Links in the LinkDB.", float64(o.Links))
@@ -85,19 +126,37 @@ func (o overview) metrics() []byte {
 	e.timestamp("crawldb_updated", "When the current version was made.", o.Updated)
 	e.timestamp("crawl_started", "When the latest trawl crawl began.", o.CrawlStarted)
 	e.timestamp("crawl_ended", "When the latest trawl crawl ended, if it has.", o.CrawlEnded)
+}
 
-	f := o.Fetch
-	add = e.labelled("fetch_workers", "state", "Partitions being fetched.")
+func (e *exposition) fetch(f fetchstatus.Round) {
+	add := e.labelled("fetch_workers", "state", "Partitions being fetched.")
 	add("live", f.Workers)
 	add("stale", f.StaleWorkers)
-	add = e.labelled("fetch_urls", "state", "URLs of the partitions being fetched.")
+	add = e.labelled("fetch_urls", "state", "URLs of the round being fetched.")
 	add("done", f.Done)
+	add("deferred", f.Deferred)
 	add("left", f.Left)
-	e.gauge("fetch_errors", "URLs that live workers have failed on or put off.", float64(f.Errors))
-	e.gauge("fetch_bytes", "Decoded bytes that live workers have received.", float64(f.Bytes))
+	add = e.labelled("fetch_queues", "state", "Hosts of the round, by what they wait for.")
+	for _, state := range fetchstatus.States() {
+		add(state, f.States[state])
+	}
+	e.gauge("fetch_seconds_left", "How long the slowest host of the round will take at least.", f.SecondsLeft)
+	e.gauge("fetch_errors", "URLs that the round has failed on or put off.", float64(f.Errors))
+	e.gauge("fetch_bytes", "Decoded bytes that the round has received.", float64(f.Bytes))
 	e.gauge("fetch_threads", "Requests that may be in flight.", float64(f.Threads))
 	e.gauge("fetch_active_requests", "Requests in flight.", float64(f.Active))
 	e.gauge("fetch_hosts", "Hosts with URLs left in the round.", float64(f.Hosts))
 	e.gauge("fetch_urls_per_second", "URLs done per second, over the last five seconds.", f.Rate)
-	return e.Bytes()
+}
+
+func (e *exposition) sync(targets []syncTarget) {
+	each := func(name, help string, value func(syncTarget) int) {
+		add := e.labelled(name, "target", help)
+		for _, t := range targets {
+			add(t.Name(), value(t))
+		}
+	}
+	each("sync_versions_behind", "Versions of the CrawlDB since a target was up to date.", func(t syncTarget) int { return t.VersionsBehind })
+	each("sync_lag_seconds", "The time since a target that is behind was up to date.", func(t syncTarget) int { return int(t.LagSeconds) })
+	each("sync_unfinished", "1 if the latest sync of a target has not come to its end.", func(t syncTarget) int { return oneIf(t.Unfinished) })
 }

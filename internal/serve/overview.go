@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/versioned"
@@ -15,20 +16,19 @@ const dueAge = 10 * time.Second
 
 type overview struct {
 	At time.Time `json:"at"`
-	survey
+	standing
 	// Updated is when the CrawlDB last changed.
-	Updated          time.Time `json:"updated,omitzero"`
-	Links            int       `json:"links"`
-	Segments         int       `json:"segments"`
-	UnmergedSegments int       `json:"unmerged_segments"`
-	CrawlStarted     time.Time `json:"crawl_started,omitzero"`
-	CrawlEnded       time.Time `json:"crawl_ended,omitzero"`
-	Fetch            activity  `json:"fetch"`
+	Updated          time.Time    `json:"updated,omitzero"`
+	Links            int          `json:"links"`
+	Segments         int          `json:"segments"`
+	UnmergedSegments int          `json:"unmerged_segments"`
+	Sync             []syncTarget `json:"sync"`
 }
 
 // survey is what a scan of one version finds.
 type survey struct {
 	status.Census
+	status.Outlook
 	Pages     int      `json:"pages"`
 	Timeline  []moment `json:"timeline"`
 	Intervals []span   `json:"intervals"`
@@ -54,9 +54,10 @@ func spans(counts status.Spread) []span {
 }
 
 func (s *server) readOverview(ctx context.Context, r request) (o overview, err error) {
-	if o.survey, err = s.censuses.get(ctx, s, r.version, dueAge, func() (survey, error) { return s.survey.take(ctx, s, r.crawlDB) }); err != nil {
+	if o.standing, err = s.readStanding(ctx, r); err != nil {
 		return o, err
 	}
+	o.Fetch.Queues = o.Fetch.Queues[:min(len(o.Fetch.Queues), 3)]
 	o.At, o.Updated = s.Now().UTC(), r.crawlDB.Created
 	if linkDB, err := versioned.Open(s.Store, s.Dir.LinkDB(), versioned.LinkDB); err == nil {
 		o.Links = versioned.Rows(linkDB.Tables[versioned.Main])
@@ -73,30 +74,26 @@ func (s *server) readOverview(ctx context.Context, r request) (o overview, err e
 			o.UnmergedSegments++
 		}
 	}
-	run, err := s.Dir.LastRun(s.Store)
-	if err != nil {
-		return o, err
-	}
-	o.CrawlStarted, o.CrawlEnded = run.Started, run.Ended
-	o.Fetch, err = s.activity()
-	o.Fetch.Queues = o.Fetch.Queues[:min(len(o.Fetch.Queues), 3)]
+	synced, err := s.readSync(ctx, r)
+	o.Sync = synced.Targets
 	return o, err
 }
 
 // surveyor remembers each part that it has read, so that a new version costs
 // only its new parts. It has no lock: only the request that holds server.scans uses it.
 type surveyor struct {
-	// counter's idea of now is fixed, so it is replaced once it has expired.
+	// counter's idea of now is fixed, at began, so it is replaced once it has expired.
 	// expires is zero until it has finished a first count.
-	counter *status.Counter
-	expires time.Time
-	history history
+	counter        *status.Counter
+	began, expires time.Time
+	history        history
 }
 
-func (v *surveyor) take(ctx context.Context, s *server, crawlDB *versioned.Snapshot) (survey, error) {
+func (v *surveyor) take(ctx context.Context, s *server, crawlDB *versioned.Snapshot, run crawldir.Run) (survey, error) {
 	began := s.Now()
 	if v.counter == nil || !v.expires.IsZero() && !began.Before(v.expires) {
 		v.counter, v.expires = status.NewCounter(s.Store, began, status.DefaultLimit), time.Time{}
+		v.began = began
 	}
 	census, err := v.counter.Count(ctx, crawlDB)
 	if err != nil {
@@ -105,8 +102,12 @@ func (v *surveyor) take(ctx context.Context, s *server, crawlDB *versioned.Snaps
 	if now := s.Now(); v.expires.IsZero() {
 		v.expires = now.Add(max(dueAge, restFactor*now.Sub(began)))
 	}
+	outlook, err := status.Assess(ctx, s.statusOptions(v.began), crawlDB, run, &census)
+	if err != nil {
+		return survey{}, err
+	}
 	result := survey{
-		Census: census, Intervals: spans(census.Intervals),
+		Census: census, Outlook: outlook, Intervals: spans(census.Intervals),
 		DueWithin: append([]span{{new(int64(0)), census.Due.Now}}, spans(census.Waits)...),
 	}
 	for name, n := range census.Statuses {

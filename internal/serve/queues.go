@@ -1,79 +1,99 @@
 package serve
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"slices"
+	"time"
 
 	"example.com/trawl/internal/crawldir/fetchstatus"
+	"example.com/trawl/internal/crawldir/trouble"
+	"example.com/trawl/internal/inspect/status"
 )
 
-// activity sums up the workers that are alive.
+// activity is the round that is being fetched.
 type activity struct {
-	Workers      int    `json:"workers"`
-	StaleWorkers int    `json:"stale_workers"`
-	Segment      string `json:"segment,omitempty"`
-	Threads      int    `json:"threads"`
-	Active       int    `json:"active"`
-	Done         int    `json:"done"`
-	Left         int    `json:"left"`
-	Errors       int    `json:"errors"`
-	Bytes        int64  `json:"bytes"`
-	// Rate is the mean of the last few Rates.
-	Rate   float64             `json:"rate"`
-	Rates  []float64           `json:"rates"`
-	Hosts  int                 `json:"hosts"`
-	Queues []fetchstatus.Queue `json:"queues"`
-
+	fetchstatus.Round
 	all []fetchstatus.Worker
 }
 
-// rateSeconds is how many seconds the current rate is taken over.
-const rateSeconds = 5
-
-func (s *server) activity() (activity, error) {
+func (s *server) activity(state status.State) (activity, error) {
 	workers, err := fetchstatus.Workers(s.Store, s.Dir.Segments(), s.Now())
-	a := activity{Rates: []float64{}, Queues: []fetchstatus.Queue{}, all: workers}
-	for _, w := range workers {
-		if w.Stale {
-			a.StaleWorkers++
-			continue
-		}
-		a.Workers++
-		a.Segment = w.Segment
-		a.Threads += w.Threads
-		a.Active += w.Active
-		a.Done += w.Done
-		a.Left += w.Left
-		a.Errors += w.Errors
-		a.Bytes += w.Bytes
-		a.Hosts, a.Queues = a.Hosts+w.Hosts, append(a.Queues, w.Queues...)
-		a.Rates = append(make([]float64, max(0, len(w.Rates)-len(a.Rates))), a.Rates...)
-		for i, rate := range w.Rates {
-			a.Rates[len(a.Rates)-len(w.Rates)+i] += rate
+	// The sign of life may tell of a kill before the workers' silence does.
+	if state.Name == status.Stopped && state.PID != 0 {
+		for i, w := range workers {
+			workers[i].Stale = !w.Ended
 		}
 	}
-	recent := a.Rates[max(0, len(a.Rates)-rateSeconds):]
-	for _, rate := range recent {
-		a.Rate += rate / float64(len(recent))
-	}
-	a.Rate = math.Round(10*a.Rate) / 10
-	slices.SortFunc(a.Queues, fetchstatus.Longer)
+	a := activity{fetchstatus.Sum(workers), workers}
 	a.Queues = a.Queues[:min(len(a.Queues), pageRows)]
 	return a, err
 }
 
+// stateCount is how many hosts are in one state.
+type stateCount struct {
+	State string
+	Hosts int
+}
+
+// ByState lists the states that have hosts, those of trouble first.
+func (a activity) ByState() (counts []stateCount) {
+	for _, state := range fetchstatus.States() {
+		if n := a.States[state]; n > 0 {
+			counts = append(counts, stateCount{state, n})
+		}
+	}
+	return counts
+}
+
+// TimeLeft is empty unless the round will take a second or more.
+func (a activity) TimeLeft() string {
+	if a.SecondsLeft < 1 {
+		return ""
+	}
+	return roughly(time.Duration(a.SecondsLeft) * time.Second)
+}
+
+// pausedHost is one that a finished round has left in a back-off, which is not over.
+type pausedHost struct {
+	Host  string    `json:"host"`
+	URLs  int       `json:"urls"`
+	Until time.Time `json:"until"`
+}
+
+// pausedHosts returns those with the most URLs first.
+func pausedHosts(pauses []trouble.Pause, now time.Time) []pausedHost {
+	hosts := []pausedHost{}
+	for _, p := range pauses {
+		if p.BackOffEnds.After(now) {
+			hosts = append(hosts, pausedHost{p.Host, p.URLs, p.BackOffEnds.UTC()})
+		}
+	}
+	slices.SortStableFunc(hosts, func(a, b pausedHost) int { return cmp.Compare(b.URLs, a.URLs) })
+	return hosts
+}
+
 type queues struct {
-	Fetch activity `json:"fetch"`
+	State crawlState `json:"state"`
+	Fetch activity   `json:"fetch"`
+	// PausedHosts counts all of which Paused are the first.
+	Paused      []pausedHost `json:"paused"`
+	PausedHosts int          `json:"paused_hosts"`
 	paging
 	Workers []fetchstatus.Worker `json:"workers"`
 }
 
-func (s *server) readQueues(_ context.Context, r request) (q queues, err error) {
+func (s *server) readQueues(ctx context.Context, r request) (q queues, err error) {
 	if q.paging, err = r.paging("page", maxPage); err != nil {
 		return q, err
 	}
-	q.Fetch, err = s.activity()
+	now, err := s.readStanding(ctx, r)
+	if err != nil {
+		return q, err
+	}
+	paused := pausedHosts(now.Pauses, s.Now())
+	q.State, q.Fetch = now.State, now.Fetch
+	q.Paused, q.PausedHosts = paused[:min(len(paused), pageRows)], len(paused)
 	q.Workers = cut(&q.paging, q.Fetch.all)
-	return q, err
+	return q, nil
 }

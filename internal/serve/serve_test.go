@@ -22,7 +22,7 @@ import (
 	"example.com/trawl/internal/test/trawltest"
 )
 
-var lists = []string{"overview", "queues", "hosts", "urls", "segments", "changes", "records", "keywords", "search"}
+var lists = []string{"overview", "queues", "hosts", "urls", "patterns", "sync", "segments", "changes", "records", "keywords", "search"}
 
 func pathOf(name string) string { return "/" + strings.TrimPrefix(name, "overview") }
 
@@ -102,7 +102,7 @@ func TestACrawlIsFollowedFromBeforeItsStart(t *testing.T) {
 	same(t, "the end of the timeline", o.Timeline[len(o.Timeline)-1].Pages, 2)
 
 	for _, op := range watched.Ops() {
-		if op.Changes() || op.Kind == "lock" {
+		if op.Changes() && strings.HasPrefix(op.Name, c.Dir) || op.Kind == "lock" {
 			t.Errorf("serve did %s", op)
 		}
 	}
@@ -296,7 +296,7 @@ func TestAKilledFetchShowsAsStale(t *testing.T) {
 	same(t, "queues", s.texts("/queues", "#queues td:nth-child(-n+2)"), []string{"h1.example", "back-off status: 429", "h0.example", "back-off status: 429"})
 	c.Advance(2 * time.Minute)
 	same(t, "workers", s.texts("/queues", "#workers .badge"), []string{"stale", "stale"})
-	same(t, "the overview", s.texts("/", "#state .badge"), []string{"A fetch has stopped answering"})
+	same(t, "the overview", s.texts("/", "#state .badge"), []string{"Stopped"})
 	c.Run("resume", c.Dir)
-	same(t, "once resumed", s.texts("/", "#state .badge"), []string{"Idle"})
+	same(t, "once resumed", s.texts("/", "#state .badge"), []string{"URLs are due"})
 }

@@ -16,6 +16,7 @@ import (
 
 	"example.com/trawl/internal/crawldir/lookup"
 	"example.com/trawl/internal/crawldir/searchindex"
+	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/versioned"
 	"example.com/trawl/internal/text/display"
@@ -36,9 +37,13 @@ type server struct {
 	index searchindex.Reader
 	// scans lets one request at a time read a whole table.
 	scans, lookups turns
+	// judging lets one request at a time find the patterns.
+	judging turns
 
 	survey   surveyor
-	censuses cache[version, survey]
+	censuses cache[surveyKey, survey]
+	unmerged cache[segmentsKey, []status.Segment]
+	patterns cache[version, patterns.Report]
 	hosts    cache[hostsKey, block[status.Host]]
 	urls     urlCaches
 	segments cache[segmentsKey, []status.Segment]
@@ -48,7 +53,7 @@ type server struct {
 }
 
 func newServer(opts Options, index searchindex.Reader) *server {
-	return &server{Options: opts, index: index, scans: make(turns, 1), lookups: make(turns, maxLookups)}
+	return &server{Options: opts, index: index, scans: make(turns, 1), lookups: make(turns, maxLookups), judging: make(turns, 1)}
 }
 
 // version identifies a version of the CrawlDB. Its number alone may come again,
@@ -72,6 +77,8 @@ func (s *server) routes() http.Handler {
 	route(s, mux, page{"queues", "Queues", true}, s.readQueues)
 	route(s, mux, page{"hosts", "Hosts", false}, s.readHosts)
 	route(s, mux, page{"urls", "URLs", false}, s.readURLs)
+	route(s, mux, page{"patterns", "Patterns", false}, s.readPatterns)
+	route(s, mux, page{"sync", "Sync", true}, s.readSync)
 	route(s, mux, page{"segments", "Segments", true}, s.readSegments)
 	route(s, mux, page{"changes", "Changes", false}, s.readChanges)
 	route(s, mux, page{"records", "Records", false}, s.readRecords)
@@ -102,7 +109,7 @@ func (p page) Path() string {
 
 func parse(name string) *template.Template {
 	return template.Must(template.New("layout.html").Funcs(functions()).ParseFS(files,
-		"templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+		"templates/layout.html", "templates/parts.html", "templates/standing.html", "templates/"+name+".html"))
 }
 
 // route serves what read returns, as a page and as JSON.

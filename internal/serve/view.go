@@ -50,7 +50,7 @@ func address(path string, query url.Values, pairs []string) string {
 // Menu returns the pages in the header.
 func (frame) Menu() []page {
 	var menu []page
-	for _, title := range []string{"Overview", "Queues", "Hosts", "URLs", "Segments", "Changes", "Records", "Keywords", "Search"} {
+	for _, title := range []string{"Overview", "Queues", "Hosts", "URLs", "Patterns", "Segments", "Changes", "Records", "Keywords", "Search"} {
 		menu = append(menu, page{Name: strings.ToLower(title), Title: title})
 	}
 	return menu

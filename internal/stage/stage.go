@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/crawldir/pulse"
 	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/pluginhost"
 	"example.com/trawl/internal/store/lru"
@@ -36,6 +37,8 @@ type Env struct {
 	Components Components
 	// Cluster is nil on one machine.
 	Cluster Cluster
+	// Pulse is the sign of life, which each stage tells that it has begun. It may be nil.
+	Pulse *pulse.Pulse
 
 	// compiled is nil unless KeepingRules made this Env.
 	compiled *lru.Cache[rulesKey, *urlrules.Rules]

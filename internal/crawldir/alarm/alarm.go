@@ -25,6 +25,9 @@ const (
 	Unfinished Kind = "unfinished"
 )
 
+// Kinds returns them all, the gravest first.
+func Kinds() []Kind { return []Kind{Outage, Blocked, Failing, Unfinished} }
+
 // Alarm is one thing that needs attention.
 type Alarm struct {
 	Kind Kind `json:"kind"`
@@ -130,7 +133,7 @@ func (c *Collector) List() List {
 }
 
 func (k Kind) place() int {
-	return slices.Index([]Kind{Outage, Blocked, Failing, Unfinished}, k)
+	return slices.Index(Kinds(), k)
 }
 
 func compare(a, b Alarm) int {

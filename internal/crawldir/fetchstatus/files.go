@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,11 +48,18 @@ func RemoveOthers(s *segdir.Segment) error {
 	})
 }
 
-// Workers returns the fetches under way in a folder of segments, and those that
-// died with work left.
+// RemoveAll deletes the status files that the partitions of a fetched segment have left.
+func RemoveAll(s *segdir.Segment) error {
+	return storage.RemoveWhere(s.Store, folder(s.Parent()), func(file string) bool {
+		return strings.HasPrefix(storage.Target(file), segmentPrefix(s))
+	})
+}
+
+// Workers returns the fetches under way in a folder of segments, those that died
+// with work left, and the partitions beside either that have ended.
 func Workers(store storage.Store, segmentsDir string, now time.Time) ([]Worker, error) {
 	infos, err := storage.ListIfAny(store, folder(segmentsDir))
-	workers := []Worker{}
+	workers, open := []Worker{}, map[string]bool{}
 	for _, info := range infos {
 		if !strings.HasPrefix(info.Name, filePrefix) {
 			continue
@@ -62,7 +70,7 @@ func Workers(store storage.Store, segmentsDir string, now time.Time) ([]Worker, 
 		} else if err != nil {
 			return nil, err
 		}
-		w.Stale = now.Sub(w.Updated) > staleAfter
+		w.Stale = !w.Ended && now.Sub(w.Updated) > staleAfter
 		if w.Stale {
 			unfinished, err := w.unfinished(store, segmentsDir)
 			if err != nil {
@@ -73,8 +81,9 @@ func Workers(store storage.Store, segmentsDir string, now time.Time) ([]Worker, 
 			}
 		}
 		workers = append(workers, w)
+		open[w.Segment] = open[w.Segment] || !w.Ended
 	}
-	return workers, err
+	return slices.DeleteFunc(workers, func(w Worker) bool { return !open[w.Segment] }), err
 }
 
 // unfinished reports whether the worker's partition is still to be fetched. A status

@@ -63,22 +63,37 @@ func Names(store storage.Store, dir string) ([]string, error) {
 
 // List opens the segments in dir, oldest first, those in bundles too.
 func List(store storage.Store, dir string) ([]*Segment, error) {
+	sound, damaged, err := ListSound(store, dir)
+	if len(damaged) > 0 {
+		return nil, damaged[0].Err
+	}
+	return sound, err
+}
+
+// Damaged is a segment whose description cannot be read.
+type Damaged struct {
+	Name string
+	Err  error
+}
+
+// ListSound is List for a reader that names the damaged segments, and shows the rest.
+func ListSound(store storage.Store, dir string) (sound []*Segment, damaged []Damaged, _ error) {
 	catalog := NewCatalog(store, dir)
 	names, err := catalog.Names()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var all []*Segment
 	for _, name := range names {
-		s, err := catalog.Open(name)
-		if IsMissing(err) {
-			continue
-		} else if err != nil {
-			return nil, err
+		switch s, err := catalog.Open(name); {
+		case err == nil:
+			sound = append(sound, s)
+		case storage.IsDamaged(err):
+			damaged = append(damaged, Damaged{name, err})
+		case !IsMissing(err):
+			return nil, nil, err
 		}
-		all = append(all, s)
 	}
-	return all, nil
+	return sound, damaged, nil
 }
 
 // Chunk names the files that one checkpoint of a fetch wrote, and those that

@@ -107,6 +107,14 @@ func (c Choice) Folder() string {
 	return storage.Join(c.Paths[0], "..")
 }
 
+// Only returns the name of the segment if just one is chosen, by its path, and else "".
+func (c Choice) Only() string {
+	if c.Dir != "" || len(c.Paths) != 1 {
+		return ""
+	}
+	return folderName(c.Paths[0])
+}
+
 // Names returns the names of the picked segments.
 func (p *Picked) Names() []string {
 	names := []string{}

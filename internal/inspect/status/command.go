@@ -1,6 +1,8 @@
 package status
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"example.com/trawl/conf"
@@ -14,8 +16,9 @@ func Command(app *cli.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status DIR",
 		Short: "Sum up a crawl, and say what to run next",
-		Long: `Count a crawl's URLs by status, host, depth, failure reason and when they fall
-due, list its segments, and say what to run next. It is safe while a crawl runs.
+		Long: `Say whether a crawl is running, count its URLs by status, host, depth, failure
+reason and when they fall due, list its segments, and say what to run next. It
+is safe while a crawl runs.
 
 It shows the alarms that stand now; with --strict, an alarm makes it exit with 3.`,
 		Args: cli.Args(1, 1),
@@ -28,6 +31,9 @@ It shows the alarms that stand now; with --strict, an alarm makes it exit with 3
 			s, err := Read(cmd.Context(), opts)
 			if err := app.Finish(s, err); err != nil {
 				return err
+			}
+			if damage := DamageIn(s.Segments); len(damage) > 0 {
+				return errors.New(damage[0])
 			}
 			return app.Alarmed(len(s.Alarms))
 		},

@@ -9,7 +9,7 @@ import (
 
 // setAsideHeldBack takes what a lean crawl holds back out of the URLs that are due or
 // untried. A crawl is lean by its settings or its latest round.
-func (s *Status) setAsideHeldBack(ctx context.Context, opts Options, crawlDB *versioned.Snapshot) error {
+func (o *Outlook) setAsideHeldBack(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, due *Due) error {
 	if len(worth.TablesOf(crawlDB.Tables).Patterns) == 0 {
 		return nil
 	}
@@ -18,14 +18,14 @@ func (s *Status) setAsideHeldBack(ctx context.Context, opts Options, crawlDB *ve
 		return err
 	}
 	wasLean, err := worth.WasLean(opts.Store, crawlDB, opts.Dir.Segments())
-	s.lean = wasLean || settings.Generate.Lean
-	if err != nil || !s.lean {
+	o.lean = wasLean || settings.Generate.Lean
+	if err != nil || !o.lean {
 		return err
 	}
 	times := worth.Times{Horizon: opts.Now, Began: opts.Now}
 	held, err := worth.CountHeldBack(ctx, opts.Store, crawlDB, settings.Generate.LeanExempt, times)
-	s.HeldBack = held.ByHold
-	s.Untried -= held.Untried
-	s.Due.Now -= held.ByHold.Total()
+	o.HeldBack = held.ByHold
+	o.Untried -= held.Untried
+	due.Now -= held.ByHold.Total()
 	return err
 }

@@ -8,9 +8,7 @@ import (
 
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/crawldir"
-	"example.com/trawl/internal/crawldir/alarm"
 	"example.com/trawl/internal/crawldir/lookup"
-	"example.com/trawl/internal/crawldir/trouble"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/versioned"
 	"example.com/trawl/internal/text/display"
@@ -37,13 +35,8 @@ type Status struct {
 	At  time.Time `json:"at"`
 	Census
 	Links int `json:"links"`
-	// Unfinished is the sum of Untried and the Backlog.
-	Untried int `json:"untried"`
-	trouble.Backlog
-	Unfinished int        `json:"unfinished"`
-	Alarms     alarm.List `json:"alarms"`
-	// HeldBack counts the URLs that --lean holds back. They are not among Untried or Due.
-	HeldBack display.Counts `json:"held_back,omitempty"`
+	Outlook
+	State State `json:"state"`
 	// CrawlStarted and CrawlEnded are those of the latest trawl crawl.
 	CrawlStarted time.Time `json:"crawl_started,omitzero"`
 	CrawlEnded   time.Time `json:"crawl_ended,omitzero"`
@@ -51,7 +44,6 @@ type Status struct {
 	Next         Next      `json:"next"`
 
 	limit int
-	lean  bool
 	// clockWasAhead says that the latest trawl crawl is dated in the future.
 	clockWasAhead bool
 }
@@ -91,27 +83,26 @@ func Read(ctx context.Context, opts Options) (Status, error) {
 		if err != nil {
 			return s, err
 		}
-		for _, part := range crawlDB.Tables[versioned.Main] {
-			s.Untried += part.Stats.Untried
-		}
-		if err := s.setAsideHeldBack(ctx, opts, crawlDB); err != nil {
+		if s.Outlook, err = Assess(ctx, opts, crawlDB, run, &s.Census); err != nil {
 			return s, err
 		}
+		s.State, err = ReadState(opts, crawlDB, s.Outlook, func() ([]Segment, error) { return s.Segments, nil })
 		s.Next = s.next(opts.Dir, linkDB.Merged)
-		err = s.assess(ctx, opts, crawlDB, run)
 		return s, err
 	})
 }
 
 func (s *Status) next(dir crawldir.Folder, inverted map[string]int) Next {
-	crawl := shell.Command("crawl", "--dir", s.Dir) + display.If(s.lean, " --lean")
+	crawl := s.crawlCommand(dir)
 	switch {
+	case s.State.Name == Running:
+		return Next{shell.Command("serve", s.Dir), "to watch it run"}
+	case len(DamageIn(s.Segments)) > 0:
+		return Next{shell.Command("check", s.Dir), "for the remedy to the damage"}
 	case s.clockWasAhead:
 		return Next{crawl, "once you have checked this machine's clock: the latest crawl is dated in the future"}
-	case !s.CrawlStarted.IsZero() && s.CrawlEnded.IsZero():
-		return Next{crawl, "unless it is still running: the latest crawl has not ended"}
-	case slices.ContainsFunc(s.Segments, func(g Segment) bool { return g.Stage != Merged }):
-		return Next{shell.Command("resume", s.Dir), "to finish the segments that are not merged"}
+	case s.State.Name == Stopped:
+		return Next{s.State.GoOn, "to go on from where it stopped"}
 	case s.URLs == 0:
 		return Next{shell.Command("crawl", "URL", "--dir", s.Dir), "as the CrawlDB is empty"}
 	case s.Due.Now == 0 && s.Due.Next.IsZero():

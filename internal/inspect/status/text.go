@@ -21,6 +21,8 @@ func (s Status) String() string {
 	out.Line(fmt.Sprintf("%s holds %s on %s, %s and %s (%s).", s.Dir, display.Plural(s.URLs, "URL"), display.Plural(s.Hosts, "host"),
 		display.Plural(s.Links, "link"), display.Plural(len(s.Segments), "segment"), units.FormatSize(bytes)))
 	out.Line("")
+	out.Field("State", s.State.Name+": "+s.State.Detail)
+	out.Field("Damage", DamageIn(s.Segments)...)
 	out.Field("Alarms", s.Alarms.Lines()...)
 	out.Field("Unfinished", display.Join(", ", display.If(s.Untried > 0, display.Number(s.Untried)+" not tried yet"), s.Backlog.String()))
 	out.Field("Held back", s.HeldBack.String())

@@ -2,6 +2,9 @@ package polite
 
 import "time"
 
+// maxInspected bounds the hosts that slowestHost looks at while it holds the lock.
+const maxInspected = 5000
+
 // slowestHost returns the host whose known URLs will take longest, and how long. Among
 // thousands, it compares a sample with the last winner, and so finds it within a few calls.
 func (f *Fetcher) slowestHost(now time.Time) (name string, left time.Duration) {

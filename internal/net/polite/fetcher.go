@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/crawldir/fetchstatus"
 	"example.com/trawl/internal/crawldir/hosts"
 	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/queuepolicy"
@@ -194,6 +195,7 @@ type Fetcher struct {
 	ending   ending
 
 	slowest  *host
+	putOff   putOff
 	lengths  lengths
 	progress Progress
 	inFlight time.Duration
@@ -221,6 +223,7 @@ func New(job Job) *Fetcher {
 		intake:    intake{capacity: bufferEntries, maxBacklog: maxBacklog},
 		pool:      newPool(&job.Settings.Fetch),
 		idleLimit: maxIdleHosts,
+		putOff:    putOff{hosts: map[string]fetchstatus.Queue{}},
 		ending:    ending{flights: map[*flight]struct{}{}},
 	}
 	f.changed.L = &f.mu
@@ -281,6 +284,7 @@ func (f *Fetcher) Add(e segments.Entry) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.intake.total++
+	f.intake.added++
 	if !f.stopped() {
 		f.accept(f.host(urlkey.Host(e.URL)), e)
 	}

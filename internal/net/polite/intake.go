@@ -25,7 +25,9 @@ type intake struct {
 	// buffered counts the entries that are taken and not yet emitted.
 	buffered       int
 	total, emitted int
-	pass           int
+	// added counts those of the total that came through Add.
+	added int
+	pass  int
 	// taken has a bit for each position in the list.
 	taken []uint64
 	// unread counts the skipped entries.
@@ -160,6 +162,9 @@ func (f *Fetcher) accept(h *host, e segments.Entry) {
 func (f *Fetcher) emitted(t *task) {
 	h := t.origin.host
 	f.intake.emitted++
+	if len(t.rows) > 0 {
+		f.putOff.note(h.name, &t.rows[len(t.rows)-1])
+	}
 	f.intake.buffered--
 	h.buffered--
 	f.recount(h)

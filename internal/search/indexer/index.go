@@ -40,6 +40,8 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	defer unlock()
+	opts.Pulse.Enter("index", "")
+	opts.Pulse.Begin() // the lock of an index is none of the crawl's
 	report, err := attempt(ctx, opts, dir)
 	if _, unusable := errors.AsType[*indexstore.UnusableError](err); unusable && !opts.Rebuild {
 		opts.Note(err.Error() + "; making it afresh")

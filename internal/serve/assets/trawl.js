@@ -1,10 +1,14 @@
 // Keeps a live page up to date, and gives "/" to the search box. The pages work without it.
 
 const everyMs = 2000;
+// After lateMs the page stops vouching for the state. The request goes on until giveUpMs, since a large crawl may be slow to count.
+const lateMs = 4000;
+const giveUpMs = 120000;
 const main = /** @type {HTMLElement} */ (document.getElementById("main"));
 const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
 const pause = document.getElementById("pause");
 let paused = false;
+let updated = new Date();
 
 /**
  * Makes a node like another by changing only what differs, which keeps focus, selection and scrolling.
@@ -61,20 +65,43 @@ function say(text) {
   if (notice.textContent !== text) notice.textContent = text;
 }
 
+/**
+ * Takes away whatever says that something is going on now. The next update brings it back.
+ * @param {string} why
+ */
+function doubt(why) {
+  say(`Not updating: ${why}.`);
+  for (const element of main.querySelectorAll("[data-live]")) element.remove();
+  const state = document.getElementById("state");
+  const badge = state?.querySelector(".badge");
+  const detail = state?.querySelector(".sentence");
+  if (!state || !badge || !detail) return;
+  state.className = "card verdict warn";
+  state.dataset.state = "unknown";
+  badge.className = "badge warn";
+  badge.textContent = "Unknown";
+  detail.textContent = `${why}. This page was last updated at ${updated.toLocaleTimeString()}.`;
+  state.querySelector(":scope > p")?.remove();
+}
+
 async function refresh() {
+  const late = setTimeout(() => doubt("the server does not answer"), lateMs);
   try {
-    const response = await fetch(location.origin + location.pathname + location.search);
+    const response = await fetch(location.origin + location.pathname + location.search, { signal: AbortSignal.timeout(giveUpMs) });
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("main");
-    if (!response.ok || !fresh) return say(`Not updating: the server answered ${response.status}.`);
+    if (!response.ok || !fresh) return doubt(`the server answered ${response.status}`);
     if (paused) return;
     const focused = document.activeElement;
     patch(main, fresh);
     // A row that has changed places is a new node.
     const href = focused?.isConnected ? null : focused?.getAttribute("href");
     [...main.querySelectorAll("a")].find((a) => a.getAttribute("href") === href)?.focus({ preventScroll: true });
+    updated = new Date();
     say("");
   } catch {
-    say("Not updating: the server cannot be reached.");
+    doubt("the server cannot be reached");
+  } finally {
+    clearTimeout(late);
   }
 }
 

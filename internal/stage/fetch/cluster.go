@@ -88,8 +88,7 @@ func runOnCluster(ctx context.Context, opts Options, s *segdir.Segment, mode Mod
 
 // showWorkers makes the line of progress from what the partitions publish.
 func showWorkers(ctx context.Context, opts Options, s *segdir.Segment) {
-	// A partition that has ended has no status file, so its last status is kept here.
-	seen := map[int]fetchstatus.Worker{}
+	left := s.URLs
 	for {
 		select {
 		case <-ctx.Done():
@@ -100,35 +99,19 @@ func showWorkers(ctx context.Context, opts Options, s *segdir.Segment) {
 		if err != nil {
 			continue
 		}
-		var sum polite.Progress
-		var rate float64
-		for _, w := range workers {
-			if w.Segment != s.Name {
-				continue
-			}
-			seen[w.Partition] = w
-			if w.Stale || len(w.Rates) == 0 {
-				continue
-			}
-			sum.Active += w.Active
-			sum.Queues += w.Hosts
-			if left := time.Duration(w.SecondsLeft) * time.Second; left > sum.TimeLeft {
-				sum.Slowest, sum.TimeLeft = w.Slowest, left
-			}
-			rate += w.Rates[len(w.Rates)-1]
-			for _, q := range w.Queues {
-				if q.Detail != "" && q.Until.After(sum.WaitingUntil) {
-					sum.WaitingFor, sum.WaitingUntil = q.Host+" ("+q.Detail+")", q.Until
-				}
+		round := fetchstatus.Sum(workers)
+		if round.Workers > 0 {
+			left = round.Left
+		}
+		sum := polite.Progress{
+			Active: round.Active, Queues: round.Hosts, Bytes: round.Bytes,
+			Slowest: round.Slowest, TimeLeft: time.Duration(round.SecondsLeft) * time.Second,
+		}
+		for _, q := range round.Queues {
+			if q.Left > 0 && q.Detail != "" && q.Until.After(sum.WaitingUntil) {
+				sum.WaitingFor, sum.WaitingUntil = q.Host+" ("+q.Detail+")", q.Until
 			}
 		}
-		done, left, errors := 0, 0, 0
-		for _, w := range seen {
-			left += w.Left
-			done += w.Done
-			errors += w.Errors
-			sum.Bytes += w.Bytes
-		}
-		opts.Progress(progressLine(sum, rate, max(s.URLs-done, left), errors))
+		opts.Progress(progressLine(sum, round.Rate, left, round.Errors))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/crawldir"
+	"example.com/trawl/internal/crawldir/fetchstatus"
 	"example.com/trawl/internal/crawldir/hosts"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/net/polite"
@@ -67,6 +68,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	opts.Pulse.Enter("fetch", s.Name)
 	report := Report{Segment: s.Dir}
 	if opts.Partition >= s.Partitions {
 		return report, fmt.Errorf("%s has no partition %d; give one from 0 to %d", s.Dir, opts.Partition, s.Partitions-1)
@@ -99,6 +101,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		}
 	}
 	if opts.Parse && report.Finished {
+		opts.Pulse.Enter("parse", s.Name)
 		rest, _, err := opts.Session.Tools.Segment(ctx, s, false)
 		report.addParsed(rest)
 		return report, err
@@ -130,7 +133,9 @@ func fetch(ctx context.Context, opts Options, s *segdir.Segment, mode Mode, repo
 	if err != nil {
 		return err
 	}
-	report.Finished, err = finish(s, mode)
+	if report.Finished, err = finish(s, mode); report.Finished && s.Partitions > 1 {
+		_ = fetchstatus.RemoveAll(s) // or else the next fetch does
+	}
 	return err
 }
 

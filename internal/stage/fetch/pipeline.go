@@ -57,7 +57,7 @@ type pipeline struct {
 
 // run runs the job and stores what it emits. A failure to store stops the
 // fetching; the end of ctx does not stop the storing.
-func (p *pipeline) run(ctx context.Context, job polite.Job) (Report, error) {
+func (p *pipeline) run(ctx context.Context, job polite.Job) (_ Report, err error) {
 	storing, broken := errgroup.WithContext(context.WithoutCancel(ctx))
 	fetching, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -104,7 +104,8 @@ func (p *pipeline) run(ctx context.Context, job polite.Job) (Report, error) {
 		finish = steerer.steer(p.fetcher)
 	}
 	defer p.watch.follow(p.fetcher, p.counter)()
-	defer p.publish(job.Now)()
+	unpublish := p.publish(job.Now)
+	defer func() { unpublish(err == nil) }()
 	result, fetchErr := p.fetcher.Run(fetching)
 	if fetchErr != nil && fetching.Err() != nil {
 		fetchErr = context.Cause(fetching)

@@ -17,6 +17,7 @@ import (
 // nothing would be due, so no updatedb would ever run. Before a lean list,
 // it also learns from the rounds that were not lean.
 func begin(ctx context.Context, opts Options) (*versioned.Tx, siblings, error) {
+	opts.Pulse.Enter("generate", "")
 	tx, others, err := lock(opts)
 	if err != nil {
 		return nil, others, err

@@ -26,6 +26,9 @@ const MaxPartitions = 256
 // NothingDue starts the error of a Run that found no URL due.
 const NothingDue = "nothing is due"
 
+// BudgetSpent starts the error of a Run whose TopN is a budget, and used up.
+const BudgetSpent = "the budget of --top-n is spent"
+
 // Options says what to generate.
 type Options struct {
 	stage.Env
@@ -103,7 +106,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 		picked.byPool[0] = append(picked.byPool[0], runs...)
 	}
 	if picked.Spent > 0 && picked.Spent >= opts.TopN {
-		return report, &stage.NothingError{Why: fmt.Sprintf("the budget of --top-n is spent: %s tried in this run", display.Plural(picked.Spent, "URL"))}
+		return report, &stage.NothingError{Why: fmt.Sprintf("%s: %s tried in this run", BudgetSpent, display.Plural(picked.Spent, "URL"))}
 	}
 	if picked.empty() {
 		report.NextDue = picked.NextDue

@@ -59,6 +59,7 @@ func (r Report) String() string {
 
 // Run injects the seeds, creating the CrawlDB if need be.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	opts.Pulse.Enter("inject", "")
 	var report Report
 	source, err := newSource(opts)
 	if err != nil {

@@ -58,6 +58,7 @@ func (r Report) String() string {
 
 // Run inverts the segments that the LinkDB has not seen, creating it if need be.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	opts.Pulse.Enter("linkdb", "")
 	// A mistake in the arguments should not leave a folder behind.
 	if _, err := versioned.Open(opts.Store, opts.LinkDB, versioned.LinkDB); versioned.IsMissing(err) {
 		if len(opts.Segments.Paths) == 0 && opts.Segments.Dir == "" {

@@ -54,6 +54,7 @@ func Run(ctx context.Context, opts Options) (RunReport, error) {
 	defer tools.Close()
 	report := RunReport{Segment: storage.Clean(opts.Segment), AlreadyDone: true}
 	for _, s := range segs {
+		opts.Pulse.Enter("parse", s.Name)
 		parsed, done, err := parseOne(ctx, opts, tools, s)
 		report.Add(parsed)
 		report.AlreadyDone = report.AlreadyDone && done

@@ -116,6 +116,7 @@ func (r Report) String() string {
 
 // Run merges the segments that are not merged yet, in one commit.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	opts.Pulse.Enter("updatedb", opts.Segments.Only())
 	tx, err := versioned.Begin(opts.Store, opts.CrawlDB, dbtables.CrawlDB())
 	if err != nil {
 		return Report{}, err

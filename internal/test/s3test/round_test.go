@@ -27,8 +27,10 @@ func TestARoundCostsFewRequests(t *testing.T) {
 	c, w := newCrawl(t)
 	c.World.Store = c.World.Store.WithLease(time.Hour)
 	requests := w.during(func() { crawlChain(t, c, pages) })
-	// The status of a slow fetch goes by the clock, as the renewal of a lease does, and not by rounds.
-	requests = slices.DeleteFunc(requests, func(r string) bool { return strings.Contains(r, "/segments/.scratch") })
+	// The status of a slow fetch and the sign of life go by the clock, as the renewal of a lease does, and not by rounds.
+	requests = slices.DeleteFunc(requests, func(r string) bool {
+		return strings.Contains(r, "/segments/.scratch") || strings.Contains(r, "/crawl/.scratch")
+	})
 
 	// Each round ends with a manifest, as inject does before the first.
 	var ends []int
