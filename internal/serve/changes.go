@@ -11,6 +11,7 @@ import (
 	"example.com/trawl/internal/crawldir/pages"
 	"example.com/trawl/internal/inspect/changes"
 	"example.com/trawl/internal/store/scratch"
+	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/text/units"
 )
 
@@ -28,6 +29,8 @@ type changeList struct {
 	Runs []changes.PastRun `json:"runs"`
 	// Idle says that the latest run fetched nothing, and that an earlier one is shown in its place.
 	Idle bool `json:"idle,omitempty"`
+	// Damage says why there are no diffs, if a segment cannot be read.
+	Damage string `json:"damage,omitempty"`
 	paging
 	Changes []shownChange `json:"changes"`
 }
@@ -40,7 +43,7 @@ type shownChange struct {
 type changeCaches struct {
 	runs  cache[runsKey, []changes.PastRun]
 	lists cache[changesKey, *listing[changes.Counts]]
-	diffs cache[diffsKey, changeList]
+	diffs cache[diffsKey, []shownChange]
 }
 
 // runsKey has the times of the latest run, as those change without a new version.
@@ -61,7 +64,7 @@ type diffsKey struct {
 }
 
 func (s *server) readChanges(ctx context.Context, r request) (list changeList, err error) {
-	list.Changes, list.Runs = []shownChange{}, []changes.PastRun{}
+	list.Changes = []shownChange{}
 	if list.paging, err = r.paging("page", maxPage); err != nil {
 		return list, err
 	}
@@ -69,25 +72,25 @@ func (s *server) readChanges(ctx context.Context, r request) (list changeList, e
 	if !slices.Contains([]string{"", dbtables.Added, dbtables.Changed, dbtables.Removed}, kind) {
 		return list, badQuery("change must be added, changed or removed")
 	}
-	if list.Runs, err = s.pastRuns(ctx, r); err != nil {
+	runs, err := s.pastRuns(ctx, r)
+	if err != nil {
 		return list, err
 	}
-	period, err := r.period(list.Runs)
+	list.Runs = runs[:min(len(runs), maxRuns)]
+	period, err := r.period(runs)
 	if err != nil {
 		list.Mistake = err.Error()
-		return list, err
-	} else if r.crawlDB.Version == 0 {
-		return list, nil
 	}
-	if period == (changes.Period{}) && strings.TrimSpace(r.Get("since")) == "" {
-		if period, list.Idle, err = s.usualPeriod(r, list.Runs); err != nil {
+	if err != nil || r.crawlDB.Version == 0 {
+		return list, err
+	}
+	if period == (changes.Period{}) {
+		if period, list.Idle, err = s.usualPeriod(r, runs); err != nil {
 			return list, err
 		}
 	}
-	key := diffsKey{changesKey{r.version, period}, kind, list.Page}
-	found, err := s.pageOfChanges(ctx, key, list.paging)
-	found.Runs, found.Idle = list.Runs[:min(len(list.Runs), maxRuns)], list.Idle
-	return found, err
+	err = list.fill(ctx, s, diffsKey{changesKey{r.version, period}, kind, list.Page})
+	return list, err
 }
 
 func (s *server) pastRuns(ctx context.Context, r request) ([]changes.PastRun, error) {
@@ -138,22 +141,25 @@ func (s *server) usualPeriod(r request, runs []changes.PastRun) (_ changes.Perio
 	return period, false, err
 }
 
-func (s *server) pageOfChanges(ctx context.Context, key diffsKey, p paging) (changeList, error) {
+// fill gives a list the page that is asked for.
+func (l *changeList) fill(ctx context.Context, s *server, key diffsKey) error {
 	all, err := s.changes.lists.get(ctx, s, key.changesKey, untilReplaced, func() (*listing[changes.Counts], error) {
 		return s.listChanges(ctx, key.period)
 	})
 	if err != nil {
-		return changeList{}, err
+		return err
 	}
-	some, err := pageOf[changes.Change](ctx, s, all, scratch.Query{Group: key.kind}, &p)
+	l.Since, l.Until, l.Counts = key.period.Start.UTC(), key.period.End.UTC(), all.about
+	some, err := pageOf[changes.Change](ctx, s, all, scratch.Query{Group: key.kind}, &l.paging)
 	if err != nil {
-		return changeList{}, err
+		return err
 	}
-	return s.changes.diffs.get(ctx, s, key, untilReplaced, func() (changeList, error) {
-		list := changeList{Since: key.period.Start.UTC(), Until: key.period.End.UTC(), Counts: all.about, paging: p}
-		list.Changes, err = s.compare(ctx, some)
-		return list, err
-	})
+	l.Changes, err = s.changes.diffs.get(ctx, s, key, untilReplaced, func() ([]shownChange, error) { return s.compare(ctx, some) })
+	if storage.IsDamaged(err) { // the list itself needs no segment
+		l.Damage = err.Error()
+		return nil
+	}
+	return err
 }
 
 func (s *server) listChanges(ctx context.Context, period changes.Period) (*listing[changes.Counts], error) {

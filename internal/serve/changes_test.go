@@ -3,6 +3,8 @@ package serve_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -83,6 +85,18 @@ func TestChangesOfEachRun(t *testing.T) {
 			b.follow("#times button")
 			same(t, typed, b.texts(".tabs a"), edits)
 		}
+	})
+
+	t.Run("with a damaged segment", func(t *testing.T) {
+		names, _ := filepath.Glob(c.Segments + "/*/_segment.json")
+		latest := names[len(names)-1]
+		sound, _ := os.ReadFile(latest)
+		name := strings.TrimPrefix(latest, filepath.Dir(c.Dir)+"/")
+		c.Write(name, "{")
+		defer c.Write(name, string(sound))
+		s := start(t, c)
+		same(t, "the pages", s.texts("/changes", ".changes .badge"), []string{"changed", "changed", "removed", "removed"})
+		same(t, "the file is named", strings.Contains(s.page("/changes").Find("#damage").Text(), latest), true)
 	})
 
 	t.Run("without a record of the runs", func(t *testing.T) {

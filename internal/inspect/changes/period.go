@@ -100,12 +100,13 @@ func DefaultPeriod(store storage.Store, dir crawldir.Folder, crawlDB *versioned.
 	return latest, nil
 }
 
+// created goes by the name of a segment that is gone or damaged.
 func created(store storage.Store, dir crawldir.Folder, name string) (time.Time, error) {
 	s, err := segdir.Open(store, storage.Join(dir.Segments(), name))
 	switch {
 	case err == nil:
 		return s.Created, nil
-	case !segdir.IsMissing(err):
+	case !segdir.IsMissing(err) && !storage.IsDamaged(err):
 		return time.Time{}, err
 	case segdir.IsName(name):
 		return nameTime(name)
