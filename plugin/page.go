@@ -18,6 +18,9 @@ type Page struct {
 	// Headline is the page's own title, without the site's name. MainText is Text
 	// without menus, sidebars, footers and the like, and may be empty.
 	Headline, MainText string
+	// Keyword and Number, from 1, are those of a harvest's page of results. Number is 0 for any other page.
+	Keyword string
+	Number  int
 }
 
 // Link is a link of a page.

@@ -120,6 +120,10 @@ type Content struct {
 	// NoRecords marks a page from which a harvest took no records, because it
 	// repeats an earlier page or is not the kind of page that the job expects.
 	NoRecords bool
+	// Variables has the values of a harvest's variables for a result page.
+	Variables map[string]string
+	// SavedAs is the path of a file that a harvest has downloaded. Body is then empty.
+	SavedAs string
 }
 
 // ParseData is a row of parse_data: what is known of a parsed page.

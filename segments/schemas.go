@@ -65,6 +65,8 @@ func (Content) Schema(table.Seal) table.Schema[Content] {
 		table.Text("keyword", table.Free, func(r *Content) *string { return &r.Keyword }),
 		table.OptionalInt("page", func(r *Content) *int { return &r.Page }),
 		table.Bool("no_records", func(r *Content) *bool { return &r.NoRecords }),
+		table.Map("variables", func(r *Content) *map[string]string { return &r.Variables }),
+		table.Text("saved_as", table.Free, func(r *Content) *string { return &r.SavedAs }),
 	}}
 }
 

@@ -2,9 +2,8 @@ package harvest
 
 import (
 	"context"
-	"errors"
 	"iter"
-	"strings"
+	"slices"
 
 	"example.com/trawl/internal/crawldir/dbtables"
 	"example.com/trawl/internal/crawldir/duckviews"
@@ -35,11 +34,10 @@ func (d *driver) stored(in *versioned.Snapshot) iter.Seq2[*harveststate.State, e
 }
 
 func (d *driver) concerns(s *harveststate.State) bool {
-	return s.Kind == harveststate.Detail || d.chosen.Has(s.Name)
+	return s.Kind != harveststate.Keyword || d.chosen.Has(s.Name)
 }
 
-// inject gives each new keyword a chain. It marks the keyword's origin as a seed's,
-// which exempts it from the address guard.
+// inject gives each new keyword a chain, starts the pass of a refresh, and reopens the chains that need it.
 func (d *driver) inject(ctx context.Context) error {
 	d.Pulse.Enter("inject", "")
 	tx, err := versioned.BeginOrCreate(d.Store, d.Dir.CrawlDB(), dbtables.CrawlDB())
@@ -47,36 +45,34 @@ func (d *driver) inject(ctx context.Context) error {
 		return err
 	}
 	defer tx.Close()
-	pass := 0
-	for s, err := range d.stored(tx.Base) {
-		if err != nil {
-			return err
-		}
-		if d.Refresh {
-			pass = max(pass, s.Pass+1)
-		}
-	}
-	chains, origins := extsort.NewSorter(d.Store, tx.Scratch, harveststate.Schema()), extsort.NewSorter(d.Store, tx.Scratch, hosts.Schema())
-	last := ""
-	err = d.eachKeyword(ctx, func(s harveststate.State, url string) (err error) {
+	chains := extsort.NewSorter(d.Store, tx.Scratch, harveststate.Schema())
+	add := func(s harveststate.State) error { return chains.Add(s, stateBytes+len(s.Name)+len(s.Head)) }
+	err = d.eachKeyword(ctx, func(s harveststate.State) error {
 		d.chosen.Add(s.Name)
-		if origin := urlkey.Origin(url); origin != last {
-			last = origin
-			for _, seed := range hosts.Seeds(origin) {
-				err = errors.Join(err, origins.Add(seed, 0))
-			}
-		}
-		s.Pass = pass
-		return errors.Join(err, chains.Add(s, stateBytes+len(s.Name)))
+		return add(s)
 	})
 	d.chosen.Seal()
 	if err != nil {
 		return err
 	}
-	if err := d.reopen(tx.Base, chains); err != nil {
+	pass, err := d.choosePass(tx.Base)
+	if err != nil {
 		return err
 	}
-	if err := errors.Join(fold(ctx, tx, harveststate.Table(), chains, harveststate.Combine), fold(ctx, tx, dbtables.Hosts(), origins, dbtables.CombineHosts)); err != nil {
+	if err := d.reopen(ctx, tx.Base, pass, add); err != nil {
+		return err
+	}
+	// The pass was not known when the new chains were made. Those that were reopened have a revision.
+	inPass := func(s, update *harveststate.State) versioned.Action {
+		if update.Revision == 0 {
+			update = &harveststate.State{Job: update.Job, Kind: update.Kind, Name: update.Name, Pass: pass, OnlyNew: d.OnlyNew}
+		}
+		return harveststate.Combine(s, update)
+	}
+	if err := fold(ctx, tx, harveststate.Table(), chains, inPass); err != nil {
+		return err
+	}
+	if err := d.injectSeeds(ctx, tx); err != nil {
 		return err
 	}
 	if err := tx.Commit("harvest", d.Now(), d.Settings.Storage.KeepVersions); err != nil {
@@ -85,18 +81,14 @@ func (d *driver) inject(ctx context.Context) error {
 	return duckviews.Write(d.Store, d.Dir.CrawlDB())
 }
 
-// reopen restarts the keywords that gave no records under rules that have since changed.
-func (d *driver) reopen(in *versioned.Snapshot, updates *extsort.Sorter[harveststate.State]) error {
-	rules := d.spec.RulesID()
-	for s, err := range d.stored(in) {
-		if err == nil && s.End == harveststate.NoRecords && s.Records == 0 && s.Rules != rules && d.concerns(s) {
-			err = updates.Add(harveststate.State{Job: d.id, Kind: s.Kind, Name: strings.Clone(s.Name), Pass: s.Pass + 1}, stateBytes+len(s.Name))
-		}
-		if err != nil {
+func (d *driver) injectSeeds(ctx context.Context, tx *versioned.Tx) error {
+	origins := extsort.NewSorter(d.Store, tx.Scratch, hosts.Schema())
+	for _, seed := range d.seeds() {
+		if err := origins.Add(seed, 0); err != nil {
 			return err
 		}
 	}
-	return nil
+	return fold(ctx, tx, dbtables.Hosts(), origins, dbtables.CombineHosts)
 }
 
 func fold[T any](ctx context.Context, tx *versioned.Tx, into versioned.Table[T], from *extsort.Sorter[T], combine func(row, update *T) versioned.Action) error {
@@ -111,7 +103,8 @@ func fold[T any](ctx context.Context, tx *versioned.Tx, into versioned.Table[T],
 // returns its path, or "" if there are none.
 func (d *driver) generate(ctx context.Context, wanted func(*harveststate.State) bool) (string, error) {
 	var picked []harveststate.State
-	pass, rules := 0, d.spec.RulesID()
+	spec, rules, checks := d.spec, d.spec.RulesID(), d.spec.Request.ChecksID()
+	pass := 0
 	choose := func(in *versioned.Snapshot) (urls []string, _ error) {
 		var keywords, done int64
 		for s, err := range d.stored(in) {
@@ -119,6 +112,7 @@ func (d *driver) generate(ctx context.Context, wanted func(*harveststate.State) 
 				return nil, err
 			}
 			pass = max(pass, s.Pass)
+			spec.Known.Add(s)
 			if !d.concerns(s) {
 				continue
 			}
@@ -136,6 +130,7 @@ func (d *driver) generate(ctx context.Context, wanted func(*harveststate.State) 
 				}
 				picked, urls = append(picked, *s), append(urls, key)
 				picked[len(picked)-1].Rules = rules
+				picked[len(picked)-1].Checks = checks
 			}
 		}
 		d.tally.keywords.Store(keywords)
@@ -144,13 +139,18 @@ func (d *driver) generate(ctx context.Context, wanted func(*harveststate.State) 
 	}
 	report, err := generate.Given(ctx, generate.Options{Env: d.Env, CrawlDB: d.Dir.CrawlDB(), Segments: d.Dir.Segments()}, choose, func(s *segdir.Segment) error {
 		s.Job, s.Pass = d.id, pass
+		// The details that a segment leads to are fetched again if their pass is an earlier one.
+		isFull := func(s harveststate.State) bool { return s.Kind == harveststate.Keyword && !s.OnlyNew }
+		if !slices.ContainsFunc(picked, isFull) {
+			s.Pass = 0
+		}
 		if err := table.WriteAll(s.Store, s.Path(segdir.KnownChains, segdir.NewChunk(0).File()), harveststate.Schema(), table.Zstd, picked); err != nil {
 			return err
 		}
 		if err := table.Finish(s.Store, s.Path(segdir.KnownChains), harveststate.Schema()); err != nil {
 			return err
 		}
-		return d.spec.Save(s)
+		return spec.Save(s)
 	})
 	return report.Segment, err
 }

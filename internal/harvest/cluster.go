@@ -17,8 +17,8 @@ type State struct {
 	ID, Name string
 	Spec     parse.Job
 	// Keywords is the path of the file that holds the keywords.
-	Keywords string
-	Refresh  bool
+	Keywords                  string
+	Refresh, OnlyNew, Restart bool
 
 	Start          time.Time
 	Sweeps         sweeps
@@ -49,7 +49,8 @@ func (c Client) Prepare(ctx context.Context, dir string) (*State, error) {
 	if err := d.Dir.RefusePart(d.Store); err != nil {
 		return nil, err
 	}
-	s := &State{ID: d.id, Name: d.Job.Name, Spec: d.spec, Keywords: storage.Join(dir, "keywords.parquet"), Refresh: d.Refresh, Report: d.report}
+	s := &State{ID: d.id, Name: d.Job.Name, Spec: d.spec, Keywords: storage.Join(dir, "keywords.parquet"), Report: d.report}
+	s.Refresh, s.OnlyNew, s.Restart = d.Refresh.All, d.OnlyNew, d.Restart
 	w, err := table.Create(d.Store, s.Keywords, keywordSchema(), table.Zstd)
 	if err != nil {
 		return nil, err
@@ -72,7 +73,8 @@ func (c Client) Conclude(ctx context.Context, s *State) (Report, error) {
 	d := c.d
 	s.Report.Dir, s.Report.Written = d.report.Dir, d.report.Written
 	d.report = s.Report
-	for _, step := range []func(context.Context) error{d.choose, d.fill, d.conclude} {
+	d.sweeps = s.Sweeps
+	for _, step := range []func(context.Context) error{d.choose, d.fillAll, d.conclude} {
 		if err := step(ctx); err != nil {
 			return d.report, err
 		}
@@ -93,7 +95,7 @@ func (d *driver) choose(ctx context.Context) error {
 func Step(ctx context.Context, opts Options, s *State) (done bool, err error) {
 	opts.Job = &jobfile.Job{Name: s.Name, Request: s.Spec.Request, Rules: s.Spec.Rules}
 	opts.File = s.Spec.File
-	opts.Refresh = s.Refresh
+	opts.Refresh = Refresh{All: s.Refresh, OnlyNew: s.OnlyNew, Restart: s.Restart}
 	d, err := begin(opts)
 	if err != nil {
 		return false, err

@@ -3,16 +3,13 @@ package harvest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"example.com/trawl/internal/crawldir/harveststate"
-	"example.com/trawl/internal/crawldir/hosts"
 	"example.com/trawl/internal/harvest/walk"
 	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/stage/parse/preview"
 	"example.com/trawl/internal/text/display"
-	"example.com/trawl/internal/url/urlkey"
 )
 
 // A dry run takes this many keywords, pages of each, and detail pages.
@@ -33,6 +30,8 @@ type SamplePage struct {
 	Records int    `json:"records"`
 	// Ended says why the keyword has no further page.
 	Ended string `json:"ended,omitempty"`
+	// Total is the site's own count of the keyword's rows.
+	Total *int   `json:"total,omitempty"`
 	Error string `json:"error,omitempty"`
 }
 
@@ -47,23 +46,19 @@ func DryRun(ctx context.Context, opts Options) (Sample, error) {
 	if err := d.session.Logins.Borrow(string(d.Dir)); err != nil {
 		return sample, err
 	}
-	sampler := walk.Sampler{Env: d.Env, Session: d.session, Pager: d.pager}
+	sampler := walk.Sampler{Env: d.Env, Session: d.session, Job: d.spec, Hosts: d.seeds()}
 	if sampler.Tools, err = d.session.Tools.ForJob(d.spec); err != nil {
 		return sample, err
 	}
 	var keywords, details []harveststate.State
-	add := func(to *[]harveststate.State, most int, s harveststate.State) bool {
-		fresh := len(*to) < most && !slices.ContainsFunc(*to, func(other harveststate.State) bool { return other.Name == s.Name })
-		if fresh {
+	add := func(to *[]harveststate.State, most int, s harveststate.State) {
+		if len(*to) < most && !slices.ContainsFunc(*to, func(other harveststate.State) bool { return other.Name == s.Name }) {
 			*to = append(*to, s)
 		}
-		return fresh
 	}
 	// All are read, so that a mistake in any shows now.
-	err = d.eachKeyword(ctx, func(s harveststate.State, url string) error {
-		if add(&keywords, max(sampleKeywords, len(d.Keywords)), s) {
-			sampler.Hosts = append(sampler.Hosts, hosts.Seeds(urlkey.Origin(url))...)
-		}
+	err = d.eachKeyword(ctx, func(s harveststate.State) error {
+		add(&keywords, max(sampleKeywords, len(d.Keywords)), s)
 		return nil
 	})
 	if err != nil {
@@ -72,7 +67,7 @@ func DryRun(ctx context.Context, opts Options) (Sample, error) {
 	show := func(url string, s harveststate.State, page *parse.Page) {
 		p := SamplePage{URL: url, Error: s.Error}
 		if s.Kind == harveststate.Keyword {
-			p.Keyword, p.Ended = s.Name, s.End
+			p.Keyword, p.Ended, p.Total = s.Name, s.End, s.Total
 		}
 		if page != nil && s.Kind == harveststate.Keyword && s.Pages <= 1 {
 			sample.Misses.AddPaging(d.spec.Request.Paging, page.Source)
@@ -80,7 +75,7 @@ func DryRun(ctx context.Context, opts Options) (Sample, error) {
 		if page != nil {
 			p.Records = sample.Records.Add(page.Records)
 			for _, link := range page.Links {
-				if link.Rejected == "" && s.Kind == harveststate.Keyword {
+				if link.Rejected == "" && link.Kind == "" && s.Kind == harveststate.Keyword {
 					add(&details, sampleDetails, harveststate.State{Job: d.id, Kind: harveststate.Detail, Name: link.To})
 				}
 			}
@@ -102,7 +97,11 @@ func (s Sample) String() string {
 	var out display.Sheet
 	var rows [][]string
 	for _, p := range s.Pages {
-		result := display.Plural(p.Records, "record") + display.If(p.Ended != "", fmt.Sprintf("; the end: %s", p.Ended))
+		result := display.Plural(p.Records, "record")
+		if p.Total != nil {
+			result += " of " + display.Number(*p.Total)
+		}
+		result += display.If(p.Ended != "", "; the end: "+p.Ended)
 		if p.Error != "" {
 			result = "failed: " + p.Error
 		}

@@ -93,7 +93,7 @@ func TestWhichPagesWithoutRecordsAreTheEnd(t *testing.T) {
 					site.Redirect(path, http.StatusFound, "/login")
 				}
 			}
-			r := c.Try(rowsJob(c, site, "url = 'SITE/1'\npaging.next = 'a'\n"+rowRules)...)
+			r := c.Try(rowsJob(c, site, "url = 'SITE/1'\npaging = {next = 'a', max_empty = 0}\n"+rowRules)...)
 			var asked []int
 			for _, request := range site.Log() {
 				n, _ := strconv.Atoi(request.Path[1:])

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -143,10 +144,11 @@ func TestRecordsEqualTheShopsTable(t *testing.T) {
 func TestFaultsInAHarvest(t *testing.T) {
 	s, c := newShop(t, 2, 0, 3), newCrawl(t)
 	args := s.job(c, byNumber+withDetails)
+	times := regexp.MustCompile(`(,[^,]*){3}$`)
 	outcome := func() string {
 		lines := strings.Split(c.Run("export", c.Dir, "records.books", "--format", "csv"), "\n")
 		for i, line := range lines {
-			lines[i] = line[:strings.LastIndex(line, ",")] // the time
+			lines[i] = times.ReplaceAllString(line, "")
 		}
 		return strings.Join(lines, "\n")
 	}

@@ -2,6 +2,7 @@
 package harvest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"example.com/trawl/internal/content/paging"
 	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/crawldir/harveststate"
+	"example.com/trawl/internal/crawldir/hosts"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/harvest/jobfile"
 	"example.com/trawl/internal/harvest/walk"
@@ -42,8 +44,7 @@ type Options struct {
 	Job  *jobfile.Job
 	// Keywords, if any, take the place of the job's.
 	Keywords []string
-	// Refresh starts finished keywords again.
-	Refresh  bool
+	Refresh
 	Progress func(line string)
 }
 
@@ -61,6 +62,8 @@ type driver struct {
 	sweeps   sweeps
 	tally    tally
 	report   Report
+	// underOtherChecks has the job's segments that were fetched with another paging.expect or paging.total.
+	underOtherChecks []*segdir.Segment
 	// sinkErr is why the sink is behind, if it is.
 	sinkErr error
 }
@@ -74,6 +77,8 @@ type sweeps struct {
 	// is how many pages had been harvested by then.
 	Start, Since time.Time
 	Pages        int64
+	// Refused says why the site seems to block the harvest, once it does. That ends the run.
+	Refused string
 }
 
 // begin returns a driver with a session, which the caller closes.
@@ -91,7 +96,7 @@ func newDriver(opts Options) (*driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.spec = parse.Job{File: file, Request: opts.Job.Request, Rules: opts.Job.Rules}
+	d.spec = parse.Job{File: file, Request: opts.Job.Request.WithoutSecrets(), Rules: opts.Job.Rules}
 	if d.pager, err = opts.Job.Request.Compile(); err != nil {
 		return nil, err
 	}
@@ -107,23 +112,30 @@ func (o Options) eachGiven(ctx context.Context, visit func(string) error) error 
 		return o.Job.Keywords.Each(ctx, visit)
 	}
 	for _, keyword := range o.Keywords {
-		if err := visit(keyword); err != nil {
+		if err := o.Job.Keywords.Cross(keyword, visit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// eachKeyword visits the keywords of this run, and the first request of each.
-func (d *driver) eachKeyword(ctx context.Context, visit func(s harveststate.State, url string) error) error {
-	return d.keywords(ctx, func(keyword string) error {
-		s := harveststate.State{Job: d.id, Kind: harveststate.Keyword, Name: keyword}
-		call, _, err := walk.CallOf(d.pager, &s)
-		if err != nil {
+// eachKeyword visits a new chain for each keyword of this run.
+func (d *driver) eachKeyword(ctx context.Context, visit func(harveststate.State) error) error {
+	return d.keywords(ctx, func(name string) error {
+		s := harveststate.State{Job: d.id, Kind: harveststate.Keyword, Name: name}
+		if _, _, err := walk.CallOf(d.pager, &s); err != nil {
 			return err
 		}
-		return errors.Join(visit(s, call.URL), ctx.Err())
+		return errors.Join(visit(s), ctx.Err())
 	})
+}
+
+// seeds marks the origins that the job names as a seed's, which exempts them from the address guard.
+func (d *driver) seeds() (states []hosts.State) {
+	for _, origin := range d.pager.Origins() {
+		states = append(states, hosts.Seeds(origin)...)
+	}
+	return states
 }
 
 // Run harvests what is not harvested yet. If it gets as far as a report, an
@@ -138,13 +150,18 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err := d.Dir.RefusePart(d.Store); err != nil {
 		return d.report, err
 	}
+	if d.pager.UsesBrowser() { // one that is missing shows before any segment is made
+		if _, err := d.session.Tabs(); err != nil {
+			return d.report, err
+		}
+	}
 	unlock, err := d.Dir.Lock(d.Store)
 	if err != nil {
 		return d.report, err
 	}
 	defer unlock()
 	// What an earlier run left comes first: it belongs to the pass before a refresh.
-	for _, step := range []func(context.Context) error{d.resume, d.inject, d.fill, d.sweep, d.invert, d.conclude} {
+	for _, step := range []func(context.Context) error{d.resume, d.inject, d.fill, d.sweep, d.invert, d.fillAll, d.conclude} {
 		if err := step(ctx); err != nil {
 			return d.report, err
 		}
@@ -173,13 +190,16 @@ func (d *driver) resume(ctx context.Context) error {
 		if old.RulesID() != d.spec.RulesID() {
 			stale++
 		}
+		if old.Request.ChecksID() != d.spec.Request.ChecksID() {
+			d.underOtherChecks = append(d.underOtherChecks, s)
+		}
 	}
 	for _, s := range unfinished {
 		if _, err := d.complete(ctx, s.Dir, "resumed "+s.Name); err != nil {
 			return err
 		}
 	}
-	if stale > 0 && !d.Refresh && d.sweeps.Start.IsZero() {
+	if stale > 0 && !d.Refresh.All && d.sweeps.Start.IsZero() {
 		d.Note(fmt.Sprintf(`the rules have changed since %s; to apply them to the stored pages, run: for s in %s/*; do trawl parse --force "$s"; done; if keywords ended too soon under the old ones, use --refresh`,
 			display.Plural(stale, "earlier segment"), shell.Quote(d.Dir.Segments())))
 	}
@@ -197,6 +217,9 @@ func (d *driver) sweep(ctx context.Context) (err error) {
 // round runs one round, if any chain is left in this sweep, and reports whether to go on.
 func (d *driver) round(ctx context.Context) (more bool, err error) {
 	at := &d.sweeps
+	if at.Refused != "" {
+		return false, nil
+	}
 	if at.Since.IsZero() {
 		at.Since, at.Pages = d.Now(), d.tally.pages.Load()
 	}
@@ -228,6 +251,7 @@ func (d *driver) complete(ctx context.Context, dir, label string) (bool, error) 
 		return false, err
 	}
 	d.report.add(fetched)
+	d.sweeps.Refused = cmp.Or(d.sweeps.Refused, fetched.Refused)
 	fetched.Left = 0 // the next round takes them
 	d.Note(label + ": " + fetched.Brief())
 	return fetched.Listed > 0, nil

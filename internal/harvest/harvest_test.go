@@ -151,6 +151,7 @@ func TestDetailPages(t *testing.T) {
 	same(t, "types", c.SQL("SELECT column_name || ' ' || column_type FROM (DESCRIBE 'out.parquet')"), []string{
 		"isbn VARCHAR", "title VARCHAR", "price DOUBLE", "link VARCHAR", "id BIGINT", "about VARCHAR", "published DATE", "tags VARCHAR[]",
 		"source_url VARCHAR", "keyword VARCHAR", "page BIGINT", "fetched_at TIMESTAMP WITH TIME ZONE",
+		"first_seen TIMESTAMP WITH TIME ZONE", "last_seen TIMESTAMP WITH TIME ZONE",
 	})
 	same(t, "a join in DuckDB", c.SQL(`SELECT published, tags FROM 'crawl/segments/*/records/books/*.parquet'
 		JOIN 'crawl/segments/*/records/books.detail/*.parquet' USING (link) WHERE id = 3`), []string{"2024-03-05|[a, b]"})

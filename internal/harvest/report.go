@@ -1,15 +1,14 @@
 package harvest
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"example.com/trawl/internal/crawldir/alarm"
 	"example.com/trawl/internal/crawldir/harveststate"
-	"example.com/trawl/internal/harvest/walk"
+	"example.com/trawl/internal/crawldir/recordset"
 	"example.com/trawl/internal/stage/fetch"
 	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/text/shell"
@@ -37,9 +36,6 @@ func (t *tally) String() string {
 // The text of a report lists this many unfinished chains, and its JSON this many.
 const maxShown, maxListed = 5, 1000
 
-// atLimit is the end of a chain that paging.max_pages stopped.
-const atLimit = "paging.max_pages"
-
 // Report says what this run did, and how the job stands.
 type Report struct {
 	Job    string `json:"job"`
@@ -57,9 +53,20 @@ type Report struct {
 
 	Keywords Standing `json:"keywords"`
 	Details  Standing `json:"details"`
+	Files    Standing `json:"files,omitzero"`
 	// Unfinished lists the first of the keywords and detail pages that remain.
 	Unfinished []Unfinished `json:"unfinished"`
-	Alarms     alarm.List   `json:"alarms"`
+	// Short lists the first of the keywords that have ended and lack rows, and Doubtful of those that may.
+	Short    []harveststate.Report `json:"short,omitempty"`
+	Doubtful []harveststate.Report `json:"doubtful,omitempty"`
+	// Merged counts, by table, the rows whose key another keyword has found too. Repeats
+	// counts those whose key their own keyword had found before.
+	Merged  display.Counts `json:"merged,omitempty"`
+	Repeats int            `json:"repeats,omitempty"`
+	// Refused says why the run stopped early, if the site kept turning it away.
+	Refused  string     `json:"refused,omitempty"`
+	Warnings []string   `json:"warnings,omitempty"`
+	Alarms   alarm.List `json:"alarms"`
 
 	tables []string
 	sunk   bool
@@ -71,6 +78,9 @@ type Report struct {
 type Standing struct {
 	Total      int `json:"total"`
 	Unfinished int `json:"unfinished"`
+	// Short and Doubtful count finished keywords.
+	Short    int `json:"short,omitempty"`
+	Doubtful int `json:"doubtful,omitempty"`
 	// Ended counts the finished ones by what ended them.
 	Ended display.Counts `json:"ended,omitempty"`
 }
@@ -92,50 +102,6 @@ func (r *Report) add(fetched fetch.Report) {
 	}
 }
 
-// conclude reads how the job stands from the CrawlDB.
-func (d *driver) conclude(ctx context.Context) error {
-	db, err := d.Dir.Open(d.Store)
-	if err != nil {
-		return err
-	}
-	r := &d.report
-	r.Unfinished, r.sunk = []Unfinished{}, d.Job.Sink != ""
-	for _, block := range d.Job.Rules.Records {
-		r.tables = append(r.tables, block.Name)
-	}
-	for s, err := range d.stored(db) {
-		if err != nil {
-			return err
-		}
-		if !d.concerns(s) {
-			continue
-		}
-		standing, left := &r.Details, Unfinished{Error: s.Error}
-		if s.Kind == harveststate.Keyword {
-			standing = &r.Keywords
-			left.Keyword = s.Name
-			left.Page = s.Pages + 1
-		}
-		standing.Total++
-		r.ever += s.Records
-		switch {
-		case s.End != "":
-			standing.Ended.Add(s.End, 1)
-		case s.Done(d.pager.MaxPages()):
-			standing.Ended.Add(atLimit, 1)
-		default:
-			standing.Unfinished++
-			if standing.Unfinished <= maxListed {
-				call, _, _ := walk.CallOf(d.pager, s)
-				left.URL = call.URL
-				r.Unfinished = append(r.Unfinished, left)
-			}
-		}
-	}
-	r.Alarms, err = d.alarms(ctx, db)
-	return err
-}
-
 func (r Report) String() string {
 	var out display.Sheet
 	if r.Pages == 0 && r.Rounds == 0 {
@@ -147,20 +113,15 @@ func (r Report) String() string {
 	out.Field("Records", display.If(len(r.Records) > 1, r.Records.String()))
 	out.Field("Keywords", r.Keywords.text("ended by"))
 	out.Field("Details", r.Details.text("outcomes"))
+	out.Field("Files", r.Files.text("outcomes"))
+	out.Field("Merged", r.mergedLines()...)
 	out.Field("Left NULL", r.Nulls.String())
 	out.Field("Left out", r.LeftOut.String())
 	out.Field("Sink", display.If(r.sunk, display.Plural(r.Written, "row")+" written"))
-	var rows [][]string
-	for _, u := range r.Unfinished[:min(len(r.Unfinished), maxShown)] {
-		what := u.URL
-		if u.Page > 0 {
-			what = fmt.Sprintf("%q at page %d", u.Keyword, u.Page)
-		}
-		rows = append(rows, []string{what, display.Join("", u.Error, display.If(u.Error == "", "not tried"))})
-	}
-	out.Table("Unfinished", rows)
+	r.writeProblems(&out)
+	out.Field("Warnings", r.Warnings...)
 	out.Field("Alarms", r.Alarms.Lines()...)
-	if r.ever == 0 && r.Keywords.Unfinished == 0 {
+	if r.ever == 0 && r.Keywords.Unfinished+r.Keywords.Short == 0 {
 		out.Line("No page had a record; check the rules with --dry-run.")
 	} else if r.ever > 0 {
 		out.Line("Try: " + shell.Command("export", r.Dir, "records."+r.tables[0], "--format", "csv"))
@@ -168,34 +129,41 @@ func (r Report) String() string {
 	return out.String()
 }
 
+func (r Report) mergedLines() (lines []string) {
+	for _, name := range r.Merged.Reasons() {
+		lines = append(lines, fmt.Sprintf(`%s of %s with those that another keyword found; to keep each, put "keyword" in key, or run: %s`,
+			display.Plural(r.Merged[name], "row"), name, shell.Command("export", r.Dir, "records."+name+recordset.KeywordsSuffix)))
+	}
+	if r.Repeats > 0 {
+		lines = append(lines, display.Plural(r.Repeats, "row")+" with earlier ones of the same keyword; if they differ, add a field to key")
+	}
+	return lines
+}
+
+func (r Report) writeProblems(out *display.Sheet) {
+	var unfinished [][]string
+	for _, u := range r.Unfinished[:min(len(r.Unfinished), maxShown)] {
+		what := u.URL
+		if u.Page > 0 {
+			what = fmt.Sprintf("%q at page %d", u.Keyword, u.Page)
+		}
+		unfinished = append(unfinished, []string{what, cmp.Or(u.Error, "not tried")})
+	}
+	out.Table("Unfinished", unfinished)
+	out.Table("Short", problemRows(r.Short))
+	out.Table("In doubt", problemRows(r.Doubtful))
+	if k := r.Keywords; max(k.Unfinished, k.Short, k.Doubtful) > maxShown {
+		out.Field("Each keyword", shell.Command("export", r.Dir, "keywords", "--format", "csv"))
+	}
+}
+
+func problemRows(keywords []harveststate.Report) (rows [][]string) {
+	for _, k := range keywords[:min(len(keywords), maxShown)] {
+		rows = append(rows, []string{fmt.Sprintf("%q", k.Keyword), k.Problem})
+	}
+	return rows
+}
+
 func (s Standing) text(label string) string {
 	return display.If(s.Total > 0, fmt.Sprintf("%s of %s finished%s", display.Number(s.Total-s.Unfinished), display.Number(s.Total), s.Ended.Clause(label)))
-}
-
-// UnfinishedError says that a harvest ran to its end with something left to do.
-type UnfinishedError struct {
-	causes []string
-	// sinkBehind says that one of the causes is an error, and not just an alarm.
-	sinkBehind bool
-}
-
-func (e *UnfinishedError) Error() string {
-	return strings.Join(e.causes, "; ") + "; run the same command again to go on"
-}
-
-func (r *Report) shortfall(sinkErr error) error {
-	var causes []string
-	if n := r.Keywords.Unfinished; n > 0 {
-		causes = append(causes, display.Plural(n, "keyword")+" unfinished")
-	}
-	if n := r.Details.Unfinished; n > 0 {
-		causes = append(causes, display.Plural(n, "detail page")+" not fetched")
-	}
-	if sinkErr != nil {
-		causes = append(causes, "the records are stored, but not all are in the sink: "+sinkErr.Error())
-	}
-	if causes == nil {
-		return nil
-	}
-	return &UnfinishedError{causes: causes, sinkBehind: sinkErr != nil}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/trawl/internal/crawldir/recordset"
@@ -95,16 +94,11 @@ func (l *recordList) fill(ctx context.Context, s *server, r request, all *listin
 
 func (s *server) recordTables() ([]string, error) {
 	all, err := segdir.List(s.Store, s.Dir.Segments())
-	tables := []string{}
-	for _, g := range all {
-		names, err := g.RecordTables()
-		if err != nil {
-			return nil, err
-		}
-		tables = append(tables, slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, recordset.DetailSuffix) })...)
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(tables)
-	return slices.Compact(tables), err
+	names, err := recordset.Names(all)
+	return append([]string{}, names...), err
 }
 
 // listRecords reads a table again only when some segment has been parsed or merged.

@@ -19,15 +19,19 @@ type Extractor struct {
 
 // Table describes the rows of a [records] block: its fields, in file order.
 type Table struct {
+	// Its key may also name the keyword and a harvest's variables, which are no fields.
 	dynrow.Table
 	Detail *Detail
+	// Downloads names the fields whose links lead to files.
+	Downloads []string
 }
 
 // Detail describes the fields that a record takes from a page that it links to.
 type Detail struct {
-	Link    string // the url field followed
-	Columns []dynrow.Column
-	Matched bool // it has a match pattern
+	Link      string // the url field followed
+	Columns   []dynrow.Column
+	Matched   bool // it has a match pattern
+	Downloads []string
 }
 
 // block makes rows: a record's own, or those of its detail.
@@ -57,7 +61,7 @@ func Compile(rules Rules) (*Extractor, error) {
 		if err := taken.AddTable(r.Name); err != nil {
 			return nil, r.errorf("", "%w", err)
 		}
-		if err := e.addRecord(r); err != nil {
+		if err := e.addRecord(r, rules.Variables); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +75,7 @@ func Compile(rules Rules) (*Extractor, error) {
 	return e, nil
 }
 
-func (e *Extractor) addRecord(r Record) error {
+func (e *Extractor) addRecord(r Record, variables []string) error {
 	var b block
 	var err error
 	if b.match, err = compileRegex(r.Source, "match", r.Match); err != nil {
@@ -86,30 +90,45 @@ func (e *Extractor) addRecord(r Record) error {
 		return r.errorf("fields", "records.%s has no fields; list them under [records.%[1]s.fields]", r.Name)
 	}
 	taken := dynrow.Names{}
-	t := Table{Table: dynrow.Table{Name: r.Name, Key: r.Key}}
+	t := Table{Table: dynrow.Table{Name: r.Name, Key: r.Key}, Downloads: downloads(r.Fields)}
 	if t.Columns, err = b.addFields(r.Fields, taken); err != nil {
 		return err
 	}
 	b.fillsSpans = !r.NoSpans && slices.ContainsFunc(b.fields, func(f column) bool { return f.choice != anyCell })
-	for i, name := range r.Key {
-		at, err := findColumn(t.Columns, name)
-		switch {
-		case err != nil:
-			return r.errorf("key", "key: %w", err)
-		case t.Columns[at].Type == dynrow.List:
-			return r.errorf("key", "key: %s is a list; use fields that have one value", name)
-		case slices.Contains(r.Key[:i], name):
-			return r.errorf("key", "key: %s is there twice; keep one", name)
-		}
-		b.fields[at].needed = true
+	if err := b.requireKey(r, t.Columns, variables); err != nil {
+		return err
 	}
 	if r.Detail != nil {
 		if t.Detail, err = b.addDetail(*r.Detail, t.Table, taken); err != nil {
 			return err
 		}
 	}
+	for _, name := range variables {
+		if taken.AddField(name) != nil {
+			return r.errorf("fields", "%s is a variable, which gives records.%s a column; rename the field or the variable", name, r.Name)
+		}
+	}
 	e.tables = append(e.tables, t)
 	e.blocks = append(e.blocks, b)
+	return nil
+}
+
+// requireKey checks a record's key, and makes its fields required.
+func (b *block) requireKey(r Record, columns []dynrow.Column, variables []string) error {
+	for i, name := range r.Key {
+		at, err := findColumn(columns, name)
+		switch {
+		case slices.Contains(r.Key[:i], name):
+			return r.errorf("key", "key: %s is there twice; keep one", name)
+		case name == dynrow.Keyword || slices.Contains(variables, name):
+			continue
+		case err != nil:
+			return r.errorf("key", "key: %w", err)
+		case columns[at].Type == dynrow.List:
+			return r.errorf("key", "key: %s is a list; use fields that have one value", name)
+		}
+		b.fields[at].needed = true
+	}
 	return nil
 }
 
@@ -118,6 +137,9 @@ func (b *block) addFields(fields []Field, taken dynrow.Names) ([]dynrow.Column, 
 	for _, f := range fields {
 		if err := taken.AddField(f.Name); err != nil {
 			return nil, f.errorf("", "%w", err)
+		}
+		if err := f.checkDownload(taken); err != nil {
+			return nil, err
 		}
 		s, err := compileSteps(f)
 		if err != nil {
@@ -155,7 +177,7 @@ func (b *block) addDetail(d DetailRule, t dynrow.Table, taken dynrow.Names) (*De
 		return nil, err
 	}
 	columns, err := b.detail.addFields(d.Fields, taken)
-	return &Detail{Link: d.Follow, Columns: columns, Matched: d.Match != ""}, err
+	return &Detail{Link: d.Follow, Columns: columns, Matched: d.Match != "", Downloads: downloads(d.Fields)}, err
 }
 
 func findColumn(columns []dynrow.Column, name string) (int, error) {

@@ -17,6 +17,8 @@ import (
 type Rules struct {
 	Records []Record `json:"records,omitempty"`
 	Follow  []Follow `json:"follow,omitempty"`
+	// Variables names those of a harvest, each of which gives the records a column.
+	Variables []string `json:"variables,omitempty"`
 }
 
 // Record is a [records.NAME] block.
@@ -77,6 +79,7 @@ type Field struct {
 	Format       string        `json:"format,omitempty"`
 	Zone         string        `json:"zone,omitempty"`
 	Required     bool          `json:"required,omitempty"`
+	Download     string        `json:"download,omitempty"` // the folder for the files that its links lead to
 	Source       `json:"-"`
 }
 
@@ -231,7 +234,9 @@ func ReadField(entries []tomlfile.Entry, depth int) (Field, error) {
 			"format":   tomlfile.OneOf(&f.Format, dateFormats...),
 			"zone":     filled(&f.Zone),
 			"required": tomlfile.Bool(&f.Required),
+			"download": filled(&f.Download),
 		})
+		f.takeLinksForDownload()
 		return f, err
 	}
 	if first.Value.Kind != tomlfile.Text {

@@ -2,32 +2,37 @@ package paging
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"example.com/trawl/internal/content/extract"
+	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/store/dynrow"
+	"example.com/trawl/internal/url/urlkey"
 	"example.com/trawl/internal/url/urlnorm"
 )
 
 // Pager is a compiled Request. It is safe for concurrent use.
 type Pager struct {
-	url, body   template
-	contentType string
-	paging      Paging
+	grammar grammar
+	paging  Paging
+	// usual is the request of a page. first is the same, unless the first has a URL of its own.
+	usual, first callTemplate
+	host         string
+	headers      []namedTemplate
+	// Each of these is nil if the job lacks its table.
+	start   *compiledStart
+	form    *compiledFill
+	browser *compiledBrowser
 
-	next, cursor, more, expect *extract.Selector
+	next, cursor, more, expect, total *extract.Selector
 }
 
-// Call is one request.
-type Call struct {
-	URL string // in normal form
-	// A Call with a ContentType is a POST.
-	Body, ContentType string
+// namedTemplate is a header, or a field of a form.
+type namedTemplate struct {
+	name  string
+	value template
 }
 
 // Compile checks a request and readies it for use.
@@ -36,102 +41,60 @@ func (r Request) Compile() (*Pager, error) {
 	if err != nil {
 		return nil, r.errorf("charset", "%w", err)
 	}
-	p := new(Pager)
-	if p.url, err = parseURL(r.URL, c); err != nil {
-		return nil, r.errorf("url", "%w", err)
+	p := &Pager{grammar: grammar{r.Variables, c}, paging: *cmp.Or(r.Paging, &Paging{First: 1, Step: 1})}
+	steps := []func(Request) error{
+		p.compileCalls, p.compileHeaders, p.compileStart, p.compileFill, p.compileBrowser, p.checkPaging, p.checkParts, p.compileFields,
 	}
-	switch {
-	case r.JSON != "" && len(r.Form) > 0:
-		return nil, r.errorf("post.json", "a request has one body; keep either form or json")
-	case r.JSON != "":
-		p.contentType = "application/json"
-		p.body, err = parseJSON(r.JSON)
-	case len(r.Form) > 0:
-		p.contentType = "application/x-www-form-urlencoded"
-		p.body, err = parseForm(r.Form, c)
-	}
-	if err != nil {
-		return nil, r.errorf("post", "%w", err)
-	}
-	p.paging = *cmp.Or(r.Paging, &Paging{First: 1, Step: 1})
-	if err := p.checkPaging(r); err != nil {
-		return nil, err
-	}
-	if err := p.compileFields(r); err != nil {
-		return nil, err
-	}
-	if _, err := p.Call("1", 1, ""); err != nil {
-		return nil, r.errorf("url", "%w", err)
+	for _, step := range steps {
+		if err := step(r); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }
 
-var origin = regexp.MustCompile(`(?i)^https?://[^/?\\]+`)
-
-func parseURL(text string, c charset) (template, error) {
-	text, fragment, _ := strings.Cut(strings.TrimSpace(text), "#")
-	site := origin.FindString(text)
-	switch _, err := urlnorm.Parse(site); {
-	case placeholder.MatchString(site):
-		return nil, errors.New("a placeholder cannot stand in the host; put it after the first / or ?, and write a job for each site")
-	case strings.Contains(site, "@"):
-		return nil, errors.New("a user name or password would not be sent; remove it from the URL")
-	case err != nil:
-		return nil, errors.New(`expected an http or https URL, such as "https://example.com/search?q={keyword}"`)
-	case placeholder.MatchString(fragment):
-		return nil, errors.New("what follows # is never sent to the site; use the URL that the page's script asks for, or write # as %23")
+func (p *Pager) compileCalls(r Request) (err error) {
+	if p.usual, err = r.compileCall(p.grammar, "", r.URL, r.Form, r.JSON); err != nil {
+		return err
 	}
-	t, err := parse(text[len(site):], c.ofURL, c.inURL)
-	if err != nil {
-		return nil, err
+	p.first = p.usual
+	if p.paging.FirstURL != "" {
+		if p.first, err = r.compileCall(p.grammar, "paging.first_", p.paging.FirstURL, nil, ""); err != nil {
+			return err
+		}
 	}
-	t[0].text = site + t[0].text
-	return t, nil
+	call, err := p.usual.fill(p.grammar.sample())
+	p.host = urlkey.Host(call.URL)
+	return err
 }
 
-// holder returns the key that has a placeholder, or "".
-func (p *Pager) holder(name string) string {
+// Holder returns the first key that has a placeholder, or "".
+func (p *Pager) Holder(name string) string {
+	has := func(t namedTemplate) bool { return t.value.has(name) }
 	switch {
-	case p.url.has(name):
+	case p.usual.url.has(name):
 		return "url"
-	case p.body.has(name):
+	case p.usual.body.has(name):
 		return "post"
+	case p.form != nil && slices.ContainsFunc(p.form.fields, has):
+		return "form"
+	case p.browser != nil && p.browser.has(name):
+		return "browser"
+	case slices.ContainsFunc(p.headers, has):
+		return "headers"
+	case name == pageName || name == cursorName: // the others are asked for once, and lead to no further page
+	case p.first.url.has(name):
+		return "paging"
+	case p.start != nil && (p.start.call.url.has(name) || p.start.call.body.has(name)):
+		return "start"
 	}
 	return ""
 }
 
-// KeywordKey returns "url" or "post" for the key that has {keyword}, or "" if neither does.
-func (p *Pager) KeywordKey() string { return p.holder(keywordName) }
+// KeywordKey returns the first key that has {keyword}, or "".
+func (p *Pager) KeywordKey() string { return p.Holder(keywordName) }
 
-func (p *Pager) checkPaging(r Request) error {
-	// These keep a page's number far from overflow.
-	const maxFirst, maxStep = 1 << 53, 1 << 30
-	g, page, cursor := p.paging, p.holder(pageName), p.holder(cursorName)
-	for _, c := range []struct {
-		found        bool
-		key, problem string
-	}{
-		{cursor != "" && g.Cursor == nil, cursor, `nothing says where to find {cursor}; add [paging] with a path such as cursor = "$.next"`},
-		{page != "" && r.Paging == nil, page, "{page} needs paging; add [paging] with first = 1"},
-		{g.Next != nil && g.Cursor != nil, "paging.cursor", "next and cursor each say how to reach the next page; keep one"},
-		{g.Cursor != nil && cursor == "", "paging.cursor", "the request has no {cursor}; put it in url or post, or use next if the value is a link"},
-		{g.FirstCursor != nil && g.Cursor == nil, "paging.first_cursor", "there is no cursor; add cursor, or remove this key"},
-		{r.Paging != nil && page == "" && g.Next == nil && g.Cursor == nil && g.MaxPages != 1, "paging",
-			"the request has no {page}; put it in url or post, or add next or cursor, or max_pages = 1 for a single page"},
-		{page == "" && g.Step != 1, "paging.step", "the request has no {page} to count; put it in url or post, or remove this key"},
-		{page == "" && g.First != 1, "paging.first", "the request has no {page} to count; put it in url or post, or remove this key"},
-		{g.First < 0 || g.First > maxFirst, "paging.first", "out of range; write the first page's number, such as 0 or 1"},
-		{g.Step < 1 || g.Step > maxStep, "paging.step", "out of range; write 1, or the number of records on a page if {page} is an offset"},
-		{g.MaxPages < 0, "paging.max_pages", "out of range; write a number from 1 up, or 0 for no limit"},
-	} {
-		if c.found {
-			return r.errorf(c.key, "%s", c.problem)
-		}
-	}
-	return nil
-}
-
-func (p *Pager) compileFields(r Request) error {
+func (p *Pager) compileFields(r Request) (err error) {
 	for _, c := range []struct {
 		key   string
 		field *extract.Field
@@ -142,108 +105,96 @@ func (p *Pager) compileFields(r Request) error {
 		{"cursor", p.paging.Cursor, dynrow.Text, &p.cursor},
 		{"more", p.paging.More, dynrow.Bool, &p.more},
 		{"expect", p.paging.Expect, dynrow.Text, &p.expect},
+		{"total", p.paging.Total, dynrow.Text, &p.total},
 	} {
-		if c.field == nil {
-			continue
-		}
-		f := *c.field
-		if f.Type != "" && f.Type != c.kind || f.Required {
-			return r.errorf("paging."+c.key, "type and required belong to a record's fields; remove them here")
-		}
-		if f.CSS+f.XPath+f.Script+f.JSONLD+f.JSON+f.Param+f.Regex == "" {
-			return r.errorf("paging."+c.key, "this selects nothing; give it css, xpath, json, script or regex")
-		}
-		f.Type = c.kind
-		var err error
-		*c.into, err = extract.CompileField(f)
-		if err != nil {
+		if *c.into, err = r.compileField("paging."+c.key, c.field, c.kind); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Call returns the request for a page of a keyword, counting from 1. next is
-// what After gave for the page before.
-func (p *Pager) Call(keyword string, page int, next string) (Call, error) {
-	switch {
-	case page < 1 || page > 1 && next == "" && (p.next != nil || p.cursor != nil):
-		return Call{}, fmt.Errorf("nothing leads to page %d of the keyword %.60q; harvest it again with --refresh", page, keyword)
-	case page > 1 && p.next != nil:
-		// A link is followed as a browser would, by GET, even from the reply to a POST.
-		url, err := urlnorm.Parse(next)
-		if err != nil {
-			return Call{}, fmt.Errorf("the next link of the keyword %.60q is %w; check paging.next", keyword, err)
-		}
-		return Call{URL: url}, nil
+// compileField returns nil for no field.
+func (r Request) compileField(key string, field *extract.Field, kind dynrow.Type) (*extract.Selector, error) {
+	if field == nil {
+		return nil, nil
 	}
-	v := values{keyword: keyword, page: strconv.FormatInt(p.paging.First+int64(page-1)*p.paging.Step, 10)}
+	f := *field
+	isCount := key == "paging.total" && f.Type == dynrow.Int
+	if f.Type != "" && f.Type != kind && !isCount || f.Required {
+		return nil, r.errorf(key, "type and required belong to a record's fields; remove them here")
+	}
+	if f.CSS+f.XPath+f.Script+f.JSONLD+f.JSON+f.Param+f.Regex == "" {
+		return nil, r.errorf(key, "this selects nothing; give it css, xpath, json, script or regex")
+	}
+	f.Type = kind
+	return extract.CompileField(f)
+}
+
+// Query returns what the chain of a name asks for.
+func (p *Pager) Query(name string) harveststate.Query {
+	return harveststate.ParseQuery(name, p.grammar.variables)
+}
+
+// NameOf undoes Query.
+func (p *Pager) NameOf(keyword string, values map[string]string) string {
+	query := harveststate.Query{Keyword: keyword}
+	for _, name := range p.grammar.variables {
+		query.Variables = append(query.Variables, harveststate.Variable{Name: name, Value: values[name]})
+	}
+	return query.String()
+}
+
+// valuesFor returns what the placeholders stand for on a page. next is what the page before gave.
+func (p *Pager) valuesFor(name string, page int, next, token string) values {
+	v := values{Query: p.Query(name), page: strconv.FormatInt(p.paging.First+int64(page-1)*p.paging.Step, 10), token: token}
 	if page > 1 {
 		v.cursor, v.hasCursor = next, true
 	} else if first := p.paging.FirstCursor; first != nil {
 		v.cursor, v.hasCursor = *first, true
 	}
-	call := Call{ContentType: p.contentType}
-	url, err := p.url.fill(v)
-	if err != nil {
-		return Call{}, err
-	}
-	// Escaped or not, such a part would lead to another folder of the site.
-	if hasDots(url) {
-		return Call{}, fmt.Errorf("the URL for the keyword %.60q has . or .. as a part of its path; leave that out", keyword)
-	}
-	if call.URL, err = urlnorm.Parse(url); err != nil {
-		return Call{}, fmt.Errorf("the URL for the keyword %.60q is %w; keep it under %d KiB", keyword, err, urlnorm.MaxLength>>10)
-	}
-	if call.Body, err = p.body.fill(v); err != nil {
-		return Call{}, err
-	}
-	return call, nil
-}
-
-// After reports whether another page follows one that passed Check, and returns
-// the link or the cursor that leads there. Numbered pages need neither.
-func (p *Pager) After(page *extract.Page) (next string, more bool) {
-	if flag := first(p.more, page); flag.Valid && flag.Int == 0 {
-		return "", false
-	}
-	lead := cmp.Or(p.next, p.cursor)
-	if lead == nil {
-		return "", p.holder(pageName) != ""
-	}
-	v := first(lead, page)
-	// Some sites say "no more" by handing back the cursor that starts a search.
-	if start := p.paging.FirstCursor; !v.Valid || start != nil && v.Text == *start {
-		return "", false
-	}
-	return v.Text, true
-}
-
-// Check returns an error if a page is not a page of results. Such a page must not be
-// taken for the end of the results either.
-func (p *Pager) Check(page *extract.Page) error {
-	if p.expect != nil {
-		if _, ok := p.expect.First(page); !ok {
-			return cmp.Or(page.Err(), errors.New("the page lacks what paging.expect names, so it is no page of results"))
-		}
-	}
-	lead := cmp.Or(p.next, p.cursor)
-	flag, v := first(p.more, page), first(lead, page)
-	if err := page.Err(); err != nil {
-		return err
-	}
-	if lead != nil && flag.Int == 1 && !v.Valid {
-		return errors.New("paging.more says that there is another page, but the page has no link or cursor to it")
-	}
-	return nil
-}
-
-func first(s *extract.Selector, page *extract.Page) dynrow.Value {
-	if s == nil {
-		return dynrow.Value{}
-	}
-	v, _ := s.First(page)
 	return v
+}
+
+// Call returns the request for a page of a chain, counting from 1, as far as the job alone
+// tells it: without headers, a token or a form. next is the Lead.Next of the page before.
+func (p *Pager) Call(name string, page int, next string) (Call, error) {
+	if next == harveststate.Replay {
+		page = 1
+	}
+	return p.call(p.valuesFor(name, page, next, "0"), page, next)
+}
+
+func (p *Pager) call(v values, page int, next string) (Call, error) {
+	switch {
+	case page < 1 || page > 1 && next == "" && (p.followsLinks() || p.cursor != nil):
+		return Call{}, fmt.Errorf("nothing leads to page %d of the keyword %.60q; harvest it again with --refresh", page, v.Query)
+	case page == 1:
+		return p.first.fill(v)
+	case p.followsLinks():
+		// A link is followed as a browser would, by GET, even from the reply to a POST.
+		url, err := urlnorm.Parse(next)
+		if err != nil {
+			return Call{}, fmt.Errorf("the next link of the keyword %.60q is %w; check paging.next", v.Query, err)
+		}
+		return Call{URL: url}, nil
+	}
+	return p.usual.fill(v)
+}
+
+func (p *Pager) followsLinks() bool { return p.next != nil || p.paging.LinkHeader }
+
+// Origins returns those that the job file names.
+func (p *Pager) Origins() (origins []string) {
+	templates := []callTemplate{p.usual, p.first}
+	if p.start != nil {
+		templates = append(templates, p.start.call)
+	}
+	for _, t := range templates {
+		call, _ := t.fill(p.grammar.sample()) // Compile has tried that
+		origins = append(origins, urlkey.Origin(call.URL))
+	}
+	return slices.Compact(origins)
 }
 
 // EndsOn reports whether an HTTP status means that the pages have run out.
@@ -251,3 +202,21 @@ func (p *Pager) EndsOn(status int) bool { return slices.Contains(p.paging.EndOn,
 
 // MaxPages returns the most pages to ask for of a keyword, or 0 for no limit.
 func (p *Pager) MaxPages() int { return p.paging.MaxPages }
+
+// MaxEmpty returns how many pages without rows may come in a row while the site says that more follow.
+func (p *Pager) MaxEmpty() int {
+	const usual = 10
+	return *cmp.Or(p.paging.MaxEmpty, new(usual))
+}
+
+// Expects reports whether the job says what a page of results has.
+func (p *Pager) Expects() bool { return p.expect != nil }
+
+// NeedsControl reports whether the next page is reached by something that a rule must find on the page.
+func (p *Pager) NeedsControl() bool { return p.next != nil || p.Clicks() }
+
+// Clicks reports whether the next page is reached by a click in the browser.
+func (p *Pager) Clicks() bool { return p.paging.Click != "" }
+
+// UsesBrowser reports whether pages are loaded in a browser.
+func (p *Pager) UsesBrowser() bool { return p.browser != nil }

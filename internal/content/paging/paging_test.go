@@ -129,8 +129,8 @@ func TestAfterAndCheck(t *testing.T) {
 		page := extract.NewPage(extract.Input{URL: "http://a.test/s", ContentType: "text/html", Body: []byte(c[1])})
 		got := fmt.Sprint(pager.Check(page))
 		if got == "<nil>" {
-			next, more := pager.After(page)
-			got = fmt.Sprint(next, " ", more)
+			lead, _ := pager.Lead(Reply{Page: page})
+			got = fmt.Sprint(lead.Next, " ", lead.More, " ", lead.End)
 		}
 		if !strings.Contains(got, c[2]) {
 			t.Errorf("%s\non %s: got %q, want %q", c[0], c[1], got, c[2])

@@ -12,9 +12,11 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/trawl/internal/content/extract"
 	"example.com/trawl/internal/text/tomlfile"
+	"example.com/trawl/internal/text/units"
 )
 
 // Request is what a job asks of a site. Segments store it, so it holds nothing
@@ -28,8 +30,24 @@ type Request struct {
 	JSON string `json:"json,omitempty"`
 	// Paging is nil if a keyword has one page.
 	Paging *Paging `json:"paging,omitempty"`
+	// Variables names the job's own placeholders. Set it before the keys are read.
+	Variables []string `json:"variables,omitempty"`
+	Start     *Start   `json:"start,omitempty"`
+	// Fill is the [form] table.
+	Fill    *Fill    `json:"fill,omitempty"`
+	Browser *Browser `json:"browser,omitempty"`
+
+	// These say how to ask, and not for what.
+	Headers []Header `json:"headers,omitempty"`
+	Pace    Pace     `json:"pace,omitzero"`
 
 	places map[string]string // "file:line" by key; nil if not read from TOML
+}
+
+// Pace takes the place of fetch.delay and fetch.per_queue, where it is set.
+type Pace struct {
+	Delay    *time.Duration `json:"delay,omitempty"`
+	PerQueue int            `json:"per_queue,omitempty"`
 }
 
 // FormField is a field of a form. A name may come more than once.
@@ -45,23 +63,44 @@ type Paging struct {
 	Next        *extract.Field `json:"next,omitempty"`
 	Cursor      *extract.Field `json:"cursor,omitempty"`
 	FirstCursor *string        `json:"first_cursor,omitempty"`
+	FirstURL    string         `json:"first_url,omitempty"`
+	LinkHeader  bool           `json:"link_header,omitempty"`
+	Click       string         `json:"click,omitempty"`
 
 	// These say where to stop, and change no request.
 	More     *extract.Field `json:"more,omitempty"`
 	Expect   *extract.Field `json:"expect,omitempty"`
+	Total    *extract.Field `json:"total,omitempty"`
+	MaxEmpty *int           `json:"max_empty,omitempty"`
 	MaxPages int            `json:"max_pages,omitempty"`
 	EndOn    []int          `json:"end_on,omitempty"`
 }
 
 // ID is 8 hex digits that change with whatever changes the requests.
 func (r Request) ID() string {
-	if p := r.Paging; p != nil {
-		r.Paging = &Paging{First: p.First, Step: p.Step, Next: p.Next, Cursor: p.Cursor, FirstCursor: p.FirstCursor}
+	r.Headers, r.Pace = nil, Pace{}
+	if r.Paging != nil {
+		p := *r.Paging
+		p.More, p.Expect, p.Total, p.MaxEmpty, p.MaxPages, p.EndOn = nil, nil, nil, nil, 0, nil
+		r.Paging = &p
 	}
 	if c, err := charsetOf(r.Charset); err == nil {
 		r.Charset = c.name // one of its many labels
 	}
 	text, _ := json.Marshal(r) // text and numbers cannot fail
+	return shortHash(text)
+}
+
+// ChecksID changes with paging.expect and paging.total. It is "" without either.
+func (r Request) ChecksID() string {
+	if r.Paging == nil || r.Paging.Expect == nil && r.Paging.Total == nil {
+		return ""
+	}
+	text, _ := json.Marshal([]*extract.Field{r.Paging.Expect, r.Paging.Total}) // text and numbers cannot fail
+	return shortHash(text)
+}
+
+func shortHash(text []byte) string {
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:4])
 }
@@ -80,11 +119,33 @@ func (r Request) errorf(key, format string, args ...any) error {
 func (r *Request) Keys() tomlfile.Keys {
 	r.places = map[string]string{}
 	return r.placed("", tomlfile.Keys{
-		"url":     tomlfile.String(&r.URL),
-		"charset": tomlfile.String(&r.Charset),
-		"post":    r.readPost,
-		"paging":  r.readPaging,
+		"url":       tomlfile.String(&r.URL),
+		"charset":   tomlfile.String(&r.Charset),
+		"post":      r.readPost("post", &r.Form, &r.JSON),
+		"paging":    r.readPaging,
+		"start":     r.readStart,
+		"form":      r.readFill,
+		"browser":   r.readBrowser,
+		"headers":   r.readHeaders,
+		"delay":     tomlfile.Plain(r.Pace.readDelay),
+		"per_queue": tomlfile.Plain(r.Pace.readPerQueue),
 	})
+}
+
+func (p *Pace) readDelay(v tomlfile.Value) error {
+	delay, err := units.ParseDuration(v.Text)
+	if err != nil || delay < 0 {
+		return errors.New(`expected the pause between two requests, such as "2s" or "500ms"`)
+	}
+	p.Delay = &delay
+	return nil
+}
+
+func (p *Pace) readPerQueue(v tomlfile.Value) (err error) {
+	if p.PerQueue, err = strconv.Atoi(v.Text); err != nil || p.PerQueue < 1 {
+		return errors.New("expected how many requests may be under way at once, from 1 up")
+	}
+	return nil
 }
 
 // placed wraps each key's setter so that it records the key's file and line in r.places.
@@ -109,8 +170,16 @@ func (r *Request) readPaging(entries []tomlfile.Entry, depth int) error {
 		"first_cursor": tomlfile.Plain(p.readFirstCursor),
 		"more":         field(&p.More, true),
 		"expect":       field(&p.Expect, false),
-		"max_pages":    tomlfile.Int(&p.MaxPages),
-		"end_on":       tomlfile.Plain(p.readEndOn),
+		"first_url":    tomlfile.String(&p.FirstURL),
+		"link_header":  tomlfile.Bool(&p.LinkHeader),
+		"click":        tomlfile.String(&p.Click),
+		"total":        field(&p.Total, false),
+		"max_empty": func(entries []tomlfile.Entry, depth int) error {
+			p.MaxEmpty = new(int)
+			return tomlfile.Int(p.MaxEmpty)(entries, depth)
+		},
+		"max_pages": tomlfile.Int(&p.MaxPages),
+		"end_on":    tomlfile.Plain(p.readEndOn),
 	}))
 }
 

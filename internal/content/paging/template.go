@@ -2,16 +2,13 @@ package paging
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-
+	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/text/suggest"
 )
 
@@ -20,7 +17,21 @@ const (
 	keywordName = "keyword"
 	pageName    = "page"
 	cursorName  = "cursor"
+	tokenName   = "token"
 )
+
+// IsPlaceholder reports whether a name is taken, so that no variable can have it.
+func IsPlaceholder(name string) bool { return slices.Contains(grammar{}.names(), name) }
+
+// grammar is what the templates of one job may hold.
+type grammar struct {
+	variables []string
+	charset   charset
+}
+
+func (g grammar) names() []string {
+	return append([]string{keywordName, pageName, cursorName, tokenName}, g.variables...)
+}
 
 // A template is text and placeholders. Each placeholder has text on either
 // side, which may be empty.
@@ -34,15 +45,41 @@ type piece struct {
 
 // values are what the placeholders stand for in one request.
 type values struct {
-	keyword, page, cursor string
-	hasCursor             bool
+	harveststate.Query
+	page, cursor, token string
+	hasCursor           bool
+}
+
+// of returns the text for a placeholder. Only a cursor may have none.
+func (v values) of(name string) (text string, ok bool) {
+	switch name {
+	case keywordName:
+		return v.Keyword, true
+	case pageName:
+		return v.page, true
+	case cursorName:
+		return v.cursor, v.hasCursor
+	case tokenName:
+		return v.token, true
+	}
+	at := slices.IndexFunc(v.Variables, func(variable harveststate.Variable) bool { return variable.Name == name })
+	return v.Variables[at].Value, true
+}
+
+// sample has values that suit any template.
+func (g grammar) sample() values {
+	v := values{Query: harveststate.Query{Keyword: "1"}, page: "1", cursor: "1", token: "1"}
+	for _, name := range g.variables {
+		v.Variables = append(v.Variables, harveststate.Variable{Name: name, Value: "1"})
+	}
+	return v
 }
 
 // Only a word in braces is a placeholder, so JSON needs no escapes.
 var placeholder = regexp.MustCompile(`\{\{[\pL_][\pL\pN_]*\}\}|\{[\pL_][\pL\pN_]*\}`)
 
-func split(text string) (template, error) {
-	known := []string{keywordName, pageName, cursorName}
+func (g grammar) split(text string) (template, error) {
+	known := g.names()
 	t, end := template{{}}, 0
 	for _, at := range placeholder.FindAllStringIndex(text, -1) {
 		t[len(t)-1].text += text[end:at[0]]
@@ -56,7 +93,7 @@ func split(text string) (template, error) {
 			if near, ok := suggest.Nearest(name, known); ok {
 				return nil, fmt.Errorf("unknown placeholder {%s}; did you mean {%s}?", name, near)
 			}
-			return nil, fmt.Errorf("unknown placeholder {%s}; use {keyword}, {page} or {cursor}, or write {{%[1]s}} to send it as it is", name)
+			return nil, fmt.Errorf("unknown placeholder {%s}; give it values under [variables], or write {{%[1]s}} to send it as it is", name)
 		}
 	}
 	t[len(t)-1].text += text[end:]
@@ -65,8 +102,8 @@ func split(text string) (template, error) {
 
 // parse splits text into a template. own escapes the literal parts, and value what
 // is filled in for the placeholders.
-func parse(text string, own, value func(string) (string, error)) (template, error) {
-	t, err := split(text)
+func (g grammar) parse(text string, own, value func(string) (string, error)) (template, error) {
+	t, err := g.split(text)
 	for i := 0; err == nil && i < len(t); i++ {
 		if p := &t[i]; p.name != "" {
 			p.escape = value
@@ -77,6 +114,11 @@ func parse(text string, own, value func(string) (string, error)) (template, erro
 	return t, err
 }
 
+// plain parses text in which nothing is escaped.
+func (g grammar) plain(text string) (template, error) {
+	return g.parse(text, charset{}.encode, charset{}.encode)
+}
+
 func (t template) has(name string) bool {
 	return slices.ContainsFunc(t, func(p piece) bool { return p.name == name })
 }
@@ -85,105 +127,29 @@ func (t template) fill(v values) (string, error) {
 	var out strings.Builder
 	for _, p := range t {
 		text := p.text
-		var err error
-		switch {
-		case p.name == keywordName:
-			text, err = p.escape(v.keyword)
-		case p.name == pageName:
-			text = v.page
-		case p.name == cursorName && v.hasCursor:
-			text, err = p.escape(v.cursor)
-		}
-		if err != nil {
-			return "", fmt.Errorf("the %s %w", p.name, err)
+		if p.name != "" {
+			value, ok := v.of(p.name)
+			escaped, err := p.escape(value)
+			switch {
+			case !ok:
+			case err != nil && p.name == tokenName: // the error would quote it
+				return "", errors.New("the token cannot stand where {token} does; check start.token")
+			case err != nil:
+				return "", fmt.Errorf("the %s %w", p.name, err)
+			default:
+				text = escaped
+			}
 		}
 		out.WriteString(text)
 	}
 	return out.String(), nil
 }
 
-// charset is the encoding of the text in a URL or a form.
-type charset struct {
-	name string
-	enc  encoding.Encoding // nil for UTF-8
-}
-
-func charsetOf(label string) (charset, error) {
-	if label == "" {
-		return charset{}, nil
-	}
-	enc, err := htmlindex.Get(label)
-	name := ""
-	if err == nil {
-		name, err = htmlindex.Name(enc)
-	}
-	switch {
-	case err != nil || enc == encoding.Replacement || strings.HasPrefix(name, "utf-16"):
-		return charset{}, fmt.Errorf("%q is no encoding for URLs; use a WHATWG label such as utf-8, gbk, big5 or shift_jis", label)
-	case name == "utf-8":
-		return charset{}, nil
-	}
-	return charset{name, enc}, nil
-}
-
-// encode refuses to send other text than it was given: a search for the
-// substitute would pass for the results of the keyword.
-func (c charset) encode(text string) (string, error) {
-	if !utf8.ValidString(text) {
-		return "", fmt.Errorf("%.60q is not UTF-8; write it in UTF-8", text)
-	}
-	if c.enc == nil {
-		return text, nil
-	}
-	encoded, ok := c.roundTrip(text)
-	if ok {
-		return encoded, nil
-	}
-	odd := strings.TrimLeftFunc(text, func(r rune) bool {
-		_, ok := c.roundTrip(string(r))
-		return ok
-	})
-	return "", fmt.Errorf("%.60q has %.1q, which %s cannot hold; remove it, or choose another charset", text, odd, c.name)
-}
-
-func (c charset) roundTrip(text string) (string, bool) {
-	encoded, err := c.enc.NewEncoder().String(text)
-	if err != nil {
-		return "", false
-	}
-	back, err := c.enc.NewDecoder().String(encoded)
-	return encoded, err == nil && back == text
-}
-
-func (c charset) inForm(text string) (string, error) {
-	encoded, err := c.encode(text)
-	return url.QueryEscape(encoded), err
-}
-
-// inURL writes a space as %20, which unlike + means one in a path and a query alike.
-func (c charset) inURL(text string) (string, error) {
-	escaped, err := c.inForm(text)
-	return strings.ReplaceAll(escaped, "+", "%20"), err
-}
-
-var notASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
-
-// ofURL keeps the punctuation and the escapes that the user typed.
-func (c charset) ofURL(text string) (string, error) {
-	if _, err := c.encode(text); err != nil {
-		return "", err
-	}
-	return notASCII.ReplaceAllStringFunc(text, func(run string) string {
-		escaped, _ := c.inURL(run) // the whole was encoded above
-		return escaped
-	}), nil
-}
-
-func parseForm(fields []FormField, c charset) (template, error) {
+func (g grammar) parseForm(fields []FormField) (template, error) {
 	var form template
 	for i, f := range fields {
 		for j, text := range []string{f.Name, f.Value} {
-			t, err := parse(text, c.inForm, c.inForm)
+			t, err := g.parse(text, g.charset.inForm, g.charset.inForm)
 			if err != nil {
 				return nil, err
 			}
@@ -200,8 +166,8 @@ func parseForm(fields []FormField, c charset) (template, error) {
 
 // parseJSON reads a placeholder inside a string as text, and one outside as a
 // number. A cursor that is a whole value is null on the first page.
-func parseJSON(text string) (template, error) {
-	t, err := split(text)
+func (g grammar) parseJSON(text string) (template, error) {
+	t, err := g.split(text)
 	if err != nil {
 		return nil, err
 	}
@@ -222,8 +188,9 @@ func parseJSON(text string) (template, error) {
 			p.escape = inJSONString
 		}
 	}
-	for _, hasCursor := range []bool{false, true} {
-		sample, _ := t.fill(values{"1", "1", "1", hasCursor})
+	v := g.sample()
+	for _, v.hasCursor = range []bool{false, true} {
+		sample, _ := t.fill(v)
 		if err := json.Unmarshal([]byte(sample), new(json.RawMessage)); err != nil {
 			return nil, fmt.Errorf(`not valid JSON: %w; write it as in '{"q": "{keyword}", "page": {page}}'`, err)
 		}
@@ -262,9 +229,4 @@ func asNumber(value string) (string, error) {
 		return "", fmt.Errorf("%.60q is not a number; put quotes around its placeholder in post.json", value)
 	}
 	return value, nil
-}
-
-func hasDots(url string) bool {
-	path, _, _ := strings.Cut(url, "?")
-	return strings.Contains(path+"/", "/./") || strings.Contains(path+"/", "/../")
 }

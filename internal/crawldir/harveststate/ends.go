@@ -52,7 +52,7 @@ func (s *State) IsWhole() bool {
 // working next links, an inert one is how the site shows its last page.
 func (s *State) Ended(job *Known) string {
 	switch {
-	case s.End == InertLink && job.Links:
+	case s.End == InertLink && job.Links, (s.End == InertLink || s.End == ScriptLink) && s.HasTotal():
 		return NoNext
 	case s.End == NeedsScripts && job.Keyword != nil:
 		return NoRecords

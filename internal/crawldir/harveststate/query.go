@@ -45,3 +45,14 @@ func JobName(id string) string {
 	}
 	return id
 }
+
+// Values returns the variables by name, or nil if there are none.
+func (q Query) Values() (values map[string]string) {
+	if len(q.Variables) > 0 {
+		values = map[string]string{}
+	}
+	for _, v := range q.Variables {
+		values[v.Name] = v.Value
+	}
+	return values
+}

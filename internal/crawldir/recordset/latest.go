@@ -2,31 +2,26 @@ package recordset
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"example.com/trawl/internal/store/dynrow"
 	"example.com/trawl/internal/store/extsort"
 	"example.com/trawl/internal/store/scratch"
-	"example.com/trawl/internal/store/table"
-	"example.com/trawl/internal/url/urlkey"
 )
 
-// entry is a row on its way through a sort.
-type entry struct {
-	sort   string
-	wanted bool
-	row    dynrow.Row
+// reading says which rows of a set to read, and how.
+type reading struct {
+	dir    scratch.Dir
+	wanted func(segment string) bool
+	// before leaves out what was fetched from then on, in microseconds.
+	before int64
+	// take makes one entry of the rows of a key.
+	take func(*extsort.Merge[entry]) entry
 }
 
-func entrySchema(l *Layout) table.Schema[entry] {
-	return table.Schema[entry]{
-		Key: func(e *entry) urlkey.Key { return urlkey.Key{Then: e.sort} },
-		Columns: append([]table.Column[entry]{
-			// No field can have these names.
-			table.RequiredText(".sort", table.Sorted, func(e *entry) *string { return &e.sort }),
-			table.Bool(".wanted", func(e *entry) *bool { return &e.wanted }),
-		}, cells(l.Columns, func(e *entry) *dynrow.Row { return &e.row })...),
-	}
+func newReading(dir scratch.Dir) reading {
+	return reading{dir: dir, wanted: func(string) bool { return true }, before: math.MaxInt64, take: takeLatest}
 }
 
 // Each yields the latest row of each key, in bounded memory. If wanted is not
@@ -37,134 +32,92 @@ func (s *Set) Each(ctx context.Context, wanted func(segment string) bool, do fun
 		return err
 	}
 	defer dir.Remove()
-	if wanted == nil {
-		wanted = func(string) bool { return true }
+	r := newReading(dir)
+	if wanted != nil {
+		r.wanted = wanted
 	}
-	main := s.main
-	if len(s.details.files) == 0 {
-		main.files = slices.DeleteFunc(slices.Clone(main.files), func(f File) bool { return !wanted(f.Segment) })
+	rows := s.whole(ctx, r)
+	if s.byKeyword {
+		rows = s.listings(ctx, r)
 	}
-	rows, err := s.sorted(ctx, dir, main, wanted)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	if len(s.details.files) == 0 {
-		return eachLatest(ctx, rows, func(e entry) error { return do(e.row) })
-	}
-
-	byLink := scratch.NewSorter(dir, entrySchema(&main.layout))
-	link := main.layout.Index(main.layout.Link)
-	err = eachLatest(ctx, rows, func(e entry) error {
-		e.sort = string(appendSortable(nil, &e.row[link], dynrow.URL))
-		return byLink.AddSized(e, size(e))
+	return rows(func(e entry) error {
+		if !e.wanted {
+			return nil
+		}
+		return do(e.row)
 	})
-	if err != nil {
-		return err
-	}
-	return s.join(ctx, dir, byLink, wanted, do)
 }
 
-// join gives rows that are sorted by their link the fields of its page.
-func (s *Set) join(ctx context.Context, dir scratch.Dir, byLink *scratch.Sorter[entry], wanted func(string) bool, do func(dynrow.Row) error) error {
-	rows, err := byLink.Sorted(ctx)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	details, err := s.sorted(ctx, dir, s.details, wanted)
-	if err != nil {
-		return err
-	}
-	defer details.Close()
-	end, width := len(s.main.layout.Columns)-sourceColumns, len(s.Table.Columns)-len(s.main.layout.Columns)
-	var detail entry
-	for ; rows.Row() != nil && ctx.Err() == nil; rows.Advance() {
-		e := rows.Row()
-		for details.Row() != nil && details.Row().sort <= e.sort {
-			detail = takeLatest(details)
-		}
-		if details.Err() != nil {
-			return details.Err()
-		}
-		more, show := make(dynrow.Row, width), e.wanted
-		if detail.sort == e.sort {
-			more = detail.row[1 : 1+width]
-			show = show || detail.wanted
-		}
-		if show {
-			if err := do(slices.Concat(e.row[:end], more, e.row[end:])); err != nil {
-				return err
-			}
-		}
-	}
-	if rows.Err() != nil {
-		return rows.Err()
-	}
-	return ctx.Err()
-}
-
-// sorted returns a table's rows by key.
-func (s *Set) sorted(ctx context.Context, dir scratch.Dir, p part, wanted func(string) bool) (*extsort.Merge[entry], error) {
-	sorter := scratch.NewSorter(dir, entrySchema(&p.layout))
-	var key []byte
-	for _, f := range p.files {
-		isWanted := wanted(f.Segment)
-		for row, err := range table.Scan(s.store, f.schemaFor(&p.layout), f.Path) {
-			if err == nil {
-				err = ctx.Err()
-			}
-			if err != nil {
-				return nil, err
-			}
-			key = p.layout.AppendKey(key[:0], *row)
-			e := entry{string(key), isWanted, *row}
-			if err := sorter.AddSized(e, size(e)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return sorter.Sorted(ctx)
-}
-
-// size is about what an entry holds in memory.
-func size(e entry) int {
-	const valueBytes = 64
-	n := len(e.sort) + valueBytes*len(e.row)
-	for i := range e.row {
-		n += len(e.row[i].Text)
-		for _, item := range e.row[i].List {
-			n += len(item) + 16
-		}
-	}
-	return n
-}
-
-func eachLatest(ctx context.Context, rows *extsort.Merge[entry], do func(entry) error) error {
-	for rows.Row() != nil && ctx.Err() == nil {
-		e := takeLatest(rows)
-		if rows.Err() != nil {
-			break
-		}
-		if err := do(e); err != nil {
+// whole streams the latest row of each key, with all the columns of Table.
+func (s *Set) whole(ctx context.Context, r reading) stream {
+	return func(do func(entry) error) error {
+		paths, err := s.readPaths(ctx, r)
+		if err != nil {
 			return err
 		}
+		main := &s.main.layout
+		rows := inOrder(ctx, r.dir, main.Columns, s.rowsOf(ctx, s.main, r), main.AppendKey, r.take)
+		if len(s.details.files) > 0 {
+			rows = s.withDetails(ctx, r, rows)
+		}
+		return rows(func(e entry) error {
+			paths.addTo(&e)
+			e.row = s.withTimes(e)
+			return do(e)
+		})
 	}
-	if rows.Err() != nil {
-		return rows.Err()
-	}
-	return ctx.Err()
 }
 
-// takeLatest takes the rows of one key from a stream, and returns the one that
-// was fetched last. Within a page, that is the first.
-func takeLatest(rows *extsort.Merge[entry]) entry {
-	latest := *rows.Row()
-	at := len(latest.row) - 1
-	for rows.Advance(); rows.Row() != nil && rows.Row().sort == latest.sort; rows.Advance() {
-		if e := rows.Row(); e.row[at].Int > latest.row[at].Int {
-			latest = *e
+func (s *Set) rowsOf(ctx context.Context, p part, r reading) stream {
+	return func(do func(entry) error) error {
+		return s.stored(ctx, p, r.wanted)(func(e entry) error {
+			if fetchedAt(e.row) >= r.before {
+				return nil
+			}
+			return do(e)
+		})
+	}
+}
+
+// withTimes returns an entry's row with the columns of Table that follow fetched_at.
+func (s *Set) withTimes(e entry) dynrow.Row {
+	row := slices.Grow(slices.Clip(e.row), len(s.Table.Columns)-len(e.row))
+	for _, c := range s.Table.Columns[len(e.row):] {
+		if c.Name == dynrow.FirstSeen {
+			row = append(row, e.first)
+		} else {
+			row = append(row, e.row[len(e.row)-timeFromEnd])
 		}
 	}
-	return latest
+	return row
+}
+
+// withDetails gives each row the fields of the page that it links to.
+func (s *Set) withDetails(ctx context.Context, r reading, rows stream) stream {
+	main, layout := &s.main.layout, &s.details.layout
+	link, end, width := main.Index(main.Link), len(main.Columns)-sourceColumns, len(s.detailColumns())
+	byLink := func(to []byte, row dynrow.Row) []byte { return appendSortable(to, &row[link], dynrow.URL) }
+	return func(do func(entry) error) error {
+		details, err := sorted(ctx, r.dir, layout.Columns, s.rowsOf(ctx, s.details, r), layout.AppendKey)
+		if err != nil {
+			return err
+		}
+		defer details.Close()
+		var detail entry
+		return inOrder(ctx, r.dir, main.Columns, rows, byLink, takeOne)(func(e entry) error {
+			for details.Row() != nil && details.Row().sort <= e.sort {
+				detail = takeLatest(details)
+			}
+			if details.Err() != nil {
+				return details.Err()
+			}
+			more := make(dynrow.Row, width)
+			if detail.sort == e.sort {
+				more = detail.row[1 : 1+width]
+				e.wanted = e.wanted || detail.wanted
+			}
+			e.row = slices.Concat(e.row[:end], more, e.row[end:])
+			return do(e)
+		})
+	}
 }

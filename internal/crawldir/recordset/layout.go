@@ -13,13 +13,22 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/store/dynrow"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
 )
 
-// DetailSuffix ends the name of the table that holds another's detail pages.
-const DetailSuffix = ".detail"
+// These end the names of the stored tables that hold another's detail pages, and its files.
+const (
+	DetailSuffix = ".detail"
+	FilesSuffix  = ".files"
+)
+
+// IsPart reports whether a stored table is read only as a part of another.
+func IsPart(name string) bool {
+	return strings.HasSuffix(name, DetailSuffix) || strings.HasSuffix(name, FilesSuffix)
+}
 
 // Layout describes a stored table. Each file carries its own, as the rules may
 // change from one parse to the next.
@@ -28,12 +37,18 @@ type Layout struct {
 	dynrow.Table
 	// Link names the column by which rows meet their details, if they have any.
 	Link string `json:"link,omitempty"`
+	// Variables names the columns that hold a harvest's variables, and Downloads those that lead to files.
+	Variables []string `json:"variables,omitempty"`
+	Downloads []string `json:"downloads,omitempty"`
 }
 
 // NewLayout returns the layout for some fields.
-func NewLayout(fields dynrow.Table, link string) Layout {
-	l := Layout{fields, link}
+func NewLayout(fields dynrow.Table, variables []string) Layout {
+	l := Layout{Table: fields, Variables: variables}
 	l.Columns = slices.Clone(l.Columns)
+	for _, name := range variables {
+		l.Columns = append(l.Columns, dynrow.Column{Name: name, Type: dynrow.Text})
+	}
 	if len(l.Key) == 0 {
 		l.Columns = append(l.Columns, dynrow.Column{Name: dynrow.ID, Type: dynrow.Text})
 		l.Key = []string{dynrow.ID}
@@ -50,6 +65,7 @@ const sourceColumns = 4
 // Source says where rows are from. Page is 0 outside a harvest's result pages.
 type Source struct {
 	URL, Keyword string
+	Variables    map[string]string
 	Page         int
 	UnixMicro    int64
 }
@@ -57,17 +73,35 @@ type Source struct {
 // Complete makes a row of some fields, in their own array if that has room.
 func (l *Layout) Complete(fields dynrow.Row, from Source) dynrow.Row {
 	row := slices.Grow(fields, len(l.Columns)-len(fields))
+	for _, name := range l.Variables {
+		row = append(row, dynrow.Value{Valid: true, Text: from.Variables[name]})
+	}
 	if l.Key[0] == dynrow.ID {
 		var all []byte
-		for i := range fields {
-			all = appendSortable(all, &fields[i], l.Columns[i].Type)
+		for i := range row {
+			all = appendSortable(all, &row[i], l.Columns[i].Type)
 		}
 		id := xxh3.Hash128(all).Bytes()
 		row = append(row, dynrow.Value{Valid: true, Text: hex.EncodeToString(id[:])})
 	}
+	hasKeyword := from.Keyword != "" || slices.Contains(l.Key, dynrow.Keyword) // no part of a key is NULL
 	return append(row,
-		dynrow.Value{Valid: true, Text: from.URL}, dynrow.Value{Valid: from.Keyword != "", Text: from.Keyword},
+		dynrow.Value{Valid: true, Text: from.URL}, dynrow.Value{Valid: hasKeyword, Text: from.Keyword},
 		dynrow.Value{Valid: from.Page > 0, Int: int64(from.Page)}, dynrow.Value{Valid: true, Int: from.UnixMicro})
+}
+
+// The places of the columns that say where a row is from, counted from its end.
+const keywordFromEnd, pageFromEnd, timeFromEnd = 3, 2, 1
+
+func fetchedAt(row dynrow.Row) int64 { return row[len(row)-timeFromEnd].Int }
+
+// chainOf returns the name of the chain that found a row.
+func (l *Layout) chainOf(row dynrow.Row) string {
+	q := harveststate.Query{Keyword: row[len(row)-keywordFromEnd].Text}
+	for _, name := range l.Variables {
+		q.Variables = append(q.Variables, harveststate.Variable{Name: name, Value: row[l.Index(name)].Text})
+	}
+	return q.String()
 }
 
 // Index returns the place of a column, or -1.

@@ -15,13 +15,15 @@ import (
 // Set is the records of one name in the parsed segments of a crawl.
 type Set struct {
 	// Table is what Each yields: the fields of the newest rules, those of the
-	// detail pages, and the columns that Trawl adds.
+	// detail pages, the paths of files, and the columns that Trawl adds.
 	Table dynrow.Table
 	// Revisions gives the parse revision of each segment that has some.
 	Revisions map[string]int
 
-	store         storage.Store
-	main, details part
+	store                storage.Store
+	main, details, files part
+	// byKeyword is set for the table of KeywordsSuffix.
+	byKeyword bool
 }
 
 // part is a stored table, with the layout of its newest file.
@@ -42,6 +44,7 @@ func Open(store storage.Store, segmentsDir, name string) (*Set, error) {
 // In finds the records of a name in some segments, oldest first.
 func In(store storage.Store, all []*segdir.Segment, name string) (*Set, error) {
 	set := &Set{store: store, Revisions: map[string]int{}}
+	name, set.byKeyword = strings.CutSuffix(name, KeywordsSuffix)
 	var known []string
 	for _, s := range all {
 		if at, err := s.Stage(); err != nil {
@@ -54,7 +57,7 @@ func In(store storage.Store, all []*segdir.Segment, name string) (*Set, error) {
 			return nil, err
 		}
 		known = append(known, names...)
-		for table, into := range map[string]*part{name: &set.main, name + DetailSuffix: &set.details} {
+		for table, into := range map[string]*part{name: &set.main, name + DetailSuffix: &set.details, name + FilesSuffix: &set.files} {
 			if slices.Contains(names, table) {
 				set.Revisions[s.Name] = s.Revision
 				if err := into.add(s, table); err != nil {
@@ -105,12 +108,12 @@ func (p *part) add(s *segdir.Segment, table string) error {
 
 func (s *Set) describe(segmentsDir string) error {
 	main := &s.main.layout
-	s.Table = main.Table
 	if main.Link == "" || len(s.details.files) == 0 {
 		s.details = part{}
-	} else {
-		end, d := len(main.Columns)-sourceColumns, s.details.layout.Columns
-		s.Table.Columns = slices.Concat(main.Columns[:end], d[1:len(d)-sourceColumns], main.Columns[end:])
+	}
+	s.Table = s.joinedTable()
+	if s.byKeyword {
+		s.Table = s.keywordsTable()
 	}
 	for _, p := range []*part{&s.main, &s.details} {
 		for _, f := range p.files {
@@ -127,6 +130,32 @@ func (s *Set) describe(segmentsDir string) error {
 		}
 	}
 	return nil
+}
+
+// joinedTable describes the rows of Each.
+func (s *Set) joinedTable() dynrow.Table {
+	t := s.main.layout.Table
+	end := len(t.Columns) - sourceColumns
+	t.Columns = slices.Concat(t.Columns[:end], s.detailColumns(), s.pathColumns(), t.Columns[end:])
+	for _, name := range []string{dynrow.FirstSeen, dynrow.LastSeen} {
+		if !hasColumn(t, name) {
+			t.Columns = append(t.Columns, dynrow.Column{Name: name, Type: dynrow.Time})
+		}
+	}
+	return t
+}
+
+// detailColumns leaves out the link by which details are joined, and where they are from.
+func (s *Set) detailColumns() []dynrow.Column {
+	if columns := s.details.layout.Columns; len(columns) > 0 {
+		return columns[1 : len(columns)-sourceColumns]
+	}
+	return nil
+}
+
+// hasColumn ignores case, as databases do.
+func hasColumn(t dynrow.Table, name string) bool {
+	return slices.ContainsFunc(t.Columns, func(c dynrow.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func (f *File) author() string {
@@ -147,4 +176,27 @@ func (f *File) clash(l *Layout) string {
 		}
 	}
 	return ""
+}
+
+// Jobs names the harvests that have filled the set. "" stands for the rules of a crawl.
+func (s *Set) Jobs() (names []string) {
+	for _, f := range s.main.files {
+		if !slices.Contains(names, f.job) {
+			names = append(names, f.job)
+		}
+	}
+	return names
+}
+
+// Names returns those of the sets in some segments, in order.
+func Names(all []*segdir.Segment) (names []string, _ error) {
+	for _, s := range all {
+		own, err := s.RecordTables()
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, slices.DeleteFunc(own, IsPart)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"example.com/trawl/internal/content/extract"
 	"example.com/trawl/internal/content/paging"
+	"example.com/trawl/internal/crawldir/recordset"
 	"example.com/trawl/internal/sink"
 	"example.com/trawl/internal/text/tomlfile"
 	"example.com/trawl/internal/text/workbook"
@@ -29,6 +30,8 @@ type Job struct {
 	Keywords Keywords
 	// Sink is "" or a destination for sink.Set.Open. It may hold a password.
 	Sink string
+	// NoRules is the mistake of having no [records] block, which a plugin can make up for. It is nil if there is one.
+	NoRules error
 }
 
 // loader is a job file being read.
@@ -61,7 +64,7 @@ func Load(path string, getenv func(string) string, sinks sink.Set, workbooks wor
 	if err := l.read(entries); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{l.checkName, l.checkRequest, l.checkRules, l.job.Keywords.check} {
+	for _, check := range []func() error{l.checkName, l.checkRequest, l.job.Keywords.checkVariables, l.checkRules, l.job.Keywords.check} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -72,7 +75,11 @@ func Load(path string, getenv func(string) string, sinks sink.Set, workbooks wor
 func (l *loader) read(entries []tomlfile.Entry) (err error) {
 	j := &l.job
 	j.Name = strings.TrimSuffix(filepath.Base(l.path), filepath.Ext(l.path))
+	if err := l.readVariables(entries); err != nil {
+		return err
+	}
 	keys := j.Request.Keys()
+	keys["variables"] = func([]tomlfile.Entry, int) error { return nil } // they have been read
 	keys["name"] = tomlfile.String(&j.Name)
 	keys["sink"] = l.database(&j.Sink, l.sinks)
 	keys["keywords"] = l.readKeywords
@@ -121,6 +128,9 @@ func (l *loader) checkRequest() (err error) {
 	if k.pager, err = l.job.Request.Compile(); err != nil {
 		return err
 	}
+	if _, err := l.job.Request.WithSecrets(l.path, l.getenv); err != nil {
+		return err
+	}
 	switch key := k.pager.KeywordKey(); {
 	case key != "" && k.source == nil:
 		return l.errorf(key, `there is a {keyword} but no keywords; add keywords = "keywords.txt" or a list above the first [heading]`)
@@ -132,13 +142,18 @@ func (l *loader) checkRequest() (err error) {
 
 func (l *loader) checkRules() error {
 	if len(l.job.Rules.Records) == 0 {
-		return l.errorf("records", "the job has none; add [records.NAME] and, under [records.NAME.fields], what to take from each page")
+		l.job.NoRules = l.errorf("records", "the job has none; add [records.NAME] and, under [records.NAME.fields], what to take from each page")
+	}
+	l.job.Rules.Variables = l.job.Request.Variables
+	if _, err := l.job.Rules.DownloadFolder(); err != nil {
+		return err
 	}
 	extractor, err := extract.Compile(l.job.Rules)
 	if err != nil || l.job.Sink == "" {
 		return err
 	}
 	for _, t := range extractor.Tables() {
+		t.Table = recordset.NewLayout(t.Table, l.job.Rules.Variables).Table
 		if t.Detail != nil {
 			t.Columns = slices.Concat(t.Columns, t.Detail.Columns)
 		}

@@ -118,9 +118,6 @@ func TestMistakes(t *testing.T) {
 			t.Errorf("%s\n got %s\nwant job.toml:%s…, with a remedy and no password", job, got, want)
 		}
 	}
-	if got := load(t, plain); !strings.HasPrefix(got, "job.toml:1: records: the job has none") {
-		t.Errorf("got %s for a job without records", got)
-	}
 }
 
 func TestListsAndRanges(t *testing.T) {

@@ -15,9 +15,10 @@ import (
 
 // Keywords is where a job's keywords come from.
 type Keywords struct {
-	source source // nil if the request has no {keyword}
-	at     tomlfile.Entry
-	pager  *paging.Pager
+	source    source // nil if the request has no {keyword}
+	at        tomlfile.Entry
+	pager     *paging.Pager
+	variables []variable
 }
 
 type source interface {
@@ -34,14 +35,14 @@ func (p place) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", p.file, p.line, fmt.Errorf(format, args...))
 }
 
-// Each streams the keywords, trimmed and without the blank ones. It may repeat
-// one. A job with no {keyword} has the one keyword "". Each stops at a keyword
-// that cannot be sent, and at the first error from visit, which it returns as it is.
+// Each streams the names of the job's chains: each keyword, trimmed and without the blank ones,
+// with each value of each variable. It may repeat one. A job with no {keyword} has the one keyword "".
+// Each stops at a keyword that cannot be sent, and at the first error from visit, which it returns as it is.
 //
 // A query's database stays open meanwhile, so visit must not write to it.
-func (k Keywords) Each(ctx context.Context, visit func(keyword string) error) error {
+func (k Keywords) Each(ctx context.Context, visit func(name string) error) error {
 	if k.source == nil {
-		return visit("")
+		return k.Cross("", visit)
 	}
 	return k.source.each(ctx, func(keyword string, at place) error {
 		if err := ctx.Err(); err != nil {
@@ -50,13 +51,13 @@ func (k Keywords) Each(ctx context.Context, visit func(keyword string) error) er
 		if keyword = trim(keyword); keyword == "" {
 			return nil
 		}
-		_, err := k.pager.Call(keyword, 1, "")
+		_, err := k.pager.Call(k.firstName(keyword), 1, "")
 		if strings.ContainsRune(keyword, 0) {
 			err = fmt.Errorf("the keyword %.60q has a NUL, which no table can store; remove it", keyword)
 		}
 		switch {
 		case err == nil:
-			return visit(keyword)
+			return k.Cross(keyword, visit)
 		case at.file != "":
 			return at.errorf("%w", err)
 		}
@@ -104,20 +105,25 @@ func (l list) each(_ context.Context, yield func(string, place) error) error {
 }
 
 func (l *loader) readKeywords(entries []tomlfile.Entry, depth int) (err error) {
-	k, e := &l.job.Keywords, entries[0]
+	k := &l.job.Keywords
 	k.at = l.top["keywords"]
+	k.source, err = l.readValues(k.at, entries, depth)
+	return err
+}
+
+// readValues reads the keywords, or the values of a variable.
+func (l *loader) readValues(at tomlfile.Entry, entries []tomlfile.Entry, depth int) (source, error) {
+	e := entries[0]
 	switch {
 	case len(e.Path) > depth || e.Value.Kind == tomlfile.Table:
-		k.source, err = l.readSource(entries, depth)
+		return l.readSource(at, entries, depth)
 	case e.Value.Kind == tomlfile.Text:
-		f := &file{at: k.at, workbooks: l.workbooks}
-		k.source, err = f, l.filePath(&f.path)(entries, depth)
+		f := &file{at: at, workbooks: l.workbooks}
+		return f, l.filePath(&f.path)(entries, depth)
 	case e.Value.Kind == tomlfile.List && len(entries) == 1:
-		k.source, err = readList(e)
-	default:
-		err = e.Errorf(`expected a file's name in quotes, a list such as ["a", "b"], or a table such as { from = 1, to = 99 }`)
+		return readList(e)
 	}
-	return err
+	return nil, e.Errorf(`expected a file's name in quotes, a list such as ["a", "b"], or a table such as { from = 1, to = 99 }`)
 }
 
 func readList(e tomlfile.Entry) (list, error) {
@@ -135,8 +141,7 @@ func readList(e tomlfile.Entry) (list, error) {
 }
 
 // readSource reads keywords given as a table, whose keys say which kind they are.
-func (l *loader) readSource(entries []tomlfile.Entry, depth int) (source, error) {
-	at := l.top["keywords"]
+func (l *loader) readSource(at tomlfile.Entry, entries []tomlfile.Entry, depth int) (source, error) {
 	f := &file{at: at, workbooks: l.workbooks}
 	var r rangeKeys
 	var database string
@@ -168,7 +173,7 @@ func (l *loader) readSource(entries []tomlfile.Entry, depth int) (source, error)
 	case r.from.Place != "" && r.to.Place != "":
 		return r.series()
 	case database != "" && strings.TrimSpace(q.sql) != "":
-		q.at = entries[slices.IndexFunc(entries, func(e tomlfile.Entry) bool { return e.Key() == "keywords.query" })]
+		q.at = entries[slices.IndexFunc(entries, func(e tomlfile.Entry) bool { return e.Key() == at.Key()+".query" })]
 		var err error
 		q.database, err = l.sinks.Database(database)
 		return q, err

@@ -43,7 +43,7 @@ func (r *rangeKeys) keys() tomlfile.Keys {
 func (r *rangeKeys) series() (series, error) {
 	var format string
 	if r.format.Place != "" {
-		if err := tomlfile.String(&format)([]tomlfile.Entry{r.format}, 2); err != nil {
+		if err := tomlfile.String(&format)([]tomlfile.Entry{r.format}, len(r.format.Path)); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +64,7 @@ func (r *rangeKeys) numbers(format string) (series, error) {
 		if key.entry.Place == "" {
 			continue
 		}
-		if err := tomlfile.Int(key.into)([]tomlfile.Entry{key.entry}, 2); err != nil {
+		if err := tomlfile.Int(key.into)([]tomlfile.Entry{key.entry}, len(key.entry.Path)); err != nil {
 			return nil, err
 		}
 	}

@@ -5,22 +5,13 @@ import (
 
 	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/crawldir/segdir"
-	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/internal/url/urlkey"
 )
 
-// resume returns a walker for the chains of a segment that earlier runs have neither
-// finished nor failed, and how many the others are.
-func resume(s *segdir.Segment, stored *urlkey.Set, width int) (*walker, int, error) {
-	job, err := parse.ReadJob(s)
-	if err != nil {
-		return nil, 0, err
-	}
-	pager, err := job.Request.Compile()
-	if err != nil {
-		return nil, 0, err
-	}
+// resume returns the chains of a segment that earlier runs have neither finished
+// nor failed, and how many the others are.
+func resume(s *segdir.Segment, maxPages int) ([]harveststate.State, int, error) {
 	var chains []harveststate.State
 	index := map[urlkey.Key]int{}
 	for state, err := range segdir.Scan(s, segdir.KnownChains, harveststate.Schema()) {
@@ -43,6 +34,6 @@ func resume(s *segdir.Segment, stored *urlkey.Set, width int) (*walker, int, err
 			harveststate.Combine(&chains[i], update)
 		}
 	}
-	chains = slices.DeleteFunc(chains, func(c harveststate.State) bool { return c.Error != "" || c.Done(pager.MaxPages()) })
-	return newWalker(pager, chains, stored, width), len(index) - len(chains), nil
+	chains = slices.DeleteFunc(chains, func(c harveststate.State) bool { return c.Error != "" || c.Done(maxPages) })
+	return chains, len(index) - len(chains), nil
 }

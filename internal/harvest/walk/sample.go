@@ -19,7 +19,7 @@ type Sampler struct {
 	Env     stage.Env
 	Session *fetch.Session
 	Tools   *parse.Tools
-	Pager   *paging.Pager
+	Job     parse.Job
 	// Hosts is what is known of origins, and is kept up to date.
 	Hosts []hosts.State
 }
@@ -27,11 +27,16 @@ type Sampler struct {
 // Walk takes some chains, in order, up to a number of pages. show is given each
 // request's URL, what the chain became, and the page if one came.
 func (s *Sampler) Walk(ctx context.Context, chains []harveststate.State, pages int, show func(string, harveststate.State, *parse.Page)) error {
-	w := newWalker(s.Pager, chains, &urlkey.Set{}, 1)
-	if w.maxPages == 0 || pages < w.maxPages {
-		w.maxPages = pages
-	}
 	job := s.Session.Job(s.Env)
+	with, err := newSetup(s.Job, s.Session, &job)
+	if err != nil {
+		return err
+	}
+	if with.width = 1; with.maxPages == 0 || pages < with.maxPages {
+		with.maxPages = pages
+	}
+	w := newWalker(with, chains, &urlkey.Set{})
+	defer w.close()
 	job.Rules, job.Hosts = s.Tools.Rules, &hosts.Book{}
 	defer job.Hosts.Close()
 	for _, state := range s.Hosts {
@@ -57,8 +62,15 @@ func (s *Sampler) Walk(ctx context.Context, chains []harveststate.State, pages i
 		defer mu.Unlock()
 		defer v.Release()
 		c := w.chainOf(v)
+		isForPage := c.route.Purpose() == paging.ForPage
 		_, page := w.visit(ctx, parser, c, v, "")
-		show(c.call.URL, c.state, page)
+		if !isForPage {
+			page = nil
+		}
+		if !c.isProbe && (isForPage || c.state.Error != "") {
+			show(c.call.URL, c.state, page)
+		}
+		c.refusal.Apply(f)
 		if entry, err := w.next(c); err != nil {
 			fail(err)
 		} else if entry.URL != "" {

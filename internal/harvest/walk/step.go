@@ -5,222 +5,276 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/zeebo/xxh3"
-
+	"example.com/trawl/internal/content/extract"
+	"example.com/trawl/internal/content/likeness"
+	"example.com/trawl/internal/content/paging"
 	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/polite"
 	"example.com/trawl/internal/stage/fetch"
 	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/text/display"
-	"example.com/trawl/internal/url/urlkey"
 	"example.com/trawl/segments"
 )
 
+// step is one visit of a chain.
+type step struct {
+	*walker
+	chain *chain
+	state *harveststate.State
+	visit polite.Visit
+	// content is nil if no page came. reply and page are made from it.
+	content *segments.Content
+	reply   paging.Reply
+	page    *parse.Page
+	// sign is what the visit says about the site.
+	sign sign
+}
+
+// refusedError is the failure of a page that the site has sent in place of the one asked for.
+type refusedError struct{ error }
+
+func refused(format string, args ...any) error { return refusedError{fmt.Errorf(format, args...)} }
+
 // visit parses what a visit brought, if anything, and moves its chain on.
 func (w *walker) visit(ctx context.Context, parser *parse.Parser, c *chain, v polite.Visit, segment string) (*segments.Content, *parse.Page) {
-	row := v.BodyRow()
-	if row == nil || row.Outcome != segments.Success {
-		w.missed(c, v)
-		return nil, nil
+	s := &step{walker: w, chain: c, state: &c.state, visit: v}
+	s.begin()
+	if row := v.BodyRow(); row == nil || row.Outcome != segments.Success {
+		s.missed()
+	} else {
+		s.content = new(fetch.Content(row, v.Body))
+		s.content.Segment = segment
+		// A page is never left half read: its chain could not be moved on.
+		if err := s.arrived(context.WithoutCancel(ctx), parser); err != nil {
+			s.fail(row, err)
+		}
 	}
-	content := fetch.Content(row, v.Body)
-	content.Segment = segment
-	c.label(&content)
-	// A page is never left half read: its chain could not be moved on.
-	page := parser.Parse(context.WithoutCancel(ctx), &content)
-	w.arrived(c, v, &content, &page)
-	return &content, &page
+	s.end()
+	return s.content, s.page
 }
 
-// label says on a stored page what it was fetched for.
-func (c *chain) label(content *segments.Content) {
-	content.Requested = c.state.Name
-	if c.state.Kind == harveststate.Keyword {
-		content.Requested = ""
-		content.Keyword = c.state.Name
-		content.Page = c.state.Pages + 1
+// begin clears what the chain's last visit noted.
+func (s *step) begin() {
+	s.state.TriedAt = s.visit.Rows[0].FetchedAt
+	if s.state.Pages == 0 && s.state.Began.IsZero() {
+		s.state.Began = s.state.TriedAt
 	}
-	if c.renewing {
-		content.Page, content.NoRecords = 1, true
+	s.state.Seen = nil
+	s.state.Failure = harveststate.Failure{FailedAt: s.state.FailedAt}
+}
+
+func (s *step) end() {
+	c, state := s.chain, s.state
+	if s.sign == wasRefused && c.route.Token() != "" && !c.renewed {
+		// The token may have lapsed, so the chain gets a new one and asks once more.
+		state.Failure, s.sign = harveststate.Failure{FailedAt: state.FailedAt}, saysNothing
+		c.renewed = true
+		s.setOut(c, "")
+	}
+	if state.Error != "" && state.FailedAt.IsZero() {
+		state.FailedAt = state.TriedAt
+	}
+	state.AtLimit = state.End == "" && state.Done(s.pager.MaxPages())
+	switch {
+	case !c.isProbe:
+		c.refusal = s.watch.note(c, s.sign)
+	case !s.goesOn(c):
+		c.refusal = s.watch.noteProbe(c, s.sign)
 	}
 }
 
-// begin clears what the chain's last visit noted, and returns the state to update.
-func (c *chain) begin(v polite.Visit) *harveststate.State {
-	s := &c.state
-	s.TriedAt = v.Rows[0].FetchedAt
-	s.Seen = nil
-	s.Error = ""
-	s.Lasting = false
-	return s
+// countPage notes that the chain has one more page.
+func (s *step) countPage() {
+	s.state.Pages++
+	s.state.Failure = harveststate.Failure{}
+	s.chain.askedAgain, s.chain.renewed = false, false
 }
 
 // missed moves a chain on after a visit that brought no page.
-func (w *walker) missed(c *chain, v polite.Visit) {
-	s, row := c.begin(v), v.Rows[len(v.Rows)-1]
-	if v.Rows[0].Outcome == segments.Failed {
-		row = v.Rows[0] // where a loop of redirects is recorded
+func (s *step) missed() {
+	state, rows := s.state, s.visit.Rows
+	row := rows[len(rows)-1]
+	if rows[0].Outcome == segments.Failed {
+		row = rows[0] // where a loop of redirects is recorded
 	}
-	s.Error, s.Lasting = cmp.Or(row.Error, "status: "+strconv.Itoa(row.HTTPStatus)), true
-	switch row.Outcome {
-	case segments.Failed, segments.Deferred:
-		s.Lasting = row.HTTPStatus/100 == 4 && row.HTTPStatus != 408 && row.HTTPStatus != 429 && !isChallenge(&row)
-	case segments.RedirPerm, segments.RedirTemp:
-		s.Error = "redirect: to " + row.Location + ", which " + cmp.Or(row.Error, "is on another host")
+	if s.followsToFile(row) {
+		return
 	}
-	switch {
-	case c.renewing:
-		s.Error += ", at the first page, which renews the session"
-	case isChallenge(&row): // whatever its status, it says nothing of the results
-	case s.Kind == harveststate.Keyword && w.pager.EndsOn(row.HTTPStatus):
-		s.End = harveststate.EndStatus
-		s.Error = ""
-		s.Lasting = false
-	case s.Kind == harveststate.Keyword && row.Outcome == segments.Gone:
-		s.Error += fmt.Sprintf("; if the site ends its results so, set paging.end_on = [%d]", row.HTTPStatus)
-	case s.Kind == harveststate.Detail && row.Outcome != segments.Failed && row.Outcome != segments.Deferred:
-		s.End = string(row.Outcome)
+	state.Failure = failureOf(row, state.Failure)
+	status := row.HTTPStatus
+	isKeyword, isFailure := state.Kind == harveststate.Keyword, row.Outcome == segments.Failed || row.Outcome == segments.Deferred
+	switch purpose := s.chain.route.Purpose(); {
+	case purpose != paging.ForPage:
+		state.Error += ", " + s.where()
+	case isChallenge(row): // whatever its status, it says nothing of the results
+	case isKeyword && s.pager.EndsOn(status):
+		s.finish(harveststate.EndStatus)
+		return
+	case isKeyword && row.Outcome == segments.Gone:
+		state.Error += fmt.Sprintf("; if the site ends its results so, set paging.end_on = [%d]", status)
+	case !isKeyword && !isFailure:
+		state.End = string(row.Outcome)
+	}
+	// The fetcher has its own answer to a 429, a 503 and a challenge.
+	if !isChallenge(row) && (status == http.StatusUnauthorized || status == http.StatusForbidden) {
+		s.sign = wasRefused
 	}
 }
 
-func isChallenge(row *segments.Fetch) bool {
+func failureOf(row segments.Fetch, f harveststate.Failure) harveststate.Failure {
+	status := row.HTTPStatus
+	f.Error, f.Lasting = cmp.Or(row.Error, "status: "+strconv.Itoa(status)), true
+	switch row.Outcome {
+	case segments.Failed, segments.Deferred:
+		turnedAway := []int{0, http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, http.StatusServiceUnavailable}
+		f.Refused = slices.Contains(turnedAway, status) || isChallenge(row)
+		f.Lasting = status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests && !isChallenge(row)
+	case segments.RedirPerm, segments.RedirTemp:
+		f.Error = "redirect: to " + row.Location + ", which " + cmp.Or(row.Error, "is on another host")
+		f.Refused = true
+	}
+	return f
+}
+
+func isChallenge(row segments.Fetch) bool {
 	return display.Reason(row.Error) == string(httpclient.Challenge)
 }
 
-// arrived moves a chain on after a page. A page that has a fault, or that repeats
-// an earlier one, is marked to give no records.
-func (w *walker) arrived(c *chain, v polite.Visit, content *segments.Content, page *parse.Page) {
-	s := c.begin(v)
-	if c.renewing {
-		c.renewing = false
-		return
+// where names a request that is not for the page that the chain needs.
+func (s *step) where() string {
+	switch route := s.chain.route; {
+	case route.Purpose() == paging.ForStart:
+		return "at start.url"
+	case route.Purpose() == paging.ForForm:
+		return "at the page with the form"
+	case route.Page() > 1:
+		return fmt.Sprintf("at page %d, which is asked for again as it leads on", route.Page())
 	}
-	if err := w.fault(c, v, content, page); err != nil {
-		s.Error = err.Error()
-		content.NoRecords = true
-		page.Records = nil
-		return
-	}
-	s.Pages++
-	if s.Kind == harveststate.Detail {
-		s.End = harveststate.Fetched
-		return
-	}
-	next, more := w.pager.After(page.Source)
-	found := firstTable(page)
-	digest, empty := digestOf(found), len(found.Rows) == 0
-	switch {
-	case empty && (c.seen[digest] || !c.isGap(found.Seen)):
-		s.End = harveststate.NoRecords
-	case c.seen[digest]:
-		s.End = harveststate.Repeated
-		content.NoRecords = true
-		page.Records = nil
-		return
-	case !more:
-		s.End = harveststate.NoNext
-	}
-	s.Seen = []string{digest}
-	s.Next = strings.Clone(next)
-	s.Cookies = s.Cookies || c.session.HasCookies()
-	if empty {
-		s.Seen = append(s.Seen, gap(s.Pages))
-	}
-	for _, seen := range s.Seen {
-		c.seen[seen] = true
-	}
-	for _, found := range page.Records {
-		s.Records += len(found.Rows)
-	}
+	return "at the first page, which renews the session"
 }
 
-// fault says why a page cannot be taken for what was requested, or returns nil.
-func (w *walker) fault(c *chain, v polite.Visit, content *segments.Content, page *parse.Page) error {
+// arrived moves a chain on after a page, or says why the page cannot be taken for what was requested.
+func (s *step) arrived(ctx context.Context, parser *parse.Parser) (err error) {
+	content, purpose := s.content, s.chain.route.Purpose()
+	s.reply = paging.Reply{Page: s.session.Tools.Source(content), Header: s.visit.Body.Header}
+	s.label()
 	if content.Truncated {
-		return fmt.Errorf("cut short: after %d bytes; if the page is that large, raise fetch.max_bytes", len(content.Body))
+		err = fmt.Errorf("cut short: after %d bytes; if it is that large, raise fetch.max_bytes", len(content.Body))
 	}
-	if c.state.Kind == harveststate.Detail {
-		return missingDetail(page)
+	// These are read before they are parsed, as their bodies are not all stored.
+	switch {
+	case err != nil:
+	case purpose < paging.ForSession:
+		err = s.preparation()
+	case s.state.Kind == harveststate.File:
+		err = s.file()
 	}
-	if firstTable(page).Seen == 0 {
-		if len(v.Rows) > 1 && page.Source.AsksForPassword() {
-			return fmt.Errorf("not a results page: it redirects to a login at %s", content.URL)
-		}
-		if c.state.Next != "" && len(content.Body) == 0 {
-			return errors.New("not a results page: it has no bytes, though the page before led to it")
-		}
+	s.page = new(parser.Parse(ctx, content))
+	s.reply.Page = s.page.Source
+	switch {
+	case err != nil || purpose < paging.ForSession || s.state.Kind == harveststate.File:
+	case s.page.PluginErr != nil:
+		err = fmt.Errorf("plugin: %w", s.page.PluginErr)
+	case s.state.Kind == harveststate.Detail:
+		err = s.detail()
+	default:
+		err = s.results()
 	}
-	if err := cmp.Or(page.Source.Err(), w.pager.Check(page.Source)); err != nil {
-		return fmt.Errorf("not a results page: %w", err)
+	if s.chain.isProbe || purpose != paging.ForPage {
+		s.discard()
 	}
-	next, more := w.pager.After(page.Source)
-	if !more {
-		return nil
-	}
-	call, err := w.pager.Call(c.state.Name, c.state.Pages+2, next)
-	if err == nil && urlkey.Host(call.URL) != urlkey.Host(c.call.URL) {
-		err = fmt.Errorf("next page: %s is on another host; check paging.next", call.URL)
+	if err != nil && purpose != paging.ForPage {
+		s.state.Error = ", " + s.where()
 	}
 	return err
 }
 
-// missingDetail fails a detail page that lacks a required field: a captcha, say.
-func missingDetail(page *parse.Page) error {
-	var missing error
-	for _, found := range page.Records {
-		if len(found.Rows) > 0 {
-			return nil
+// label says on a stored page what it was fetched for.
+func (s *step) label() {
+	content, route := s.content, s.chain.route
+	content.Requested = ""
+	switch {
+	case route.Purpose() < paging.ForSession:
+		content.NoRecords = true
+	case s.state.Kind != harveststate.Keyword:
+		content.Requested = s.state.Name
+	default:
+		query := s.pager.Query(s.state.Name)
+		content.Keyword, content.Variables, content.Page = query.Keyword, query.Values(), route.Page()
+	}
+}
+
+// preparation takes the reply to [start], or the page with the form.
+func (s *step) preparation() error {
+	route := s.chain.route
+	isStart := route.Purpose() == paging.ForStart
+	s.reply.Cookies = s.session.Client.VisibleCookies(httpclient.Request{URL: s.chain.call.URL, Session: s.chain.session})
+	err := route.Prepare(s.reply)
+	if err != nil {
+		if why := refusalIn(s.reply.Page); why != "" {
+			err = refused("%w; %s", err, why)
 		}
+	}
+	if isStart {
+		s.content.Body = nil // it may hold a token
+		s.watch.noteToken(route.Token())
+	}
+	return err
+}
+
+// fail records why a page gives nothing. One that the site refused is no success in crawl_fetch either.
+func (s *step) fail(row *segments.Fetch, err error) {
+	s.state.Error = err.Error() + s.state.Error
+	s.discard()
+	if _, is := errors.AsType[refusedError](err); is {
+		s.sign, s.state.Refused = wasRefused, true
+		row.Outcome, row.Error = segments.Failed, err.Error()
+	}
+}
+
+// discard marks a page to give no records, nor the links that they lead to.
+func (s *step) discard() {
+	s.content.NoRecords = true
+	s.page.Records = nil
+	s.page.Links = slices.DeleteFunc(s.page.Links, func(l segments.Outlink) bool { return l.Rejected == "" })
+	s.page.Data.Links = 0
+}
+
+// detail fails a detail page that gives no values, or lacks a required one: a captcha, say.
+func (s *step) detail() error {
+	var missing error
+	for _, found := range s.page.Records {
+		if len(found.Rows) > 0 {
+			missing, s.sign = nil, wasServed
+			break
+		}
+		missing = cmp.Or(missing, refused("not a detail page: no field has a value"))
 		for _, p := range found.Problems {
 			if p.Dropped && p.Field != "" {
-				missing = fmt.Errorf("not a detail page: it lacks the required %s", p.Field)
+				missing = refused("not a detail page: it lacks the required %s", p.Field)
 			}
 		}
+	}
+	// No rule applies where a redirect has led away from the detail's match.
+	if len(s.page.Records) == 0 && len(s.visit.Rows) > 1 {
+		if why := refusalIn(s.reply.Page); why != "" {
+			missing = refused("not a detail page: %s", why)
+		}
+	}
+	if missing == nil {
+		s.countPage()
+		s.state.End = harveststate.Fetched
 	}
 	return missing
 }
 
-// A gap is a page whose items were all left out, as they lack a required field.
-// maxGap is how many may come in a row before they count as the end.
-const maxGap = 20
-
-// gap returns the mark that State.Seen holds for a gap.
-func gap(page int) string { return "gap-" + strconv.Itoa(page) }
-
-// isGap reports whether a page whose items were all left out may have results
-// after it. A single item is taken for a "nothing found" message. Two may be such a
-// message and a header, so they pass only if the page before was no gap.
-func (c *chain) isGap(items int) bool {
-	before := 0
-	for c.seen[gap(c.state.Pages-1-before)] {
-		before++
-	}
-	return items == 2 && before == 0 || items > 2 && before < maxGap
-}
-
-// firstTable returns what a page has for the table that decides on paging.
-func firstTable(page *parse.Page) parse.Found {
-	if len(page.Records) == 0 {
-		return parse.Found{}
-	}
-	return page.Records[0]
-}
-
-// digestOf hashes the keys of a page's records, regardless of their order. For a page
-// without records, it uses the hash of the items that were left out.
-func digestOf(found parse.Found) string {
-	if len(found.Rows) == 0 {
-		return "left-" + strconv.FormatUint(found.LeftOut, 16)
-	}
-	var sum uint64
-	var key []byte
-	for _, row := range found.Rows {
-		key = found.AppendKey(key[:0], row)
-		sum += xxh3.Hash(key)
-	}
-	return strconv.FormatUint(sum, 16)
+// refusalIn says why a page that is not for results looks like a refusal, or returns "".
+func refusalIn(page *extract.Page) string {
+	_, why := new(likeness.Memory).Judge(likeness.Of(page, "", 0))
+	return why
 }

@@ -1,10 +1,12 @@
 // Package walk is how fetch gets the pages of a harvest. In place of reading a
 // fixed list, it follows chains: the result pages of a keyword, each of which
-// leads to the next, or a single detail page.
+// leads to the next, or a single detail page or file.
 //
 // The walker chooses each chain's next request (walker.go) and moves the chain on
-// by what came back (step.go). A source connects a walker to fetch, and stores the
-// chains' new states with each chunk. A Sampler runs a walker and stores nothing.
+// by what came back (step.go, results.go and file.go). Its watch notices when the
+// site turns the harvest away. A source connects a walker to fetch, and stores the
+// chains' new states with each chunk.
+// A Sampler runs a walker and stores nothing.
 package walk
 
 import (
@@ -17,6 +19,7 @@ import (
 	"example.com/trawl/internal/net/login"
 	"example.com/trawl/internal/net/polite"
 	"example.com/trawl/internal/stage/fetch"
+	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/store/extsort"
 	"example.com/trawl/internal/store/table"
 )
@@ -47,14 +50,30 @@ type source struct {
 func (s *source) Start(_ context.Context, p fetch.Partition, job *polite.Job) (done int, err error) {
 	s.segment = p.Segment
 	s.gained = p.Gained
-	s.walker, done, err = resume(p.Segment, p.Stored, job.Settings.Fetch.Threads)
+	spec, err := parse.ReadJob(p.Segment)
 	if err != nil {
 		return 0, err
 	}
+	with, err := newSetup(spec, p.Session, job)
+	if err != nil {
+		return 0, err
+	}
+	chains, done, err := resume(p.Segment, with.maxPages)
+	if err != nil {
+		return 0, err
+	}
+	s.walker = newWalker(with, chains, p.Stored)
 	if s.walker.sharesSession(p.Session.Logins) {
 		s.walker.width = 1
 	}
 	return done, s.walker.drive(job)
+}
+
+// Close closes the tabs of the chains that were under way when the round ended.
+func (s *source) Close() {
+	if s.walker != nil {
+		s.walker.close()
+	}
 }
 
 // sharesSession reports whether the keywords are behind a login. They must then
@@ -74,7 +93,9 @@ func (s *source) Visited(ctx context.Context, v polite.Visit, deliver func(fetch
 	store := func(ctx context.Context, r *fetch.Recorder, v polite.Visit) error {
 		before := c.state
 		content, page := s.walker.visit(ctx, r.Parser(), c, v, s.segment.Name)
-		s.note(r.Chunk(), before, c.state)
+		if !c.isProbe {
+			s.note(r.Chunk(), before, c.state)
+		}
 		close(moved)
 		if content == nil {
 			return nil
@@ -89,13 +110,17 @@ func (s *source) Visited(ctx context.Context, v polite.Visit, deliver func(fetch
 	case <-ctx.Done():
 		return fetch.Next{}, nil
 	}
-	unfinished := s.walker.goesOn(&c.state)
+	unfinished, refusal := c.isProbe || s.walker.goesOn(c), c.refusal
 	entry, err := s.walker.next(c)
-	return fetch.Next{Entry: entry, Unfinished: unfinished}, err
+	return fetch.Next{Entry: entry, Unfinished: unfinished, Refusal: refusal}, err
 }
 
 // note keeps a chain's new state for the chunk's commit, and reports the progress.
 func (s *source) note(chunk segdir.Chunk, before, after harveststate.State) {
+	// The CrawlDB has these already.
+	if after.Wholes = nil; after.Head == before.Head {
+		after.Head = ""
+	}
 	s.mu.Lock()
 	s.updates[chunk] = append(s.updates[chunk], after)
 	s.mu.Unlock()

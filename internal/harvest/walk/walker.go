@@ -1,16 +1,14 @@
 package walk
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
-	"example.com/trawl/internal/content/paging"
 	"example.com/trawl/internal/crawldir/harveststate"
-	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/polite"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/url/urlkey"
@@ -20,14 +18,14 @@ import (
 // walker takes the chains of a harvest from page to page within one round. It
 // keeps at most width chains under way, so that each comes to its next page soon.
 type walker struct {
-	pager    *paging.Pager
-	maxPages int
-	width    int
+	setup
+	watch *watch
+	// isLate, if set, says that no further chain should start in this round.
+	isLate func() bool
 
 	mu      sync.Mutex
 	waiting []harveststate.State
 	started int
-	first   []segments.Entry
 	// underWay holds the started chains, by the key of the request that each waits for.
 	underWay map[string]*chain
 	// earlier holds the keys to which earlier runs gave a row in the segment, and
@@ -36,50 +34,28 @@ type walker struct {
 	taken   map[uint64]bool
 }
 
-// chain is a keyword or a detail page that is under way. It has no lock: only the
-// goroutine that holds its latest visit may touch it.
-type chain struct {
-	state harveststate.State
-	// seen holds the digests of the pages so far, and their gap marks.
-	seen map[string]bool
-	call paging.Call
-	// session holds a keyword's own cookies, since a site may keep the query in its
-	// session. They do not outlive a round, so a keyword that had any starts by asking
-	// for its first page again; renewing is set until that page has come.
-	session  *httpclient.Session
-	renewing bool
-	// number picks the recorder. A chain keeps to one, so that no page is
-	// committed before the page that led to it.
-	number int
-}
-
-func newChain(s harveststate.State, number int) *chain {
-	c := &chain{state: s, seen: map[string]bool{}, number: number}
-	for _, digest := range s.Seen {
-		c.seen[digest] = true
+func newWalker(with setup, chains []harveststate.State, earlier *urlkey.Set) *walker {
+	// Those that have failed come last, lest they stop the round before the others are tried.
+	slices.SortStableFunc(chains, func(a, b harveststate.State) int { return a.FailedAt.Compare(b.FailedAt) })
+	return &walker{
+		setup: with, watch: newWatch(with.known, with.backoff),
+		waiting: chains, earlier: earlier, underWay: map[string]*chain{}, taken: map[uint64]bool{},
 	}
-	if s.Kind == harveststate.Keyword {
-		c.session, c.renewing = &httpclient.Session{}, s.Cookies
-	}
-	return c
-}
-
-func newWalker(pager *paging.Pager, chains []harveststate.State, earlier *urlkey.Set, width int) *walker {
-	return &walker{pager: pager, maxPages: pager.MaxPages(), width: width, waiting: chains, earlier: earlier, underWay: map[string]*chain{}, taken: map[uint64]bool{}}
 }
 
 // drive makes a fetcher's job follow the chains.
 func (w *walker) drive(job *polite.Job) error {
+	var first []segments.Entry
 	for range w.width {
 		entry, err := w.next(nil)
 		if err != nil {
 			return err
 		} else if entry.URL != "" {
-			w.first = append(w.first, entry)
+			first = append(first, entry)
 		}
 	}
 	job.List = func(yield func(segments.Entry) bool) error {
-		slices.Values(w.first)(yield)
+		slices.Values(first)(yield)
 		return nil
 	}
 	job.Claim = func(string) bool { return false }
@@ -88,25 +64,17 @@ func (w *walker) drive(job *polite.Job) error {
 		defer w.mu.Unlock()
 		return w.take(url)
 	}
-	job.Prepare = func(key string) (httpclient.Post, *httpclient.Session) {
-		c := w.chainAt(key)
-		return httpclient.Post{ContentType: c.call.ContentType, Body: c.call.Body}, c.session
+	job.Prepare = func(key string) polite.Prepared {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return w.underWay[key].prepared
+	}
+	// A chain that was cut off would have to go through all its pages again.
+	if deadline, now := job.Deadline, job.Now; !deadline.IsZero() && (w.pager.Clicks() || w.known.Replays) {
+		job.Deadline = time.Time{}
+		w.isLate = func() bool { return now().After(deadline) }
 	}
 	return nil
-}
-
-// CallOf returns the request that a chain needs next, and the key under which its rows
-// are stored: the URL, with a hash of the body as a fragment if it is a POST.
-func CallOf(pager *paging.Pager, s *harveststate.State) (call paging.Call, key string, err error) {
-	call.URL = s.Name
-	if s.Kind == harveststate.Keyword {
-		call, err = pager.Call(s.Name, s.Pages+1, s.Next)
-	}
-	key = call.URL
-	if call.ContentType != "" {
-		key += fmt.Sprintf("#%016x", xxh3.HashString(call.Body))
-	}
-	return call, key, err
 }
 
 // take returns a key that no other row of the segment has. If the request's own key
@@ -122,12 +90,6 @@ func (w *walker) take(key string) string {
 	return key
 }
 
-func (w *walker) chainAt(key string) *chain {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.underWay[key]
-}
-
 // chainOf returns the chain that a visit was for, which is then no longer under way.
 func (w *walker) chainOf(v polite.Visit) *chain {
 	w.mu.Lock()
@@ -137,33 +99,58 @@ func (w *walker) chainOf(v polite.Visit) *chain {
 	return c
 }
 
-// goesOn reports whether a chain has a further page to request in this round.
-func (w *walker) goesOn(s *harveststate.State) bool {
-	return s.Error == "" && !s.Done(w.maxPages)
+// goesOn reports whether a chain has a further request to make in this round.
+func (w *walker) goesOn(c *chain) bool {
+	maxPages := w.maxPages
+	if c.isProbe {
+		maxPages = 1
+	}
+	return c.state.Error == "" && !c.state.Done(maxPages)
 }
 
-// next returns the request that takes a chain's place: its own next page, or the
-// first of a chain that waits. The URL is empty if there is neither.
+// next returns the request that takes a chain's place: its own next one, or the
+// first of another chain. The URL is empty if there is neither.
 func (w *walker) next(c *chain) (segments.Entry, error) {
+	if c != nil && !w.goesOn(c) {
+		c.close()
+		c = nil
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if c == nil || !w.goesOn(&c.state) {
-		if len(w.waiting) == 0 {
+	if c == nil {
+		if c = w.another(); c == nil {
 			return segments.Entry{}, nil
 		}
-		c = newChain(w.waiting[0], w.started)
-		w.waiting = w.waiting[1:]
-		w.started++
 	}
-	at := &c.state
-	if c.renewing {
-		at = &harveststate.State{Kind: harveststate.Keyword, Name: c.state.Name}
-	}
-	call, key, err := CallOf(w.pager, at)
+	key, err := w.prepare(c)
 	if err != nil {
 		return segments.Entry{}, err
 	}
-	c.call, key = call, w.take(key)
+	key = w.take(key)
 	w.underWay[key] = c
 	return segments.Entry{URL: key}, nil
+}
+
+// another starts the probe that is due, or else a chain that waits. The caller holds w.mu.
+func (w *walker) another() *chain {
+	if witness, due := w.watch.takeProbe(); due {
+		c := w.newChain(witness)
+		c.isProbe = true
+		return c
+	}
+	if len(w.waiting) == 0 || w.isLate != nil && w.isLate() {
+		return nil
+	}
+	c := w.newChain(w.waiting[0])
+	w.waiting = w.waiting[1:]
+	return c
+}
+
+// close ends the chains that a round has left under way.
+func (w *walker) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.underWay {
+		c.close()
+	}
 }

@@ -107,7 +107,7 @@
       const framed = this.inlineDocument(node)?.documentElement;
       if (framed) twin.setAttribute("srcdoc", copy(framed).outerHTML);
       const slotted = node.localName === "slot" ? node.assignedNodes?.() ?? [] : [];
-      for (const child of slotted.length > 0 ? slotted : (node.shadowRoot ?? node).childNodes) {
+      for (const child of slotted.length > 0 ? slotted : this.withoutRead(node.shadowRoot ?? node)) {
         if (child.localName !== "noscript") twin.appendChild(copy(child));
       }
       return twin;
@@ -122,16 +122,50 @@
     return {url: location.href, html: html.length > Number(limit) ? "" : html};
   },
 
+  // Returns a node's children. Where a click has added to a long list, it leaves out the
+  // middle of what was there before, so that each page of "load more" has a bounded size.
+  withoutRead(node) {
+    const long = 200, kept = 10;
+    const before = globalThis.beforeClick;
+    const old = before && node.childElementCount > long ? [...node.children].filter(e => before.shown.get(e) === e.textContent) : [];
+    if (old.length <= long || old.length === node.childElementCount) return node.childNodes;
+    const left = new Set(old.slice(kept, -kept));
+    return [...node.childNodes].filter(child => !left.has(child));
+  },
+
+  // Notes how the page stands, and presses the control that leads on.
+  turn(key) {
+    const lists = [...document.querySelectorAll("*")].filter(e => e.childElementCount > 100);
+    const shown = new WeakMap(lists.flatMap(list => [...list.children].map(e => [e, e.textContent])));
+    globalThis.beforeClick = {shown, text: document.body.innerText};
+    return this.click(key);
+  },
+
+  // Reports whether the page has changed since the last turn. A new document has.
+  hasTurned: () => globalThis.beforeClick?.text !== document.body?.innerText,
+
+  // Reports whether the page has stopped saying that it is loading.
+  isIdle: () => !/^\W*(loading|please wait|正在加载|(数据|努力)?加载中)[^\n]{0,12}$/im.test(document.body?.innerText ?? ""),
+
+  // Reports whether the control that leads on is there, and not disabled.
+  leadsOn(key) {
+    const control = this.control(key);
+    if (!control || getComputedStyle(control).visibility === "hidden") return false;
+    const isOff = e => e?.matches("[disabled], [aria-disabled=true]") || /disab|inactive/i.test(e?.getAttribute("class"));
+    return !isOff(control) && !isOff(control.closest("li")) && !/no more|没有更多|已全部|到底了/i.test(control.textContent);
+  },
+
   // Leaves what the next page in this tab would find.
   forget() {
     try { sessionStorage.clear(); } catch {}
     return true;
   },
 
-  // Finds a control that can be used, by its name or else by a selector.
+  // Finds a control that can be used: by its name, by a selector, or else by its words.
   control(key) {
     let found = [...document.getElementsByName(key)].filter(e => e.matches("input, select, textarea, button"));
     try { found = found.length > 0 ? found : [...document.querySelectorAll(key)]; } catch {}
+    if (found.length === 0) found = [...document.querySelectorAll("a, button, input")].filter(e => (e.textContent || e.value)?.trim() === key);
     return found.find(e => !e.disabled && e.getClientRects().length > 0) ?? found.find(e => e.type === "hidden");
   },
 

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/chromedp/cdproto/fetch"
-	"github.com/chromedp/cdproto/input"
 
 	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/render"
@@ -71,37 +70,6 @@ func (l *login) missing(err error, what, key string) error {
 		return fmt.Errorf("the page (status %d) showed no usable %s %q within render.timeout; give its name or a CSS selector", l.status.Load(), what, key)
 	}
 	return err
-}
-
-func (l *login) fill(field render.Field) error {
-	how, err := until[string](l.visit, "fill", field.Key, field.Value)
-	if err != nil || how != "type" {
-		return err
-	}
-	if err := send(l.timed, l.tab.target, input.InsertText, input.InsertTextParams{Text: field.Value}); err != nil {
-		return err
-	}
-	// Some forms check a field only when a key comes up.
-	return l.key("End", 35, "")
-}
-
-func (l *login) press(button string) error {
-	if button == "" {
-		return l.key("Enter", 13, "\r")
-	}
-	_, err := until[bool](l.visit, "click", button)
-	return err
-}
-
-func (l *login) key(name string, code int64, text string) error {
-	down := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: name, Code: name, WindowsVirtualKeyCode: code, Text: text}
-	up := down
-	up.Type, up.Text = input.DispatchKeyEventTypeKeyUp, ""
-	if err := send(l.timed, l.tab.target, input.DispatchKeyEvent, down); err != nil {
-		return err
-	}
-	_ = send(l.timed, l.tab.target, input.DispatchKeyEvent, up) // the page may have left already
-	return nil
 }
 
 func (l *login) relay(e *fetch.EventRequestPaused) {

@@ -56,15 +56,19 @@ type loss struct {
 	retryAfter time.Duration
 }
 
+func (p *pages) newVisit(base *visit, s shell, rule rule) *pageVisit {
+	return &pageVisit{
+		visit: base, pages: p, shell: s, rule: rule,
+		rules: map[string]func() (*robots.Rules, error){}, losses: map[string]loss{}, loaded: map[string]httpclient.Loaded{},
+	}
+}
+
 func (p *pages) render(ctx context.Context, request httpclient.Request, s shell, rule rule) (httpclient.Response, error) {
 	base, err := p.browser.begin(ctx, request)
 	if err != nil {
 		return httpclient.Response{}, err
 	}
-	v := &pageVisit{
-		visit: base, pages: p, shell: s, rule: rule,
-		rules: map[string]func() (*robots.Rules, error){}, losses: map[string]loss{}, loaded: map[string]httpclient.Loaded{},
-	}
+	v := p.newVisit(base, s, rule)
 	dom, ready, err := v.run()
 	err = v.finish(err, true)
 	if errors.Is(err, errLeft) {
@@ -75,21 +79,26 @@ func (p *pages) render(ctx context.Context, request httpclient.Request, s shell,
 	if err == nil && rule.waitFor == "" {
 		err = v.checkContent(dom)
 	}
+	return v.result(dom, ready, err)
+}
+
+// result returns the response of a visit that is over.
+func (p *pageVisit) result(dom snapshot, ready string, err error) (httpclient.Response, error) {
 	if err != nil {
-		for _, l := range v.losses {
+		for _, l := range p.losses {
 			if l.busy != 0 {
-				response := v.response(l.busy, "busy")
+				response := p.response(l.busy, "busy")
 				response.RetryAfter = l.retryAfter
 				return response, nil
 			}
 		}
 		return httpclient.Response{}, err
 	}
-	response := v.response(s.Status, ready)
-	response.Header["content-type"] = s.mediaType + "; charset=utf-8"
+	response := p.response(p.shell.Status, ready)
+	response.Header["content-type"] = p.shell.mediaType + "; charset=utf-8"
 	response.Body = []byte(byteOrderMark + dom.HTML)
-	for _, key := range slices.Sorted(maps.Keys(v.loaded)) {
-		response.Loaded = append(response.Loaded, v.loaded[key])
+	for _, key := range slices.Sorted(maps.Keys(p.loaded)) {
+		response.Loaded = append(response.Loaded, p.loaded[key])
 	}
 	return response, nil
 }

@@ -58,10 +58,14 @@ func (b *Browser) Around(ctx context.Context, inner httpclient.Doer) (httpclient
 			return nil, err
 		}
 	}
+	return b.newPages(inner, policy), nil
+}
+
+func (b *Browser) newPages(inner httpclient.Doer, policy policy) *pages {
 	return &pages{
 		browser: b, inner: inner, policy: policy, waiting: semaphore.NewWeighted(waitingBytes),
 		assets: cache[asset]{limit: assetBytes}, robots: cache[siteRules]{limit: robotsBytes},
-	}, nil
+	}
 }
 
 // shell is a page as its server sent it, before any script has run.
@@ -119,6 +123,11 @@ func (p *pages) do(ctx context.Context, request httpclient.Request, url string, 
 	if errors.Is(err, errBrowserDied) { // another page may have killed it
 		response, err = p.render(ctx, request, s, rule)
 	}
+	return asDoer(ctx, response, err)
+}
+
+// asDoer gives a result the form that a Doer promises.
+func asDoer(ctx context.Context, response httpclient.Response, err error) (httpclient.Response, error) {
 	if failure, ok := errors.AsType[*httpclient.Error](err); ctx.Err() != nil {
 		return httpclient.Response{}, ctx.Err()
 	} else if ok {

@@ -27,7 +27,7 @@ const (
 
 var errStuck = errors.New("its scripts never paused within render.timeout")
 
-// visit is one use of a tab: a page, or a login.
+// visit is one use of a tab: a page, a login, or one play of a script.
 type visit struct {
 	*Browser
 	tab     *tab
@@ -58,6 +58,11 @@ func (b *Browser) begin(ctx context.Context, request httpclient.Request) (*visit
 	if err != nil {
 		return nil, err
 	}
+	return b.beginIn(ctx, t, request), nil
+}
+
+// beginIn is begin for a tab that the caller holds.
+func (b *Browser) beginIn(ctx context.Context, t *tab, request httpclient.Request) *visit {
 	v := &visit{
 		Browser: b, tab: t, request: request, requestSlots: make(chan struct{}, maxAtOnce), traffic: newTraffic(),
 		cookies: mirror{tab: t, client: b.client, session: request.Session},
@@ -74,13 +79,18 @@ func (b *Browser) begin(ctx context.Context, request httpclient.Request) (*visit
 		cancelTimed()
 		v.end(nil)
 	}
-	return v, nil
+	return v
+}
+
+// listen has the tab's requests answered from now on.
+func (v *visit) listen(answer func(*fetch.EventRequestPaused)) {
+	v.answer = answer
+	v.tab.visit.Store(v)
 }
 
 // start sends the tab to the visit's URL.
 func (v *visit) start(answer func(*fetch.EventRequestPaused)) error {
-	v.answer = answer
-	v.tab.visit.Store(v)
+	v.listen(answer)
 	result, err := cdp.Call(v.ctx, v.tab.target, page.Navigate, page.NavigateParams{URL: v.request.URL})
 	if err == nil && result.ErrorText != "" {
 		err = errors.New("the browser would not open it (" + result.ErrorText + ")")
@@ -91,24 +101,34 @@ func (v *visit) start(answer func(*fetch.EventRequestPaused)) error {
 // finish ends all requests and gives the tab back. It returns err or, if the
 // visit was cancelled, the cause of that.
 func (v *visit) finish(err error, reusable bool) error {
-	if errors.Is(err, context.Canceled) || errors.Is(err, chromedp.ErrTargetDetached) {
-		v.end(errBrowserDied) // unless there is a cause already
-	}
-	if cause := context.Cause(v.ctx); err != nil && cause != nil {
-		err = cause
-	}
+	err = v.causeOf(err)
 	reusable = reusable && err == nil
 	if reusable {
 		_, failure := call[bool](v.ctx, v.tab, "forget")
 		reusable = failure == nil
 	}
+	v.leave()
+	v.giveBack(v.tab, urlkey.Origin(v.request.URL), reusable)
+	return err
+}
+
+func (v *visit) causeOf(err error) error {
+	if errors.Is(err, context.Canceled) || errors.Is(err, chromedp.ErrTargetDetached) {
+		v.end(errBrowserDied) // unless there is a cause already
+	}
+	if cause := context.Cause(v.ctx); err != nil && cause != nil {
+		return cause
+	}
+	return err
+}
+
+// leave ends all requests, and leaves the tab as it is.
+func (v *visit) leave() {
 	v.mu.Lock()
 	v.cancel()
 	v.mu.Unlock()
 	v.tab.visit.Store(nil)
 	v.answering.Wait()
-	v.giveBack(v.tab, urlkey.Origin(v.request.URL), reusable)
-	return err
 }
 
 // intercept starts to answer a request, unless the visit is over.

@@ -2,10 +2,12 @@ package httpclient
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // maxRetryAfter keeps arithmetic on a wait from overflowing; policy is the caller's.
@@ -67,7 +69,11 @@ func describe(in *http.Response) Response {
 		if name == "x-robots-tag" { // each line may address another crawler
 			separator = "\n"
 		}
-		header[strings.ToValidUTF8(name, "\uFFFD")] = strings.ToValidUTF8(strings.Join(values, separator), "\uFFFD")
+		value := strings.Join(values, separator)
+		if name == "content-disposition" && !utf8.ValidString(value) {
+			value = escapeHighBytes(value) // a file's name, as in GBK, can then still be read
+		}
+		header[strings.ToValidUTF8(name, "\uFFFD")] = strings.ToValidUTF8(value, "\uFFFD")
 	}
 	return Response{
 		Status:     in.StatusCode,
@@ -108,4 +114,16 @@ func retryAfter(h http.Header) time.Duration {
 		now = time.Now()
 	}
 	return min(max(until.Sub(now), 0), maxRetryAfter)
+}
+
+func escapeHighBytes(text string) string {
+	var escaped []byte
+	for _, c := range []byte(text) {
+		if c < utf8.RuneSelf {
+			escaped = append(escaped, c)
+		} else {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		}
+	}
+	return string(escaped)
 }

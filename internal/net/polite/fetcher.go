@@ -57,9 +57,8 @@ type Job struct {
 	// refused it. It returns a unique URL for the target's row: the target itself,
 	// with a fragment added if it has a row already.
 	Alias func(url string) string
-	// Prepare, if set, gives the body to send for a listed URL, and the session
-	// to send it in. It is called under the fetcher's lock.
-	Prepare func(url string) (httpclient.Post, *httpclient.Session)
+	// Prepare, if set, says how to ask for a listed URL. It is called under the fetcher's lock.
+	Prepare func(url string) Prepared
 	// Refuses, if set, returns the error that Web would give for a URL without
 	// making a request, or nil. It is called under the fetcher's lock.
 	Refuses func(url string) *httpclient.Error
@@ -88,6 +87,18 @@ type Job struct {
 	Emit func(Visit)
 	// Note takes one-line notices for the user.
 	Note func(string)
+}
+
+// Prepared is how to ask for a URL. The zero value is a plain GET.
+type Prepared struct {
+	Post    httpclient.Post
+	Session *httpclient.Session
+	// Header is added to the host's own, and outranks them.
+	Header map[string]string
+	// Web, if set, takes the place of Job.Web.
+	Web httpclient.Doer
+	// Urgent puts the URL ahead of the others of its host.
+	Urgent bool
 }
 
 // Visit is the result of one listed URL, or changed host states that should
@@ -289,6 +300,21 @@ func (f *Fetcher) Add(e segments.Entry) {
 		f.accept(f.host(urlkey.Host(e.URL)), e)
 	}
 }
+
+// Pause leaves a URL's host alone for a while, as after a 429. It is for a refusal that
+// only the reader of a page can see.
+func (f *Fetcher) Pause(url string, wait time.Duration, why string) {
+	f.update(func(now time.Time) {
+		h := f.host(urlkey.Host(url))
+		o := h.origin(urlkey.Origin(url))
+		o.touched = true
+		o.backOff(now.Add(wait), why)
+		f.deferIfPaused(h, now)
+	})
+}
+
+// Stop has the effect of Job.Deadline passing now.
+func (f *Fetcher) Stop() { f.expire() }
 
 // Progress may be called from any goroutine.
 func (f *Fetcher) Progress() Progress {

@@ -1,6 +1,7 @@
 package polite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -154,9 +155,9 @@ func (f *Fetcher) ask(fl *flight) *reply {
 	t := fl.task
 	request := httpclient.Request{
 		URL:          t.url,
-		Post:         t.post,
-		Session:      t.session,
-		Header:       t.origin.host.headers,
+		Post:         t.Post,
+		Session:      t.Session,
+		Header:       t.headers(),
 		MaxBytes:     f.settings.MaxBytes,
 		AllowPrivate: f.settings.AllowPrivate || t.origin.state.Seed,
 		Insecure:     t.origin.host.insecure,
@@ -170,7 +171,7 @@ func (f *Fetcher) ask(fl *flight) *reply {
 	if request.Page {
 		request.LargerLimit = f.sitemapLimit
 	}
-	response, err := f.job.Web.Do(fl.ctx, request)
+	response, err := cmp.Or(t.Web, f.job.Web).Do(fl.ctx, request)
 	r := &reply{response: response, end: f.job.Now()}
 	if err == nil {
 		r.classifyStatus()

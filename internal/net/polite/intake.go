@@ -152,9 +152,9 @@ func (f *Fetcher) accept(h *host, e segments.Entry) {
 	now := f.job.Now()
 	t := &task{entry: e, url: e.URL, origin: h.origin(urlkey.Origin(e.URL)), owned: true}
 	if f.job.Prepare != nil {
-		t.post, t.session = f.job.Prepare(e.URL)
+		t.Prepared = f.job.Prepare(e.URL)
 	}
-	f.place(t, false, now)
+	f.place(t, t.Urgent, now)
 	f.dispatch(now)
 }
 

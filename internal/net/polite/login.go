@@ -19,7 +19,7 @@ func (f *Fetcher) refuseForLogin(t *task, now time.Time) bool {
 		return false
 	case err.Kind == httpclient.Login:
 		f.lockOut(t, err.Error(), now)
-	case t.session != nil && t.hops == 0:
+	case t.Session != nil && t.hops == 0:
 		return false
 	default:
 		f.refuse(t, refusal{outcome: segments.Denied, why: err.Error()}, now)

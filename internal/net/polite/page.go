@@ -144,7 +144,7 @@ func (f *Fetcher) advancePage(t *task, r *reply) bool {
 	h := t.origin.host
 	if r.hop != nil {
 		if status := r.response.Status; status != http.StatusTemporaryRedirect && status != http.StatusPermanentRedirect {
-			t.post = httpclient.Post{} // as in a browser, the others lead to a GET
+			t.Post = httpclient.Post{} // as in a browser, the others lead to a GET
 		}
 		t.owned = r.hop.owned
 		f.redirect(t, r.hop.url, r.end)

@@ -1,9 +1,10 @@
 package polite
 
 import (
+	"maps"
+	"net/http"
 	"time"
 
-	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/robots"
 	"example.com/trawl/segments"
 )
@@ -16,9 +17,8 @@ type task struct {
 	robotsFor *origin
 
 	// url is what to ask for next.
-	url     string
-	post    httpclient.Post
-	session *httpclient.Session
+	url string
+	Prepared
 	origin  *origin
 	laneKey int
 	// owned says that url's row is ours to write.
@@ -40,6 +40,19 @@ type refusal struct {
 	outcome segments.Outcome
 	why     string
 	until   time.Time
+}
+
+func (t *task) headers() map[string]string {
+	if len(t.Header) == 0 {
+		return t.origin.host.headers
+	}
+	all := maps.Clone(t.Header)
+	for name, value := range t.origin.host.headers {
+		if _, given := all[http.CanonicalHeaderKey(name)]; !given {
+			all[name] = value
+		}
+	}
+	return all
 }
 
 // row returns the row that the task has for a URL, or nil.

@@ -15,6 +15,9 @@ type Browser interface {
 	// Around returns a Doer that has inner fetch each page, and then renders those
 	// that the settings pick.
 	Around(ctx context.Context, inner httpclient.Doer) (httpclient.Doer, error)
+	// Tabs returns a function that makes a Tab, whose requests inner makes. It starts
+	// the browser, to find out now if it cannot.
+	Tabs(ctx context.Context, inner httpclient.Doer) (func() Tab, error)
 	// Login fills in and submits a form. doer makes every request.
 	Login(ctx context.Context, doer httpclient.Doer, form Form) (Landing, error)
 	Close()

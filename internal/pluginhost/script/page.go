@@ -36,7 +36,10 @@ func (p *page) String() string { return "<page " + p.URL + ">" }
 func (p *page) Type() string   { return "page" }
 
 func (p *page) AttrNames() []string {
-	return []string{"body", "content_type", "depth", "headline", "lang", "links", "main_text", "relevance", "select", "select_one", "text", "title", "url"}
+	return []string{
+		"body", "content_type", "depth", "headline", "keyword", "lang", "links", "main_text", "number",
+		"relevance", "select", "select_one", "text", "title", "url",
+	}
 }
 
 func (p *page) Attr(name string) (starlark.Value, error) {
@@ -55,6 +58,10 @@ func (p *page) Attr(name string) (starlark.Value, error) {
 		return starlark.String(p.Text), nil
 	case "lang":
 		return starlark.String(p.Lang), nil
+	case "keyword":
+		return starlark.String(p.Keyword), nil
+	case "number":
+		return starlark.MakeInt(p.Number), nil
 	case "depth":
 		return starlark.MakeInt(p.Depth), nil
 	case "body":

@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 
+	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/render"
 	"example.com/trawl/internal/stage"
 )
@@ -22,4 +23,13 @@ func (s *Session) addBrowser(env stage.Env) error {
 	s.closers = append(s.closers, browser.Close)
 	s.Web, err = browser.Around(context.Background(), s.Web)
 	return err
+}
+
+func (s *Session) openTabs(env stage.Env, web httpclient.Doer) (func() render.Tab, error) {
+	browser, err := env.NewBrowser(s.Client)
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, browser.Close)
+	return browser.Tabs(context.Background(), web)
 }

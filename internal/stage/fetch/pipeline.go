@@ -3,6 +3,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -53,6 +54,8 @@ type pipeline struct {
 	queues []visitQueue
 	// broken ends when storing has failed.
 	broken context.Context
+	// refusal is the one that has stopped the fetching, if any has.
+	refusal atomic.Pointer[Refusal]
 }
 
 // run runs the job and stores what it emits. A failure to store stops the
@@ -127,6 +130,9 @@ func (p *pipeline) run(ctx context.Context, job polite.Job) (_ Report, err error
 		Left: result.Left, EndedEarly: result.EndedEarly, Requests: progress.Requests, Bytes: progress.Bytes,
 		MeanActive: result.MeanActive, PeakActive: progress.PeakActive, LongestQueue: p.watch.longestQueue(),
 	}
+	if refusal := p.refusal.Load(); refusal != nil {
+		report.Refused = refusal.Why
+	}
 	for _, r := range recorders {
 		report.add(r.report)
 	}
@@ -140,6 +146,10 @@ func (p *pipeline) visited(ctx context.Context, v polite.Visit) error {
 	next, err := p.source.Visited(ctx, v, p.deliver)
 	if next.Unfinished {
 		p.counter.unfinished.Add(1)
+	}
+	next.Refusal.Apply(p.fetcher)
+	if next.Refusal != nil && next.Refusal.Stop {
+		p.refusal.Store(next.Refusal)
 	}
 	if next.Entry.URL != "" {
 		p.fetcher.Add(next.Entry)

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -34,6 +35,8 @@ type Report struct {
 	Left int `json:"left"`
 	// EndedEarly says that the round ended so that idle hosts could have their next URLs.
 	EndedEarly bool `json:"ended_early,omitempty"`
+	// Refused says why a harvest stopped, if its site kept turning it away.
+	Refused string `json:"refused,omitempty"`
 	// Logins says, for each site with URLs put off for want of a login, why.
 	Logins []string `json:"logins,omitempty"`
 
@@ -92,6 +95,7 @@ func (r *Report) add(other Report) {
 	r.Followed += other.Followed
 	r.Left += other.Left
 	r.EndedEarly = r.EndedEarly || other.EndedEarly
+	r.Refused = cmp.Or(r.Refused, other.Refused)
 	r.Requests += other.Requests
 	r.Bytes += other.Bytes
 	r.MeanActive += other.MeanActive

@@ -21,6 +21,10 @@ type Session struct {
 	Web    httpclient.Doer
 	Tools  *parse.Tools
 	Logins *login.Logins
+	// Getenv gives the secrets of a harvest's headers.
+	Getenv func(string) string
+	// Tabs starts a browser for a harvest, the first time that it is called, and returns what makes its tabs.
+	Tabs func() (func() render.Tab, error)
 	// closers undo what was added to Client.
 	closers []func()
 	noted   sync.Map
@@ -36,7 +40,7 @@ func NewSession(env stage.Env) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Client: env.Client(), Tools: tools, note: env.Note}
+	s := &Session{Client: env.Client(), Tools: tools, Getenv: env.Getenv, note: env.Note}
 	if err := s.addLayers(env); err != nil {
 		s.Close()
 		return nil, err
@@ -69,6 +73,7 @@ func (s *Session) addLayers(env stage.Env) (err error) {
 	s.closers = append(s.closers, s.Logins.Close)
 	s.Web = s.Logins.Web()
 	plain := s.Web
+	s.Tabs = sync.OnceValues(func() (func() render.Tab, error) { return s.openTabs(env, plain) })
 	if err := s.addBrowser(env); err != nil {
 		return err
 	}

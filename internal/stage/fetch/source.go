@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"example.com/trawl/internal/crawldir/hosts"
 	"example.com/trawl/internal/crawldir/segdir"
@@ -25,6 +26,9 @@ type Source interface {
 	// before the crawl_fetch file, which makes the chunk count.
 	Commit(chunk segdir.Chunk) error
 }
+
+// closing is a Source that holds something until its partition has ended.
+type closing interface{ Close() }
 
 // steering is a Source that also acts between visits.
 type steering interface {
@@ -97,6 +101,27 @@ type Next struct {
 	// Unfinished says that the listed URL behind the visit needs more requests,
 	// so that it still counts as queued.
 	Unfinished bool
+	// Refusal is set if the page was one, whatever its status.
+	Refusal *Refusal
+}
+
+// Refusal is what a fetch does about a site that turns it away with pages that look like successes.
+type Refusal struct {
+	URL, Why string
+	// Pause is how long the host is left alone. With Stop, no more is requested in this round.
+	Pause time.Duration
+	Stop  bool
+}
+
+// Apply has a fetcher pause or stop. A nil Refusal does nothing.
+func (r *Refusal) Apply(f *polite.Fetcher) {
+	if r == nil {
+		return
+	}
+	if r.Stop {
+		f.Stop()
+	}
+	f.Pause(r.URL, r.Pause, r.Why)
 }
 
 // Gain is what some visits have added to a harvest.

@@ -66,6 +66,9 @@ func (t task) run(ctx context.Context, opts Options, mode Mode, watch *watcher) 
 		return Report{}, err
 	}
 	source := mode.NewSource()
+	if closer, ok := source.(closing); ok {
+		defer closer.Close()
+	}
 	counter := &counter{listed: list.listed.Len()}
 	part := Partition{Segment: s, Session: session, Stored: &list.done, Gained: opts.gained, task: t, list: list, counter: counter}
 	counter.earlier, err = source.Start(ctx, part, &job)

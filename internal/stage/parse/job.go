@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/conf"
 	"example.com/trawl/internal/content/extract"
 	"example.com/trawl/internal/content/paging"
+	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/text/tomlfile"
@@ -23,6 +24,8 @@ type Job struct {
 	File    string         `json:"file"`
 	Request paging.Request `json:"request"`
 	Rules   extract.Rules  `json:"rules"`
+	// Known is what the job had found out before this segment.
+	Known harveststate.Known `json:"known,omitzero"`
 }
 
 // ReadJob returns the job of a harvest's segment.
@@ -49,13 +52,19 @@ func (j Job) RulesID() string {
 // Reread takes the rules that the job's file has now.
 func (j *Job) Reread() error {
 	text, err := os.ReadFile(j.File)
-	if err == nil {
-		j.Rules, err = rulesOf(conf.File{Name: j.File, Text: text})
+	if err != nil {
+		return err
 	}
-	if err == nil && len(j.Rules.Records) == 0 {
-		err = errors.New(j.File + " has no [records] block; give the job file of this harvest")
+	rules, err := rulesOf(conf.File{Name: j.File, Text: text})
+	if err != nil {
+		return err
 	}
-	return err
+	// A job may leave its records to a plugin.
+	if len(rules.Records) == 0 && len(j.Rules.Records) > 0 {
+		return errors.New(j.File + " has no [records] block; give the job file of this harvest")
+	}
+	j.Rules.Records, j.Rules.Follow = rules.Records, rules.Follow
+	return nil
 }
 
 func rulesOf(f conf.File) (extract.Rules, error) {

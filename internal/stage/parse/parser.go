@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -67,6 +68,9 @@ func NewTools(env stage.Env, flags stage.RuleFlags) (*Tools, error) {
 	if err != nil {
 		return nil, err
 	}
+	if folder, err := own.DownloadFolder(); folder != "" || err != nil {
+		return nil, fmt.Errorf("%s: only a harvest downloads files; move these rules to a job file, or remove download", env.Settings.Own.Name)
+	}
 	if err := pluginhost.CheckCommands(env.Settings); err != nil {
 		return nil, err
 	}
@@ -94,10 +98,11 @@ func (t *Tools) Close() {
 
 // Parser parses one page at a time.
 type Parser struct {
-	tools    *Tools
-	document *document.Parser
-	links    []segments.Outlink
-	scoring  scoring
+	tools     *Tools
+	document  *document.Parser
+	links     []segments.Outlink
+	scoring   scoring
+	pluginErr error
 }
 
 // NewParser returns a Parser for one goroutine, which closes it.
@@ -128,6 +133,8 @@ type Page struct {
 	// is the page as they saw it, or nil if there are no rules.
 	Records []Found
 	Source  *extract.Page
+	// PluginErr is the failure of a plugin that takes records.
+	PluginErr error
 }
 
 // Parse parses a page and passes its links through the URL rules.
@@ -151,14 +158,15 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 			p.links[i].Score = c.Score / float64(passed)
 		}
 	}
-	return Page{Type: doc.Type, Text: doc.Text, Main: doc.Main, IncludeMissed: doc.IncludeMissed, Links: p.links, Unread: doc.DroppedLinks, Records: records, Source: source, Data: segments.ParseData{
-		URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
-		Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,
-		Canonical: doc.Canonical, Signature: doc.Signature, Error: doc.Error, NoIndex: doc.NoIndex,
-		Links: passed, UnreadLinks: doc.DroppedLinks, Metadata: doc.Metadata, Relevance: relevance, OffTopic: offTopic,
-		Headline: doc.Headline, Author: doc.Author, MainSignature: doc.MainSignature,
-		HasMainText: len(doc.Main.In(len(doc.Text))) > 0, MarkupSignature: doc.MarkupSignature,
-	}}
+	return Page{Type: doc.Type, Text: doc.Text, Main: doc.Main, IncludeMissed: doc.IncludeMissed, Links: p.links, Unread: doc.DroppedLinks, Records: records, Source: source,
+		PluginErr: p.pluginErr, Data: segments.ParseData{
+			URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
+			Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,
+			Canonical: doc.Canonical, Signature: doc.Signature, Error: doc.Error, NoIndex: doc.NoIndex,
+			Links: passed, UnreadLinks: doc.DroppedLinks, Metadata: doc.Metadata, Relevance: relevance, OffTopic: offTopic,
+			Headline: doc.Headline, Author: doc.Author, MainSignature: doc.MainSignature,
+			HasMainText: len(doc.Main.In(len(doc.Text))) > 0, MarkupSignature: doc.MarkupSignature,
+		}}
 }
 
 // checkLinks fills p.links with a page's links, each with the verdict of the URL rules.
@@ -214,6 +222,9 @@ func distinct(links []segments.Outlink, page string) []segments.Outlink {
 			kept[i].Anchor = l.Anchor
 		}
 		if l.Rejected == "" {
+			if kept[i].Rejected != "" {
+				kept[i].Kind = l.Kind
+			}
 			kept[i].Rejected, kept[i].Rule = "", ""
 		}
 	}

@@ -16,18 +16,23 @@ import (
 )
 
 // usePluginTables adds the tables of extractors to those of the rules.
-func (t *Tools) usePluginTables() error {
+func (t *Tools) usePluginTables(variables []string) error {
 	for _, p := range t.plugins {
 		if p.Extractor == nil {
 			continue
 		}
 		own := p.Extractor.Table
+		for _, c := range own.Columns {
+			if slices.ContainsFunc(variables, func(name string) bool { return strings.EqualFold(name, c.Name) }) {
+				return fmt.Errorf("plugin %s has a field %s, and so has the job a variable; rename one of them", p.Name, c.Name)
+			}
+		}
 		for _, other := range t.tables {
 			if strings.EqualFold(other.Name, own.Name) {
 				return fmt.Errorf("plugin %s and the rules both make records.%s; rename one of them", p.Name, own.Name)
 			}
 		}
-		t.tables = append(t.tables, &recordTable{Layout: recordset.NewLayout(own, ""), fields: own.Columns, plugin: p.Extractor})
+		t.tables = append(t.tables, &recordTable{Layout: recordset.NewLayout(own, variables), fields: own.Columns, plugin: p.Extractor})
 	}
 	return nil
 }
@@ -48,7 +53,7 @@ func (p *Parser) read(ctx context.Context, in document.Input) document.Document 
 func (p *Parser) pluginPage(c *segments.Content, doc *document.Document) (page *plugin.Page, passed []*segments.Outlink) {
 	page = &plugin.Page{
 		URL: c.URL, ContentType: c.ContentType, Body: c.Body, Charset: doc.Charset, Title: doc.Title, Text: doc.Text, Lang: doc.Lang, Depth: c.Depth,
-		Headline: doc.Headline, MainText: doc.Main.Of(doc.Text),
+		Headline: doc.Headline, MainText: doc.Main.Of(doc.Text), Keyword: c.Keyword, Number: c.Page,
 	}
 	for i := range p.links {
 		if l := &p.links[i]; l.Rejected == "" {
@@ -65,6 +70,7 @@ func (p *Parser) extractBy(ctx context.Context, e *plugin.Extractor, c *segments
 	rows, err := e.Extract(ctx, page)
 	if err != nil {
 		doc.Error = cmp.Or(doc.Error, err.Error())
+		p.pluginErr = err
 	}
 	result := extract.Result{Applied: len(rows) > 0, Seen: len(rows)}
 	for _, row := range rows {

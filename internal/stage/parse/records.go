@@ -14,38 +14,48 @@ import (
 	"example.com/trawl/segments"
 )
 
-// recordTable is a stored table of the rules: a block's records, or its details.
+// recordTable is a stored table of the rules: a block's records, its details or its files.
 type recordTable struct {
 	recordset.Layout
-	block  int
-	detail *extract.Detail // set for a table of details
-	fields []dynrow.Column
-	plugin *plugin.Extractor // set in place of a block
+	block   int
+	detail  *extract.Detail // set for a table of details
+	fields  []dynrow.Column
+	plugin  *plugin.Extractor // set in place of a block
+	ofFiles bool
 }
 
 func (t *Tools) useRules(rules extract.Rules) (err error) {
 	t.extractor, t.tables = nil, nil
 	if len(rules.Records)+len(rules.Follow) == 0 {
-		return t.usePluginTables()
+		return t.usePluginTables(rules.Variables)
 	}
 	if t.extractor, err = extract.Compile(rules); err != nil {
 		return err
 	}
 	for i, block := range t.extractor.Tables() {
+		main := &recordTable{Layout: recordset.NewLayout(block.Table, rules.Variables), block: i, fields: block.Columns}
+		main.Downloads = block.Downloads
+		t.tables = append(t.tables, main)
 		d := block.Detail
-		if d == nil {
-			t.tables = append(t.tables, &recordTable{Layout: recordset.NewLayout(block.Table, ""), block: i, fields: block.Columns})
-			continue
+		if d != nil {
+			main.Link = d.Link
+			t.tables = append(t.tables, detailTable(block, i))
 		}
-		details := dynrow.Table{
-			Name: block.Name + recordset.DetailSuffix, Key: []string{d.Link},
-			Columns: append([]dynrow.Column{{Name: d.Link, Type: dynrow.URL}}, d.Columns...),
+		if len(block.Downloads) > 0 || d != nil && len(d.Downloads) > 0 {
+			t.tables = append(t.tables, &recordTable{Layout: recordset.FilesLayout(block.Name), ofFiles: true})
 		}
-		t.tables = append(t.tables,
-			&recordTable{Layout: recordset.NewLayout(block.Table, d.Link), block: i, fields: block.Columns},
-			&recordTable{Layout: recordset.NewLayout(details, ""), block: i, detail: d, fields: d.Columns})
 	}
-	return t.usePluginTables()
+	return t.usePluginTables(rules.Variables)
+}
+
+func detailTable(block extract.Table, index int) *recordTable {
+	d := block.Detail
+	layout := recordset.NewLayout(dynrow.Table{
+		Name: block.Name + recordset.DetailSuffix, Key: []string{d.Link},
+		Columns: append([]dynrow.Column{{Name: d.Link, Type: dynrow.URL}}, d.Columns...),
+	}, nil)
+	layout.Downloads = d.Downloads
+	return &recordTable{Layout: layout, block: index, detail: d, fields: d.Columns}
 }
 
 // Found is the records of one table on a page. Its rows include the columns that
@@ -63,7 +73,7 @@ type followCheck func(url string) (why string)
 // sourceOf returns a page as the rules see it, and the check for its links.
 // Each is nil if no rule needs it.
 func (t *Tools) sourceOf(c *segments.Content) (*extract.Page, followCheck) {
-	if t.extractor == nil {
+	if _, isHarvest := t.mode.(harvestMode); t.extractor == nil && !isHarvest {
 		return nil, nil
 	}
 	page := t.Source(c)
@@ -82,11 +92,14 @@ func (t *Tools) Source(c *segments.Content) *extract.Page {
 func (p *Parser) records(ctx context.Context, c *segments.Content, doc *document.Document, page *extract.Page) []Found {
 	t := p.tools
 	var all []Found
+	p.pluginErr = nil
 	links := len(p.links)
 	for _, table := range t.tables {
 		found := Found{Layout: &table.Layout, Fields: table.fields}
 		switch {
-		case c.NoRecords:
+		case table.ofFiles:
+			found.Result = savedFile(c)
+		case c.NoRecords || c.SavedAs != "":
 		case table.plugin != nil:
 			found.Result = p.extractBy(ctx, table.plugin, c, doc)
 		case table.detail == nil && t.mode.mayListRecords(c):
@@ -96,7 +109,8 @@ func (p *Parser) records(ctx context.Context, c *segments.Content, doc *document
 			found.Result = p.details(c, page, table)
 		}
 		if found.Applied {
-			from := recordset.Source{URL: c.URL, Keyword: c.Keyword, Page: c.Page, UnixMicro: c.FetchedAt.UnixMicro()}
+			p.followDownloads(c, found)
+			from := recordset.Source{URL: c.URL, Keyword: c.Keyword, Variables: c.Variables, Page: c.Page, UnixMicro: c.FetchedAt.UnixMicro()}
 			for i, fields := range found.Rows {
 				found.Rows[i] = table.Complete(fields, from)
 			}

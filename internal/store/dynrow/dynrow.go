@@ -42,3 +42,12 @@ const (
 	Page      = "page"
 	FetchedAt = "fetched_at"
 )
+
+// The columns that are added as records are read, each unless a field has its name.
+const (
+	FirstSeen = "first_seen"
+	LastSeen  = "last_seen"
+)
+
+// PathSuffix, after the name of a field that downloads, names the column for the file's path.
+const PathSuffix = "_path"

@@ -38,7 +38,7 @@ func (ms *Misses) AddPaging(g *paging.Paging, page *extract.Page) {
 	if g == nil || page == nil {
 		return
 	}
-	for _, f := range []*extract.Field{g.Expect, g.Next, g.Cursor, g.More} {
+	for _, f := range []*extract.Field{g.Expect, g.Next, g.Cursor, g.More, g.Total} {
 		if f == nil {
 			continue
 		}

@@ -1,0 +1,247 @@
+package walk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/trawl/internal/content/likeness"
+	"example.com/trawl/internal/content/paging"
+	"example.com/trawl/internal/crawldir/harveststate"
+	"example.com/trawl/internal/stage/parse"
+	"example.com/trawl/internal/store/dynrow"
+)
+
+// This file decides what a keyword's page is, and whether the keyword ends there.
+
+// maxLeftOut is how many pages may come in a row whose items are all left out.
+const maxLeftOut = 20
+
+// results moves a keyword on after a page.
+func (s *step) results() error {
+	var found parse.Found // that of the first table, which decides on paging
+	if len(s.page.Records) > 0 {
+		found = s.page.Records[0]
+	}
+	if err := s.checkResults(found); err != nil {
+		return err
+	}
+	lead, err := s.pager.Lead(s.reply)
+	if err == nil && lead.More {
+		_, err = s.pager.Call(s.state.Name, s.chain.route.Page()+1, lead.Next)
+	}
+	switch {
+	case err != nil:
+		return err
+	case s.chain.route.Purpose() == paging.ForSession:
+		return s.passBy(found, lead)
+	case len(found.Rows) > 0:
+		s.withRows(found, lead)
+		return nil
+	}
+	return s.withoutRows(found, lead)
+}
+
+// checkResults returns an error for what is plainly no page of results.
+func (s *step) checkResults(found parse.Found) error {
+	source := s.reply.Page
+	if found.Seen == 0 && len(s.visit.Rows) > 1 && source.AsksForPassword() {
+		return refused("not a results page: it redirects to a login at %s", s.content.URL)
+	}
+	if found.Seen == 0 && s.state.Next != "" && len(s.content.Body) == 0 {
+		return refused("not a results page: it has no bytes, though the page before led to it")
+	}
+	if err := cmp.Or(source.Err(), s.pager.Check(source)); err != nil {
+		return refused("not a results page: %w", err)
+	}
+	return nil
+}
+
+// passBy goes on from a page that an earlier round has read.
+func (s *step) passBy(found parse.Found, lead paging.Lead) error {
+	if len(found.Rows) == 0 {
+		if verdict, why, _ := s.judge(); verdict == likeness.Refusal {
+			return refused("not a results page: %s", why)
+		}
+	}
+	switch {
+	case lead.More || s.state.Next != harveststate.Replay:
+		s.chain.route.Advance(s.reply, lead)
+	case len(found.Rows) == 0:
+		return errors.New("not a results page: it has no rows and no way on, though it had")
+	default: // the results have become fewer
+		s.finish(lead.End)
+	}
+	return nil
+}
+
+func (s *step) withRows(found parse.Found, lead paging.Lead) {
+	state, seen := s.state, &s.chain.seen
+	hashes := hashesOf(found)
+	digest := digestOf(hashes)
+	s.sign = wasServed
+	s.countPage()
+	if s.pager.Clicks() { // "load more" leaves the earlier rows on the page
+		hashes = s.dropSeenRows(hashes)
+	}
+	if seen.marks[digest] || len(hashes) == 0 {
+		s.discard()
+		s.finish(harveststate.Repeated)
+		return
+	}
+	fresh := seen.addRows(state.Pages, hashes)
+	state.Rows += fresh
+	state.Repeats += len(hashes) - fresh
+	state.Total = cmp.Or(s.pager.Total(s.reply.Page), state.Total)
+	s.mark(digest)
+	if state.Pages <= headPages || s.pager.HasTotal() || s.pager.Clicks() {
+		state.Seen = append(state.Seen, rowsMark(state.Pages, hashes))
+	}
+	seen.lastItems = found.Seen
+	if s.watch.noteRows(found.Seen, state.Pages) {
+		look := likeness.Of(s.reply.Page, s.content.Keyword, found.Seen)
+		state.ResultLook = s.watch.addResultLook(look)
+	}
+	s.goOn(lead)
+	if state.OnlyNew && lead.More && areAllIn(state.Head, hashes) {
+		s.finish(harveststate.CaughtUp)
+	}
+}
+
+// dropSeenRows takes the rows of earlier pages out of the first table, and returns the hashes of the rest.
+func (s *step) dropSeenRows(hashes []uint64) []uint64 {
+	found := &s.page.Records[0]
+	var rows []dynrow.Row
+	for i, hash := range hashes {
+		if !s.chain.seen.rows[hash] {
+			rows = append(rows, found.Rows[i])
+		}
+	}
+	found.Rows = rows
+	return slices.DeleteFunc(hashes, func(hash uint64) bool { return s.chain.seen.rows[hash] })
+}
+
+func (s *step) withoutRows(found parse.Found, lead paging.Lead) error {
+	state, end := s.state, harveststate.NoRecords
+	if state.Pages == 0 {
+		state.Total = s.pager.Total(s.reply.Page)
+	}
+	isLeftOut := s.isLeftOut(found)
+	if !isLeftOut && !state.HasTotal() {
+		switch verdict, why, look := s.judge(); verdict {
+		case likeness.Refusal:
+			return refused("not a results page: %s; if it is one, set paging.expect to what it has", why)
+		case likeness.Unlike:
+			if settled, err := s.unlike(look); settled {
+				return err
+			}
+		case likeness.Shell:
+			end = harveststate.NeedsScripts
+		}
+	}
+	isPromised := lead.Promised && (lead.Next == "" || lead.Next == harveststate.Replay || lead.Next != state.Next)
+	mayGoOn := lead.More && !state.HasTotal() && (isPromised || state.IsShort()) && s.pager.MaxEmpty() > 0
+	isWithinBound := s.chain.seen.gapsUpTo(state.Pages) < s.pager.MaxEmpty()
+	if mayGoOn && !isWithinBound && !isLeftOut && s.pager.SaysMore(s.reply.Page) {
+		return fmt.Errorf("empty pages: %d in a row, yet paging.more is true; raise paging.max_empty, or set it to 0 to end at the first",
+			s.chain.seen.gapsUpTo(state.Pages)+1)
+	}
+	s.countPage()
+	switch {
+	case isLeftOut || mayGoOn && isWithinBound:
+		s.mark(digestOfLeftOut(found), gapMark(state.Pages))
+		s.goOn(lead)
+		return nil
+	case mayGoOn && isPromised:
+		end = harveststate.EmptyRun
+	}
+	s.countRecords()
+	s.finish(end)
+	return nil
+}
+
+// isLeftOut reports whether a page's items were all left out for want of a required field, and
+// results may follow. A single item is taken for a "nothing found" message. Two may be such a
+// message and a header, so they pass only if the page before had rows.
+func (s *step) isLeftOut(found parse.Found) bool {
+	before := s.chain.seen.gapsUpTo(s.state.Pages)
+	return !s.chain.seen.marks[digestOfLeftOut(found)] && (found.Seen == 2 && before == 0 || found.Seen > 2 && before < maxLeftOut)
+}
+
+// judge says what a page without rows is. One that has what paging.expect names needs no judging.
+func (s *step) judge() (verdict likeness.Verdict, why string, look likeness.Look) {
+	look = likeness.Of(s.reply.Page, s.content.Keyword, 0)
+	verdict, why, isKnown := s.watch.judge(look)
+	if isKnown {
+		s.state.EmptyLook = look.String()
+	}
+	_, isRendered := s.reply.Header["x-trawl-rendered"]
+	if verdict == likeness.Shell && (isRendered || s.state.Pages > 0) || verdict != likeness.Shell && s.pager.Expects() {
+		verdict = likeness.Empty
+	}
+	return verdict, why, look
+}
+
+// unlike deals with a page that may be the site's way to say "no more", or may be a refusal that
+// does not say so. It reports whether that is settled, or the page counts as an empty one.
+func (s *step) unlike(look likeness.Look) (settled bool, err error) {
+	c, state := s.chain, s.state
+	afterShortPage := s.watch.isShort(c.seen.lastItems)
+	if afterShortPage || state.Pages == 0 && c.askedAgain {
+		s.watch.noteUnexplained(look)
+	}
+	switch {
+	case afterShortPage:
+		return false, nil
+	case c.isProbe || state.Next != "":
+		return true, refused("not a results page: it is unlike the job's others; if it is one, set paging.expect to what it has")
+	case !c.askedAgain:
+		c.askedAgain = true
+	default:
+		s.sign = wasUnlike
+		state.End = harveststate.Unlike
+	}
+	s.discard()
+	return true, nil
+}
+
+func (s *step) mark(marks ...string) {
+	for _, mark := range marks {
+		s.chain.seen.marks[mark] = true
+	}
+	s.state.Seen = append(s.state.Seen, marks...)
+}
+
+func (s *step) countRecords() {
+	for _, found := range s.page.Records {
+		s.state.Records += len(found.Rows)
+	}
+}
+
+// goOn takes a page's records, and follows its lead.
+func (s *step) goOn(lead paging.Lead) {
+	s.countRecords()
+	s.state.Next = strings.Clone(lead.Next)
+	s.state.Cookies = s.state.Cookies || s.chain.session.HasCookies()
+	switch {
+	case lead.More:
+		s.chain.route.Advance(s.reply, lead)
+	case s.state.HasTotal():
+		s.finish(harveststate.NoNext) // whatever its link does
+	default:
+		s.finish(lead.End)
+	}
+}
+
+// finish ends a keyword. If no rows were missed, the next pass may stop at its first ones.
+func (s *step) finish(end string) {
+	state := s.state
+	state.End, state.Failure = end, harveststate.Failure{}
+	if end == harveststate.CaughtUp {
+		state.Head = s.chain.seen.newHead(state.Head)
+	} else if state.IsWhole() {
+		state.Head = s.chain.seen.newHead("")
+	}
+}
