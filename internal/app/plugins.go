@@ -11,6 +11,7 @@ import (
 	"example.com/trawl/internal/content/document"
 	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/pluginhost"
+	"example.com/trawl/internal/sink/sqldb"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/text/display"
@@ -109,7 +110,7 @@ func listExtensions(env stage.Env) (extensions, error) {
 		extension{Point: protocol, Name: "http", Source: builtIn, Handles: []string{"http", "https"}},
 		extension{Point: parser, Name: "document", Source: builtIn, Handles: documents})
 	if env.Components.SQL != nil {
-		all = append(all, extension{Point: sink, Name: "sql", Source: builtIn, Handles: []string{"sqlite", "postgres", "postgresql"}})
+		all = append(all, extension{Point: sink, Name: "sql", Source: builtIn, Handles: sqldb.Schemes})
 	}
 	order := []string{normalizer, filter, queue, protocol, parser, extractor, scorer, schedule, sink}
 	slices.SortStableFunc(all, func(a, b extension) int {

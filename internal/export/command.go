@@ -18,7 +18,7 @@ func Command(app *cli.App) *cobra.Command {
 
 TABLE is urls, pages (the latest version of each), links, changes, keywords (the
 report of a harvest) or records.NAME (the latest row of each key). Records can also be upserted into a database, with
---to sqlite:FILE or --to postgres://USER@HOST/DATABASE.
+--to sqlite:FILE, postgres://USER@HOST/DATABASE or mysql://USER@HOST/DATABASE.
 
 The formats warc and markdown are for pages. Markdown goes to a folder, a file for each page,
 unless the path ends in .md. In the other formats, --markdown adds it to pages as a column.

@@ -1,4 +1,4 @@
-// Package sink upserts records into SQLite, PostgreSQL and the sinks of plugins.
+// Package sink upserts records into SQLite, PostgreSQL, MySQL and the sinks of plugins.
 //
 // Each batch is one transaction, and writing it again changes nothing. So after
 // any failure the remedy is to send the same rows once more.
@@ -46,10 +46,10 @@ func (s Set) pluginFor(destination string) (plugin.Sink, bool) {
 	return plugin.Sink{}, false
 }
 
-// Database reads the address of an SQLite or PostgreSQL database, without connecting.
+// Database reads the address of an SQL database, without connecting.
 func (s Set) Database(address string) (sqldb.Database, error) {
 	if s.SQL == nil {
-		return nil, version.SlimError{Component: "drivers for SQLite and PostgreSQL"}
+		return nil, version.SlimError{Component: "drivers for SQLite, PostgreSQL and MySQL"}
 	}
 	return s.SQL(address)
 }

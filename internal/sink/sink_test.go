@@ -31,14 +31,15 @@ type target struct {
 	*testing.T
 	destination string
 	direct      *sql.DB
-	server      *testenv.PostgresServer // nil for SQLite
+	server      *testenv.PostgresServer // nil for the others
+	maria       *testenv.MariaDBServer  // likewise
 }
 
 func TestSQLite(t *testing.T) {
 	dir := t.TempDir()
 	const name = "书 a?mode=ro#b%41.db"
 	address, _ := sqlconn.Parse("sqlite:" + filepath.Join(dir, name))
-	direct, err := address.OpenFile(t.Context())
+	direct, err := address.Server.(sqlconn.SQLite).Open(t.Context())
 	must(t, err)
 	defer direct.Close()
 	suite(target{T: t, destination: address.String(), direct: direct})
@@ -53,7 +54,7 @@ func TestPostgres(t *testing.T) {
 	must(t, err)
 	defer direct.Close()
 	direct.SetMaxIdleConns(0) // the server is restarted
-	g := target{t, server.URL, direct, server}
+	g := target{T: t, destination: server.URL, direct: direct, server: server}
 	suite(g)
 	g.run("long keys", longKeys)
 	g.run("server restarts", restarts)
@@ -117,8 +118,12 @@ func (g target) exec(statement string) {
 // read returns each row as its cells' text, joined by |.
 func (g target) read(table string, columns ...string) []string {
 	g.Helper()
+	asText := "TEXT"
+	if g.maria != nil {
+		asText = "CHAR"
+	}
 	for i, c := range columns {
-		columns[i] = "coalesce(CAST(" + sqlconn.Quote(c) + " AS TEXT), 'NULL')"
+		columns[i] = "coalesce(CAST(" + sqlconn.Quote(c) + " AS " + asText + "), 'NULL')"
 	}
 	rows, err := g.direct.Query("SELECT " + strings.Join(columns, " || '|' || ") + " FROM " + sqlconn.Quote(table))
 	must(g, err)
@@ -144,7 +149,8 @@ func (g target) same(got []string, want ...string) {
 func (g target) fails(err error, want string) {
 	g.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") ||
-		g.server != nil && strings.Contains(err.Error(), g.server.Password) {
+		g.server != nil && strings.Contains(err.Error(), g.server.Password) ||
+		g.maria != nil && strings.Contains(err.Error(), g.maria.Password) {
 		g.Errorf("got error %v, want one line with %q and no password", err, want)
 	}
 }
@@ -184,6 +190,9 @@ func typesAndNames(g target) {
 	if g.server != nil {
 		want = []string{odd + `|-9223372036854775808|1234.5|true|1969-12-31|http://a.test/?a&b|{"<\"书\">","NULL","a,b"}|2023-11-14 22:13:20.000001+00`,
 			"007|NULL|NULL|false|NULL||{}|NULL"}
+	}
+	if g.maria != nil {
+		want[0] = strings.Replace(want[0], "T22:13:20.000001Z", " 22:13:20.000001", 1)
 	}
 	var names []string
 	for _, c := range t.Columns {
@@ -262,7 +271,11 @@ func changedRules(g target) {
 
 func tablesOfOthers(g target) {
 	db := g.open()
-	g.exec("CREATE TABLE theirs (n integer PRIMARY KEY DEFAULT 1, k varchar UNIQUE, v bigint CHECK (v > 0))")
+	exactText := "varchar"
+	if g.maria != nil {
+		exactText = "varchar(9) COLLATE utf8mb4_nopad_bin"
+	}
+	g.exec("CREATE TABLE theirs (n integer PRIMARY KEY DEFAULT 1, k " + exactText + " UNIQUE, v bigint CHECK (v > 0))")
 	w := g.prepare(db, table("theirs", "k:text", "v:int"))
 	g.write(w, dynrow.Row{text("a"), number(1)})
 	must(g, w.Add(g.Context(), dynrow.Row{text("a"), number(2)}))
@@ -271,8 +284,12 @@ func tablesOfOthers(g target) {
 	g.same(g.read("theirs", "k", "v"), "a|1")
 
 	g.exec("CREATE TABLE keyless (k text)")
-	g.exec("CREATE UNIQUE INDEX partly ON keyless (k) WHERE k > 'a'")
-	if g.server == nil {
+	if g.maria != nil {
+		g.exec("ALTER TABLE keyless MODIFY k varchar(9) CHARACTER SET utf8mb4 UNIQUE") // it ignores case
+	} else {
+		g.exec("CREATE UNIQUE INDEX partly ON keyless (k) WHERE k > 'a'")
+	}
+	if g.server == nil && g.maria == nil {
 		g.exec("CREATE UNIQUE INDEX caseless ON keyless (k COLLATE NOCASE)")
 	}
 	_, _, err := db.Prepare(g.Context(), table("keyless", "k:text"))

@@ -31,6 +31,7 @@ The target of --to is one of:
   opensearch+https://HOST:9200/INDEX  also elasticsearch+https, and either with http
   solr+https://HOST:8983/solr/CORE    with Nutch's field names
   sqlite:FILE, postgres://HOST/DB     the table pages
+  mysql://USER@HOST/DB                the same, in MySQL or MariaDB
 
 In an address, ${env:NAME} stands for a variable: use it, in single quotes, for a password.
 

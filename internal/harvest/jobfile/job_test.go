@@ -92,7 +92,7 @@ func TestMistakes(t *testing.T) {
 		paged + "end_on = [503]":                       "3: paging.end_on: 503 cannot mean",
 		paged + "sink = 'sqlite:a'":                    "3: paging.sink: sink belongs to the job itself",
 
-		plain + "sink = 'mysql://u:secret@a.test/d'":                "2: sink: not the address of a database",
+		plain + "sink = 'oracle://u:secret@a.test/d'":               "2: sink: not the address of a database",
 		plain + "sink = '${UNSET}'":                                 "2: sink: the environment variable UNSET is not set",
 		plain + "sink = 'postgres://u:${secret@a.test'":             "2: sink: a ${ starts no variable",
 		plain + "sink = '${DB}'\n[records.b.fields]\nxmin = 'p'":    `2: sink: the name "xmin"`,
@@ -216,7 +216,7 @@ func TestManual(t *testing.T) {
 	}
 	database := filepath.Join(t.TempDir(), "shop.db")
 	address, _ := sqlconn.Parse("sqlite:" + database)
-	db, err := address.OpenFile(t.Context())
+	db, err := address.Server.(sqlconn.SQLite).Open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

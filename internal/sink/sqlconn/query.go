@@ -4,9 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io/fs"
+	"fmt"
 	"iter"
-	"os"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -46,14 +46,6 @@ func (a Address) CheckQuery(ctx context.Context, query string) error {
 	return a.Explain(a.query(ctx, query, nil), fixQuery)
 }
 
-// query only checks the query if each is nil. It returns nil once each says stop.
-func (a Address) query(ctx context.Context, query string, each func(string) bool) error {
-	if a.IsPostgres() {
-		return a.queryPostgres(ctx, query, each)
-	}
-	return a.queryFile(ctx, query, each)
-}
-
 func checkWidth(columns int) error {
 	if columns != 1 {
 		return Advice("the query gives %d columns; SELECT exactly one", columns)
@@ -61,48 +53,16 @@ func checkWidth(columns int) error {
 	return nil
 }
 
-func (a Address) queryPostgres(ctx context.Context, query string, each func(string) bool) error {
-	conn, err := a.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer Disconnect(conn)
-	if _, err := conn.Exec(ctx, "BEGIN READ ONLY; SET LOCAL DateStyle = ISO"); err != nil {
-		return err
-	}
-	// A prepared statement is a single one, so it cannot end the transaction and go on.
-	statement, err := conn.PgConn().Prepare(ctx, "", query, nil)
-	if err != nil {
-		return err
-	}
-	if err := checkWidth(len(statement.Fields)); err != nil || each == nil {
-		return err
-	}
-	rows := conn.PgConn().ExecPrepared(ctx, "", nil, nil, nil)
-	for rows.NextRow() {
-		if value := rows.Values()[0]; value != nil && !each(string(value)) {
-			// Hanging up first spares reading the rest.
-			conn.PgConn().Conn().Close()
-			_, _ = rows.Close()
-			return nil
-		}
-	}
-	_, err = rows.Close()
-	return err
+// querier is an *sql.DB or an *sql.Tx.
+type querier interface {
+	QueryContext(ctx context.Context, query string, values ...any) (*sql.Rows, error)
 }
 
-func (a Address) queryFile(ctx context.Context, query string, each func(string) bool) error {
-	if _, err := os.Stat(a.file); errors.Is(err, fs.ErrNotExist) {
-		return advice("there is no such file; correct the path")
-	}
-	db, err := a.openFile(ctx, "mode=ro&_query_only=1&_dqs=0")
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	// Only a SELECT can stand in brackets. The line ends close a comment.
-	query = "(\n" + strings.TrimRight(query, "; \t\r\n") + "\n)"
-	rows, err := db.QueryContext(ctx, "SELECT * FROM "+query+" LIMIT 0")
+// enclosed puts a query in brackets, where only a SELECT can stand. The line ends close a comment.
+func enclosed(query string) string { return "(\n" + strings.TrimRight(query, "; \t\r\n") + "\n)" }
+
+func checkSelect(ctx context.Context, db querier, query string) error {
+	rows, err := db.QueryContext(ctx, "SELECT * FROM "+enclosed(query)+" AS trawl_query LIMIT 0")
 	if err != nil {
 		return err
 	}
@@ -110,22 +70,32 @@ func (a Address) queryFile(ctx context.Context, query string, each func(string) 
 	if err := errors.Join(err, rows.Close()); err != nil {
 		return err
 	}
-	if err := checkWidth(len(names)); err != nil || each == nil {
-		return err
-	}
-	// Without the cast, the driver rewrites what a column declared as a date holds.
-	if rows, err = db.QueryContext(ctx, "WITH trawl_query(v) AS "+query+" SELECT CAST(v AS TEXT) FROM trawl_query"); err != nil {
-		return err
-	}
-	defer rows.Close()
+	return checkWidth(len(names))
+}
+
+// eachText passes on the values that are not NULL, until each says stop.
+func eachText(rows *sql.Rows, each func(string) bool) error {
 	for rows.Next() {
-		var value sql.NullString
+		var value any
 		if err := rows.Scan(&value); err != nil {
 			return err
 		}
-		if value.Valid && !each(value.String) {
+		if value != nil && !each(asText(value)) {
 			return nil
 		}
 	}
 	return rows.Err()
+}
+
+// asText undoes a driver's reading of a number.
+func asText(value any) string {
+	switch v := value.(type) {
+	case []byte:
+		return string(v)
+	case float32:
+		return strconv.FormatFloat(float64(v), 'f', -1, 32)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
 }

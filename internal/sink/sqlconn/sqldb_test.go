@@ -1,6 +1,7 @@
 package sqlconn
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,14 +22,17 @@ func TestParse(t *testing.T) {
 		"postgres://u:1/secret@db.test/d":                      "%2F for /",
 		"postgres://db.test?password=a@secret":                 "%40 for @",
 		"postgres://u:secret%zz@db.test/d":                     "%25 for %",
-		"mysql://u:secret@db.test/d":                           "not the address of a database",
+		"mariadb://u:secret@db.test/d":                         "mysql://u@db.test:3306/d",
+		"mysql://u:secret@db.test":                             "lacks a user or a database",
+		"mysql://u@db.test/d?password=secret":                  "it takes socket=PATH",
+		"oracle://u:secret@db.test/d":                          "not the address of a database",
 		"sqlite:":                                              "names no file",
 		"sqlite:///a.db":                                       "without //",
 	} {
 		address, err := Parse(text)
-		got := address.String()
-		if err != nil {
-			got = err.Error()
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = address.String()
 		}
 		if !strings.Contains(got, want) || strings.Contains(got, "secret") {
 			t.Errorf("%s: got %q, want %q and no password", text, got, want)
@@ -39,8 +43,9 @@ func TestParse(t *testing.T) {
 func TestNoPartOfAPasswordShows(t *testing.T) {
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"zq", "1", "@", "/", ":", "?", "#", "%", "&", "=", " ", ",", "[", "'", "`"}), 1, 6)
 	rapid.Check(t, func(t *rapid.T) {
-		address, err := Parse("postgres://u:" + strings.Join(parts.Draw(t, "password"), "") + "@db.test:1/d")
-		if err != nil && strings.Contains(err.Error(), "zq") || err == nil && address.String() != "postgres://u@db.test:1/d" {
+		scheme := rapid.SampledFrom([]string{"postgres", "mysql"}).Draw(t, "scheme")
+		address, err := Parse(scheme + "://u:" + strings.Join(parts.Draw(t, "password"), "") + "@db.test:1/d")
+		if err != nil && strings.Contains(err.Error(), "zq") || err == nil && address.String() != scheme+"://u@db.test:1/d" {
 			t.Fatalf("got %v, %v", address, err)
 		}
 	})
@@ -58,7 +63,7 @@ func TestColumnOfSQLite(t *testing.T) {
 	if _, err := os.Stat(path); err == nil {
 		t.Error("reading created the file")
 	}
-	db, err := address.OpenFile(t.Context())
+	db, err := address.Server.(SQLite).Open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +76,7 @@ func TestColumnOfSQLite(t *testing.T) {
 
 func TestColumnOfPostgres(t *testing.T) {
 	address, _ := Parse(testenv.Postgres(t).URL)
-	conn, err := address.Connect(t.Context())
+	conn, err := address.Server.(Postgres).Connect(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,19 +1,24 @@
-// Package sqldb says what Trawl asks of SQLite and PostgreSQL. It stands apart from
+// Package sqldb says what Trawl asks of SQL databases. It stands apart from
 // sqlsink and sqlconn, which link their drivers, so that a build can leave those out.
 package sqldb
 
 import (
 	"context"
 	"iter"
+	"slices"
 	"strings"
 
 	"example.com/trawl/internal/store/dynrow"
 	"example.com/trawl/plugin"
 )
 
+// Schemes are what the addresses of databases start with.
+var Schemes = []string{"sqlite", "postgres", "postgresql", "mysql", "mariadb"}
+
 // Is reports whether text is meant as the address of a database.
 func Is(text string) bool {
-	return strings.HasPrefix(text, "sqlite:") || strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://")
+	scheme, rest, found := strings.Cut(text, ":")
+	return found && slices.Contains(Schemes, scheme) && (scheme == "sqlite" || strings.HasPrefix(rest, "//"))
 }
 
 // Drivers reads the address of a database, without connecting. No error quotes the address.

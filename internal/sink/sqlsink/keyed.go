@@ -38,36 +38,22 @@ func sqliteRowsOf(t dynrow.Table) string {
 }
 
 func sqliteList(keys []string) any {
-	return sqliteValue(dynrow.List, dynrow.Value{Valid: true, List: keys})
+	return textValue(dynrow.List, dynrow.Value{Valid: true, List: keys}, sqliteTime)
 }
 
 func (s sqlite) remove(ctx context.Context, t dynrow.Table, keys []string) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
+	return transact(ctx, s.db, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, "DELETE "+sqliteRowsOf(t), sqliteList(keys))
 		return err
 	})
 }
 
-func (s sqlite) count(ctx context.Context, t dynrow.Table) (rows int, err error) {
-	err = s.db.QueryRowContext(ctx, "SELECT count(*) FROM "+sqlconn.Quote(t.Name)).Scan(&rows)
-	return rows, err
+func (s sqlite) count(ctx context.Context, t dynrow.Table) (int, error) {
+	return countRows(ctx, s.db, t)
 }
 
 func (s sqlite) present(ctx context.Context, t dynrow.Table, keys []string) ([]string, error) {
-	rows, err := s.db.QueryContext(ctx, "SELECT "+quoteAll(t.Key)+" "+sqliteRowsOf(t), sqliteList(keys))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var found []string
-	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
-			return nil, err
-		}
-		found = append(found, key)
-	}
-	return found, rows.Err()
+	return selectTexts(ctx, s.db, "SELECT "+quoteAll(t.Key)+" "+sqliteRowsOf(t), sqliteList(keys))
 }
 
 // rowsOf gives the rows whose keys are in an array.

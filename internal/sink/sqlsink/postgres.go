@@ -25,8 +25,9 @@ var postgresDialect = dialect{
 		dynrow.Text: "text", dynrow.URL: "text", dynrow.Int: "bigint", dynrow.Float: "double precision",
 		dynrow.Bool: "boolean", dynrow.Date: "date", dynrow.Time: "timestamp with time zone", dynrow.List: "text[]",
 	},
-	plainType: func(declared string) string {
-		return strings.Replace(declared, "character varying", "text", 1) // one with a length still differs
+	keyBytes: postgresKeyBytes,
+	fits: func(declared, want string) bool {
+		return strings.Replace(declared, "character varying", "text", 1) == want // one with a length still differs
 	},
 	fold: func(name string) string { return name },
 	badName: func(name string, isTable bool) string {
@@ -41,14 +42,14 @@ var postgresDialect = dialect{
 }
 
 type postgres struct {
-	address sqlconn.Address
+	address sqlconn.Postgres
 	conn    *pgx.Conn
 	// schema goes before every table's name, or else a system or temporary
 	// table of that name would be found first.
 	schema string
 }
 
-func openPostgres(ctx context.Context, address sqlconn.Address) (engine, error) {
+func openPostgres(ctx context.Context, address sqlconn.Postgres) (engine, error) {
 	conn, err := address.Connect(ctx)
 	return &postgres{address: address, conn: conn}, err
 }

@@ -12,8 +12,10 @@ import (
 // dialect is how a database spells and compares things.
 type dialect struct {
 	types map[dynrow.Type]string
-	// plainType returns the one of types that a declared type is as good as, if any.
-	plainType func(declared string) string
+	// fits reports whether a declared type is as good as one of types.
+	fits func(declared, want string) bool
+	// keyBytes is the size of the longest key that it takes, or 0 for any.
+	keyBytes int
 	// fold maps the names that the database treats as the same to one spelling.
 	fold func(name string) string
 	// badName says why a table or a column cannot have a name, or "".
@@ -61,7 +63,7 @@ func (d dialect) changes(name string, have layout, t dynrow.Table) ([]string, er
 		want := d.types[c.Type]
 		if declared, ok := have.types[d.fold(c.Name)]; !ok {
 			statements = append(statements, "ALTER TABLE "+name+" ADD COLUMN "+sqlconn.Quote(c.Name)+" "+want)
-		} else if d.plainType(declared) != want {
+		} else if !d.fits(declared, want) {
 			return nil, sqlconn.Advice("the column %q of the table %q has the type %q, but the records' %s needs %s; rename the field, %s",
 				c.Name, t.Name, declared, c.Type, want, remedy)
 		}
@@ -93,7 +95,7 @@ func (d dialect) sameNames(a, b []string) bool {
 	return slices.Equal(set(a), set(b))
 }
 
-// upsertSQL reads the same in both databases. source gives the rows.
+// upsertSQL reads the same in SQLite and PostgreSQL. source gives the rows.
 func upsertSQL(name string, t dynrow.Table, source string) string {
 	var assignments, differences []string
 	for _, c := range t.Columns {
@@ -109,10 +111,15 @@ func upsertSQL(name string, t dynrow.Table, source string) string {
 	}
 	update := "UPDATE SET " + strings.Join(assignments, ", ") + " WHERE (" + strings.Join(differences, " OR ") + ")"
 	if slices.Contains(names, dynrow.FetchedAt) {
-		// A row with an equal time is updated too, since new rules may read other values from the same fetch.
-		update += fmt.Sprintf(" AND (held.%[1]s IS NULL OR excluded.%[1]s >= held.%[1]s)", dynrow.FetchedAt)
+		update += " AND " + notOlder("excluded")
 	}
 	return insert + update
+}
+
+// notOlder is the condition under which a row of source replaces the one that is held.
+// An equal time counts, since new rules may read other values from the same fetch.
+func notOlder(source string) string {
+	return fmt.Sprintf("(held.%[1]s IS NULL OR %[2]s.%[1]s >= held.%[1]s)", dynrow.FetchedAt, source)
 }
 
 func columnNames(t dynrow.Table) []string {

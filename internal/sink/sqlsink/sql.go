@@ -1,4 +1,4 @@
-// Package sqlsink is the built-in sink, for SQLite and PostgreSQL.
+// Package sqlsink is the built-in sink, for SQLite, PostgreSQL and MySQL.
 package sqlsink
 
 import (
@@ -23,7 +23,7 @@ type engine interface {
 
 // sqlDatabase is the built-in sink.
 type sqlDatabase struct {
-	sqlconn.Address
+	named
 	engine engine
 }
 
@@ -33,38 +33,44 @@ func Find(text string) (sqldb.Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	return named{address}, nil
+	switch server := address.Server.(type) {
+	case sqlconn.SQLite:
+		return named{address, sqliteDialect, opener(server, openSQLite)}, nil
+	case sqlconn.Postgres:
+		return named{address, postgresDialect, opener(server, openPostgres)}, nil
+	case sqlconn.MySQL:
+		return named{address, mysqlDialect, opener(server, openMySQL)}, nil
+	}
+	return nil, fmt.Errorf("%s can give keywords, but cannot take records", address)
+}
+
+func opener[S sqlconn.Server](server S, open func(context.Context, S) (engine, error)) func(context.Context) (engine, error) {
+	return func(ctx context.Context) (engine, error) { return open(ctx, server) }
 }
 
 // named is a database that has not been connected to.
-type named struct{ sqlconn.Address }
-
-func (n named) CheckNames(t dynrow.Table) error { return dialectOf(n.Address).checkNames(t) }
-
-func (n named) MaxKeyBytes() int {
-	if n.IsPostgres() {
-		return postgresKeyBytes
-	}
-	return 0
+type named struct {
+	sqlconn.Address
+	dialect dialect
+	open    func(context.Context) (engine, error)
 }
 
+func (n named) CheckNames(t dynrow.Table) error { return n.dialect.checkNames(t) }
+
+func (n named) MaxKeyBytes() int { return n.dialect.keyBytes }
+
 func (n named) OpenSink(ctx context.Context) (sqldb.Sink, error) {
-	address := n.Address
-	open := openSQLite
-	if address.IsPostgres() {
-		open = openPostgres
-	}
-	engine, err := open(ctx, address)
+	engine, err := n.open(ctx)
 	if err != nil {
-		return nil, address.Explain(err, "check the address")
+		return nil, n.Explain(err, "check the address")
 	}
-	return sqlDatabase{address, engine}, nil
+	return sqlDatabase{n, engine}, nil
 }
 
 func (d sqlDatabase) Close() { d.engine.close() }
 
 func (d sqlDatabase) Prepare(ctx context.Context, t dynrow.Table) (created bool, err error) {
-	if err := dialectOf(d.Address).checkNames(t); err != nil {
+	if err := d.CheckNames(t); err != nil {
 		return false, fmt.Errorf("%s: %w", d, err)
 	}
 	created, err = d.engine.prepare(ctx, t)
@@ -78,11 +84,4 @@ func (d sqlDatabase) Upsert(ctx context.Context, t dynrow.Table, rows []dynrow.R
 
 func (d sqlDatabase) explain(err error, t dynrow.Table) error {
 	return d.Explain(err, fmt.Sprintf("change the table %q so that it takes these records, or give the records another name", t.Name))
-}
-
-func dialectOf(address sqlconn.Address) dialect {
-	if address.IsPostgres() {
-		return postgresDialect
-	}
-	return sqliteDialect
 }

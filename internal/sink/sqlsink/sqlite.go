@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"strings"
-	"time"
 
 	"example.com/trawl/internal/sink/sqlconn"
 	"example.com/trawl/internal/store/dynrow"
@@ -19,7 +18,7 @@ var sqliteDialect = dialect{
 		dynrow.Text: "TEXT", dynrow.URL: "TEXT", dynrow.Int: "INTEGER", dynrow.Float: "REAL",
 		dynrow.Bool: "BOOLEAN", dynrow.Date: "DATE", dynrow.Time: "TIMESTAMP", dynrow.List: "JSON",
 	},
-	plainType: func(declared string) string {
+	fits: func(declared, want string) bool {
 		declared = strings.ToUpper(declared)
 		// In the order of SQLite's own rules for a column's affinity.
 		for _, rule := range [][2]string{
@@ -27,10 +26,10 @@ var sqliteDialect = dialect{
 			{"FLOA", "REAL"}, {"DOUB", "REAL"}, {"BOOL", "BOOLEAN"}, {"DATETIME", "TIMESTAMP"},
 		} {
 			if strings.Contains(declared, rule[0]) {
-				return rule[1]
+				return rule[1] == want
 			}
 		}
-		return declared
+		return declared == want
 	},
 	fold: lowerASCII,
 	badName: func(name string, isTable bool) string {
@@ -52,31 +51,15 @@ func lowerASCII(name string) string {
 
 type sqlite struct{ db *sql.DB }
 
-func openSQLite(ctx context.Context, address sqlconn.Address) (engine, error) {
-	db, err := address.OpenFile(ctx)
+func openSQLite(ctx context.Context, file sqlconn.SQLite) (engine, error) {
+	db, err := file.Open(ctx)
 	return sqlite{db}, err
 }
 
 func (s sqlite) close() { s.db.Close() }
 
-func (s sqlite) transact(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err = work(tx); err == nil {
-		err = tx.Commit()
-	} else {
-		_ = tx.Rollback() // the first error is the one to tell
-	}
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err() // rather than "transaction has already been rolled back"
-	}
-	return err
-}
-
 func (s sqlite) prepare(ctx context.Context, t dynrow.Table) (created bool, err error) {
-	err = s.transact(ctx, func(tx *sql.Tx) error {
+	err = transact(ctx, s.db, func(tx *sql.Tx) error {
 		have, err := sqliteLayout(ctx, tx, t.Name)
 		if err != nil {
 			return err
@@ -116,8 +99,8 @@ func sqliteLayout(ctx context.Context, tx *sql.Tx, name string) (layout, error) 
 }
 
 func (s sqlite) upsert(ctx context.Context, t dynrow.Table, rows []dynrow.Row) (written int, err error) {
-	err = s.transact(ctx, func(tx *sql.Tx) error {
-		values := "VALUES (?" + strings.Repeat(", ?", len(t.Columns)-1) + ")"
+	err = transact(ctx, s.db, func(tx *sql.Tx) error {
+		values := "VALUES " + placeholders(len(t.Columns))
 		statement, err := tx.PrepareContext(ctx, upsertSQL(sqlconn.Quote(t.Name), t, values))
 		if err != nil {
 			return err
@@ -126,7 +109,7 @@ func (s sqlite) upsert(ctx context.Context, t dynrow.Table, rows []dynrow.Row) (
 		args := make([]any, len(t.Columns))
 		for _, row := range rows {
 			for i, v := range row {
-				args[i] = sqliteValue(t.Columns[i].Type, v)
+				args[i] = textValue(t.Columns[i].Type, v, sqliteTime)
 			}
 			// The transaction watches ctx. Given it here too, the driver
 			// would start a goroutine for each row.
@@ -143,48 +126,4 @@ func (s sqlite) upsert(ctx context.Context, t dynrow.Table, rows []dynrow.Row) (
 		return nil
 	})
 	return written, err
-}
-
-func sqliteValue(t dynrow.Type, v dynrow.Value) any {
-	switch value := driverValue(t, v).(type) {
-	case time.Time:
-		if t == dynrow.Date {
-			return value.Format(time.DateOnly)
-		}
-		return value.Format(sqliteTime)
-	case []string:
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(value) // strings into memory cannot fail
-		return strings.TrimSuffix(text.String(), "\n")
-	default:
-		return value
-	}
-}
-
-// driverValue returns the Go value that database drivers take for v.
-func driverValue(t dynrow.Type, v dynrow.Value) any {
-	if !v.Valid {
-		return nil
-	}
-	switch t {
-	case dynrow.Int:
-		return v.Int
-	case dynrow.Float:
-		return v.Float
-	case dynrow.Bool:
-		return v.Int != 0
-	case dynrow.Date:
-		return time.Unix(v.Int*24*60*60, 0).UTC()
-	case dynrow.Time:
-		return time.UnixMicro(v.Int).UTC()
-	case dynrow.List:
-		if v.List == nil {
-			return []string{} // nil would be NULL
-		}
-		return v.List
-	default:
-		return v.Text
-	}
 }

@@ -65,7 +65,7 @@ func (a Address) String() string { return a.WithPath(a.Path) }
 // WithPath is String with another spelling of Path.
 func (a Address) WithPath(path string) string { return a.prefix + path + a.suffix }
 
-const kindsOfTarget = "give --to a folder, FILE.jsonl, - for stdout, opensearch+https://HOST/INDEX, solr+https://HOST/solr/CORE, sqlite:FILE or postgres://HOST/DATABASE"
+const kindsOfTarget = "give --to a folder, FILE.jsonl, - for stdout, opensearch+https://HOST/INDEX, solr+https://HOST/solr/CORE, sqlite:FILE, postgres://HOST/DATABASE or mysql://USER@HOST/DATABASE"
 
 var scheme = regexp.MustCompile(`^[A-Za-z][\w+.-]+:`)
 
@@ -81,7 +81,7 @@ func Parse(text string, opts Options) (Address, error) {
 	case err != nil:
 		return Address{}, err
 	case opts.Table != "" && address.Kind != Database:
-		return Address{}, errors.New("--table is for sqlite: and postgres://; leave it out")
+		return Address{}, errors.New("--table is for sqlite:, postgres:// and mysql://; leave it out")
 	case opts.CAFile+opts.Authorization != "" && address.Kind != SearchServer:
 		return Address{}, errors.New("--ca-file and --authorization are for OpenSearch, Elasticsearch and Solr; leave them out")
 	}
@@ -125,7 +125,7 @@ func parsePath(path string, opts Options) (Address, error) {
 	extension := strings.ToLower(filepath.Ext(path))
 	info, err := os.Stat(path)
 	exists := err == nil
-	otherFormats := []string{".json", ".csv", ".parquet", ".arrow", ".warc", ".gz", ".md", ".txt", ".db", ".sqlite", ".sqlite3"}
+	otherFormats := []string{".json", ".csv", ".xlsx", ".parquet", ".arrow", ".warc", ".gz", ".md", ".txt", ".db", ".sqlite", ".sqlite3"}
 	switch {
 	case exists && info.IsDir():
 	case extension == ".jsonl" || extension == ".ndjson":

@@ -18,7 +18,7 @@ const (
 	statementTimeout = 5 * time.Minute
 )
 
-// database is a table of SQLite or PostgreSQL.
+// database is a table of an SQL database.
 type database struct {
 	sink  sqldb.Sink
 	table dynrow.Table
