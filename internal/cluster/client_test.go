@@ -44,6 +44,12 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 	contains(t, first.exits(130), "the workers go on")
 
 	until(t, "the crawl has gone on", func() bool { return len(asked) > 0 })
+	served, _ := c.Serve()
+	until(t, "serve shows the worker's fetch, with no client there", func() bool {
+		page := c.Get(served + "/api/queues")
+		return strings.Contains(page, `"command":"crawl","stage":"fetch"`) && strings.Contains(page, `"state":"fetching"`)
+	})
+	contains(t, c.Get(served+"/metrics"), `trawl_state{state="running"} 1`, fmt.Sprint("trawl_pages ", held))
 	second := r.start("crawl", "--dir", c.Dir)
 	second.says("attached")
 	job := c.Write("job.toml", "url = '"+site.URL+"/0'\nrecords.rows.fields.text = 'p'\n")
@@ -51,6 +57,7 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 	contains(t, r.local("crawl", "--dir", c.Dir).exits(2), "another command is writing")
 	close(release)
 	contains(t, second.exits(0), "round 20: fetched 1 URL", "20 success", "Stopped at --depth")
+	contains(t, c.Get(served), "Stopped at a limit")
 	if got := c.SQL("SELECT DISTINCT rule FROM 'crawl/segments/*/outlinks/*.parquet' WHERE to_url LIKE '%/skip'"); len(got) != 1 || !strings.HasPrefix(got[0], "plugin skip:") {
 		t.Errorf("the script gave %q", got)
 	}
@@ -80,6 +87,7 @@ func TestStoppingLosesNothing(t *testing.T) {
 	contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(0), "the workers have stopped")
 	stoppedAt := web.requests()
 	contains(t, client.exits(2), "the run was cancelled")
+	contains(t, r.local("status", dir).exits(0), "stopped: trawl crawl was cut short", "--temporal "+r.address)
 	historyOf(t, r, dir).replays(t)
 	contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(1), "nothing is running")
 	if web.requests() != stoppedAt || stoppedAt >= once {
@@ -87,6 +95,7 @@ func TestStoppingLosesNothing(t *testing.T) {
 	}
 
 	contains(t, r.start(args...).exits(0), "resumed")
+	contains(t, r.local("status", dir).exits(0), "done: nothing is due")
 	if inFlight := 2 * 4; web.requests() > once+inFlight {
 		t.Errorf("%d requests in place of %d", web.requests(), once)
 	}

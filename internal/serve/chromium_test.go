@@ -17,6 +17,7 @@ import (
 var browser chromium
 
 func TestMain(m *testing.M) {
+	standInForTrawl()
 	defer browser.stop()
 	m.Run()
 }

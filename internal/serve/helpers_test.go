@@ -1,21 +1,15 @@
 package serve_test
 
 import (
-	"bufio"
-	"bytes"
-	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
 	"github.com/google/go-cmp/cmp"
 
-	"example.com/trawl/internal/app/full"
-	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -30,27 +24,8 @@ type running struct {
 
 func start(t *testing.T, c *trawltest.Crawl, args ...string) *running {
 	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	world, ended := c.World, make(chan struct{})
-	var stderr bytes.Buffer
-	stdout, w := io.Pipe()
-	world.Stdout, world.Stderr = w, &stderr
-	go func() {
-		defer close(ended)
-		cli.Run(ctx, world, full.Command, append([]string{"serve", c.Dir, "--addr", "127.0.0.1:0"}, args...))
-		w.Close()
-	}()
-	stop := sync.OnceValue(func() string {
-		cancel()
-		<-ended
-		return stderr.String()
-	})
-	t.Cleanup(func() { stop() })
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		t.Fatal(stop())
-	}
-	return &running{t, strings.TrimSuffix(line, "/\n"), stop}
+	url, stop := c.Serve(args...)
+	return &running{t, url, stop}
 }
 
 // try takes headers as names and values.

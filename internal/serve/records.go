@@ -26,6 +26,8 @@ type recordList struct {
 	sorting
 	// Records have a value for each column.
 	Records [][]cell `json:"records"`
+	// Damage names the segments whose records are left out.
+	Damage []string `json:"damage,omitempty"`
 }
 
 type recordCaches struct {
@@ -48,6 +50,9 @@ type recordsKey struct {
 func (s *server) readRecords(ctx context.Context, r request) (list recordList, err error) {
 	list.Columns, list.Records = []dynrow.Column{}, [][]cell{}
 	if list.paging, err = r.paging("page", maxPage); err != nil {
+		return list, err
+	}
+	if list.Damage, err = s.damage(ctx, r); err != nil {
 		return list, err
 	}
 	if list.Tables, err = s.records.tables.get(ctx, s, r.version, recordsAge, s.recordTables); err != nil {
@@ -93,7 +98,7 @@ func (l *recordList) fill(ctx context.Context, s *server, r request, all *listin
 }
 
 func (s *server) recordTables() ([]string, error) {
-	all, err := segdir.List(s.Store, s.Dir.Segments())
+	all, _, err := segdir.ListSound(s.Store, s.Dir.Segments())
 	if err != nil {
 		return nil, err
 	}
@@ -101,10 +106,19 @@ func (s *server) recordTables() ([]string, error) {
 	return append([]string{}, names...), err
 }
 
+// openRecords does without the damaged segments, which the page names.
+func (s *server) openRecords(table string) (*recordset.Set, error) {
+	sound, _, err := segdir.ListSound(s.Store, s.Dir.Segments())
+	if err != nil {
+		return nil, err
+	}
+	return recordset.In(s.Store, sound, table)
+}
+
 // listRecords reads a table again only when some segment has been parsed or merged.
 func (s *server) listRecords(ctx context.Context, key tableKey) (*listing[[]dynrow.Column], error) {
 	parses, err := s.records.parses.get(ctx, s, key, recordsAge, func() (string, error) {
-		set, err := recordset.Open(s.Store, s.Dir.Segments(), key.table)
+		set, err := s.openRecords(key.table)
 		if err != nil {
 			return "", err
 		}
@@ -114,7 +128,7 @@ func (s *server) listRecords(ctx context.Context, key tableKey) (*listing[[]dynr
 		return nil, err
 	}
 	return s.records.lists.get(ctx, s, recordsKey{key, parses}, untilReplaced, func() (*listing[[]dynrow.Column], error) {
-		set, err := recordset.Open(s.Store, s.Dir.Segments(), key.table)
+		set, err := s.openRecords(key.table)
 		if err != nil {
 			return nil, err
 		}

@@ -47,6 +47,12 @@ func (s *server) readSegments(ctx context.Context, r request) (list segmentList,
 	return list, err
 }
 
+// damage names the damaged file of each segment that cannot be opened.
+func (s *server) damage(ctx context.Context, r request) ([]string, error) {
+	unmerged, err := s.cachedSegments(ctx, r, &s.unmerged, status.ListUnmerged)
+	return status.DamageIn(unmerged), err
+}
+
 // segmentLister is status.ListSegments or status.ListUnmerged.
 type segmentLister func(ctx context.Context, store storage.Store, dir string, merged map[string]int) ([]status.Segment, error)
 

@@ -47,10 +47,13 @@ func (b *budget) allows(segment string, cost int) bool {
 
 func (t *teller) dir(name string) string { return storage.Join(t.Dir.Segments(), name) }
 
-// open returns a segment, or nil if it is not there, or not yet.
+// open returns a segment, or nil if it is not there, or not yet. One that is damaged is named and left out.
 func (t *teller) open(name string) (*segdir.Segment, error) {
 	s, err := t.catalog.Open(name)
-	if segdir.IsMissing(err) {
+	if storage.IsDamaged(err) && !slices.Contains(t.story.Damage, err.Error()) {
+		t.story.Damage = append(t.story.Damage, err.Error())
+	}
+	if segdir.IsMissing(err) || storage.IsDamaged(err) {
 		return nil, nil
 	}
 	return s, err

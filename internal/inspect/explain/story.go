@@ -36,6 +36,8 @@ type Story struct {
 	Listed string `json:"listed_in,omitempty"`
 	// Similar are stored URLs that differ from it in scheme, www. or final slash.
 	Similar []string `json:"similar,omitempty"`
+	// Damage names the segments that are left out because they cannot be opened.
+	Damage []string `json:"damage,omitempty"`
 	// Unsearched counts the segments that a quick search left out.
 	Unsearched int `json:"unsearched_segments"`
 

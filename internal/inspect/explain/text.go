@@ -51,6 +51,7 @@ func (s Story) String() string {
 		out.Field("", "and more")
 	}
 	out.Field("Similar", s.Similar...)
+	out.Field("Damage", s.Damage...)
 	if s.Unsearched > 0 {
 		out.Field("Left out", display.Plural(s.Unsearched, "segment")+", to answer quickly; --all searches every one")
 	}

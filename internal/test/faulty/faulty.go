@@ -6,6 +6,7 @@ package faulty
 import (
 	"fmt"
 	"io/fs"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -103,6 +104,9 @@ func (s *Store) do(op Op, work func() error) error {
 	failure := &fs.PathError{Op: op.Kind, Path: op.Name, Err: syscall.EIO}
 	if s.dead {
 		return failure
+	}
+	if strings.HasSuffix(op.Name, ".alive") { // a sign of life goes by the clock, which would shift the count
+		return work()
 	}
 	s.ops = append(s.ops, op)
 	if s.mode == Full && s.at > 0 && len(s.ops) >= s.at && op.needsSpace() {
