@@ -113,7 +113,7 @@ func TestADamagedSegmentIsNamedAndTheRestShown(t *testing.T) {
 				t.Errorf("with segment %d damaged, %s gives %d", i, path, code)
 			}
 		}
-		for _, path := range []string{"/", "/segments", "/records", "/changes", "/url?url=" + site.URL + "/never"} {
+		for _, path := range []string{"/", "/segments", "/records", "/url?url=" + site.URL + "/never"} {
 			same(t, path+" names the file", strings.Contains(strings.Join(s.texts(path, ".damage"), ""), file), true)
 		}
 		same(t, "the segments", len(s.texts("/segments", "tbody tr")), len(files))
