@@ -3,6 +3,7 @@ package paging
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"os/exec"
 	"strings"
@@ -116,7 +117,14 @@ func TestAfterAndCheck(t *testing.T) {
 		{numbered + "expect = '#results'", "<p>Are you a robot?", "lacks what paging.expect names"},
 		{linked + "next = 'a.next'", `<a class=next href="?p=2&amp;q=a">Next</a>`, "http://a.test/s?p=2&q=a true"},
 		{linked + "next = 'a.next'", `<a class=next>Next</a>`, " false"},
-		{linked + "next = 'a.next'", `<a class=next href="javascript:void(0)">Next</a>`, " false"},
+		{linked + "next = 'a.next'", `<a class=next href="javascript:void(0)">Next</a>`, " false a next link that leads nowhere"},
+		{linked + "next = '//a/@href'", `<a href=" #">Next</a>`, " false a next link that leads nowhere"},
+		{linked + "next = 'a'", `<a href="#" onclick="turn(2); return false">Next</a>`, " false a next link that runs a script"},
+		{linked + "next = 'a'", `<li class=is-disabled><a href="JavaScript:turn(2)">Next</a>`, " false no next page"},
+		{linked + "next = 'a'", `<a href="javascript:alert('最后一页');">Next</a>`, " false a next link that leads nowhere"},
+		{linked + "next = 'button'", `<button onclick="window.location='/s?p=2'">Next</button>`, "http://a.test/s?p=2 true"},
+		{linked + "next = 'a'", `<a onclick="location.href='/s?p=' + n">Next</a>`, " false a next link that runs a script"},
+		{linked + "next = 'button'", `<form method=post><button name=p value=2>Next</button></form>`, "replay true"},
 		{linked + "next = { json = '$.next' }", `{"next": "/2"}`, "http://a.test/2 true"},
 		{cursor, `{"data": {"next": 12345678901234567890}}`, "12345678901234567890 true"},
 		{cursor, `{"data": {"next": "x"}, "more": false}`, " false"},
@@ -162,4 +170,37 @@ func TestNoDatabaseDrivers(t *testing.T) {
 	if err != nil || strings.Contains(string(out), "pgx") || strings.Contains(string(out), "sqlite") {
 		t.Errorf("%v: depends on\n%s", err, out)
 	}
+}
+
+func TestTotal(t *testing.T) {
+	_, pager := read(t, "url = 'SITE/{page}'\npaging.total = 'p'")
+	for text, want := range map[string]string{
+		"80": "80", "共 ８０ 条": "80", "约 1,234 个结果": "1234", "第 1/8 页，每页 10 条，共 80 条": "80", "共8页80条": "80",
+		"共 8 页，共 80 条记录": "80", "找到相关结果12,345个，用时0.02秒": "12345", "Showing 1–20 of 1,234": "1234",
+		"Results 21 to 40 of about 1.234": "1234", "Page 1 of 8 (80 items)": "80", "Total: 80, page 2": "80",
+		"99999999999999999999999": "2147483647", "共 1.2万 条": "none", "Page 1 of 8": "none", "第 2 页，共 8 页": "none", "": "none",
+	} {
+		got := "none"
+		if total := pager.Total(extract.NewPage(extract.Input{ContentType: "text/html; charset=utf-8", Body: []byte("<p>" + text)})); total != nil {
+			got = fmt.Sprint(*total)
+		}
+		if got != want {
+			t.Errorf("%q counts %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestANameGivesItsQueryBack(t *testing.T) {
+	pager, err := Request{URL: "http://a.test/{keyword}/{a}/{b}", Variables: []string{"a", "b"}}.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.StringMatching(`[]a茶=[]([]a茶= ]*[]a茶=[])?`)
+		keyword := rapid.OneOf(rapid.Just(""), rapid.Just("x [a=1]"), value).Draw(t, "keyword")
+		values := map[string]string{"a": value.Draw(t, "a"), "b": value.Draw(t, "b")}
+		if query := pager.Query(pager.NameOf(keyword, values)); query.Keyword != keyword || !maps.Equal(query.Values(), values) {
+			t.Fatalf("got %+v", query)
+		}
+	})
 }

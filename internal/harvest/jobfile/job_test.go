@@ -92,7 +92,22 @@ func TestMistakes(t *testing.T) {
 		paged + "end_on = [503]":                       "3: paging.end_on: 503 cannot mean",
 		paged + "sink = 'sqlite:a'":                    "3: paging.sink: sink belongs to the job itself",
 
-		plain + "sink = 'oracle://u:secret@a.test/d'":               "2: sink: not the address of a database",
+		plain + "sink = 'oracle://u:secret@a.test/d'":                                          "2: sink: not the address of a database",
+		plain + "delay = 'slow'":                                                               "2: delay: expected the pause",
+		plain + "[headers]\n'A:' = 'b'":                                                        "3: headers.A:: no header can have this name",
+		plain + "[headers]\nA = '${UNSET}'":                                                    "2: headers: A: the environment variable UNSET is not set",
+		plain + "[headers]\nA = '{token}'":                                                     "2: headers: nothing says where to find {token}",
+		plain + "[start]\nurl = 'http://a.test/'\ntoken = 'p'":                                 "2: start: the request has no {token}",
+		plain + "[start]\ntoken = 'p'":                                                         "2: start.url: expected an http or https URL",
+		plain + "post.form.a = 1\nform.fields.a = 1":                                           "3: form: [form] sends the page's own form",
+		plain + "[form]\nselect = 'a['":                                                        "3: form.select: ",
+		plain + "browser.steps = [{click = 'a', type = 'b'}]":                                  "2: browser.steps: a step does one thing",
+		plain + "variables.year = [1]":                                                         "2: variables.year: the request has no {year}",
+		plain + "variables.cursor = [1]":                                                       "2: variables.cursor: {cursor} has a meaning already",
+		paged + "first_url = 'http://b.test/'":                                                 "3: paging.first_url: it is on another host",
+		plain + "[records.b.fields]\na = {css='a', type='int', download='f'}":                  "3: a: only a link can be downloaded",
+		plain + "[records.b.fields]\na = {css='a', download='f'}\nb = {css='b', download='g'}": "4: b: a job downloads into one folder",
+
 		plain + "sink = '${UNSET}'":                                 "2: sink: the environment variable UNSET is not set",
 		plain + "sink = 'postgres://u:${secret@a.test'":             "2: sink: a ${ starts no variable",
 		plain + "sink = '${DB}'\n[records.b.fields]\nxmin = 'p'":    `2: sink: the name "xmin"`,
@@ -214,6 +229,11 @@ func TestManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	forms, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "harvest-forms.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	manual = append(manual, forms...)
 	database := filepath.Join(t.TempDir(), "shop.db")
 	address, _ := sqlconn.Parse("sqlite:" + database)
 	db, err := address.Server.(sqlconn.SQLite).Open(t.Context())

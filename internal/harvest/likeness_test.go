@@ -1,0 +1,45 @@
+package harvest_test
+
+import (
+	"testing"
+
+	"example.com/trawl/internal/content/extract"
+	"example.com/trawl/internal/content/likeness"
+)
+
+func TestWhatAPageWithoutRecordsIsTakenFor(t *testing.T) {
+	const (
+		frame   = `<title>Shop</title><div id=top><a class=home>Home</a><span class=tip>Solve the captcha to log in</span></div><div id=foot>2026</div>`
+		results = frame + `<ul class=list><li class=row>a<li class=row>b<li class=row>c</ul>`
+		reply   = `{"code": 0, "msg": "ok", "data": {"total": 3, "list": [1, 2, 3]}}`
+	)
+	look := func(body, keyword string, rows int) likeness.Look {
+		return likeness.Of(extract.NewPage(extract.Input{ContentType: "text/html; charset=utf-8", Body: []byte(body)}), keyword, rows)
+	}
+	for _, c := range []struct {
+		known, page string
+		want        likeness.Verdict
+	}{
+		{results, frame, likeness.Empty},
+		{results, frame + "<p>Results for 访问受限", likeness.Empty},
+		{results, frame + "<p>您的访问过于频繁", likeness.Refusal},
+		{results, "<p>抱歉，没有找到相关结果，请稍后再试", likeness.Empty},
+		{results, "<h1>Sorry</h1>", likeness.Unlike},
+		{"", "<h1>Sorry</h1>", likeness.Empty},
+		{"", `<img src="/checkcode.php">`, likeness.Refusal},
+		{"", `<div id=app></div><script src=a.js></script>`, likeness.Shell},
+		{reply, `{"code": 0, "msg": "ok", "data": null}`, likeness.Empty},
+		{reply, `{"code": 500, "msg": "暂无数据"}`, likeness.Empty},
+		{reply, `{"code": 10086, "msg": "", "data": null}`, likeness.Unlike},
+		{reply, `{"error": "Rate limit exceeded"}`, likeness.Refusal},
+		{"", `{"code":429,"data":null}`, likeness.Refusal},
+	} {
+		var memory likeness.Memory
+		if c.known != "" {
+			memory.Results = likeness.Recall(look(c.known, "", 3).String())
+		}
+		if got, why := memory.Judge(look(c.page, "访问受限", 0)); got != c.want {
+			t.Errorf("%s is taken for %d (%s), want %d", c.page, got, why, c.want)
+		}
+	}
+}
