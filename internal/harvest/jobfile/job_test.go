@@ -266,7 +266,7 @@ func TestManual(t *testing.T) {
 			firsts = append(firsts, first)
 		}
 	}
-	if got, want := strings.Join(firsts, " "), "书 k k k 书 go 书 书 SKU-00001 20240101 Lu Xun k"; got != want {
+	if got, want := strings.Join(firsts, " "), "书 k k k k k [year=2019] 书 go 书 书 SKU-00001 20240101 Lu Xun k k k k k"; got != want {
 		t.Errorf("the first keywords are\n%s, want\n%s", got, want)
 	}
 }
