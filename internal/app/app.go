@@ -10,6 +10,7 @@ import (
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/crawl"
 	"example.com/trawl/internal/export"
+	"example.com/trawl/internal/harvest/learn"
 	"example.com/trawl/internal/harvest/walk"
 	"example.com/trawl/internal/inspect/changes"
 	"example.com/trawl/internal/inspect/explain"
@@ -71,7 +72,7 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error;
 			root.AddCommand(cmd)
 		}
 	}
-	group("Whole crawls", append(b.Drivers, crawl.ResumeCommand, initCommand, pluginsCommand)...)
+	group("Whole crawls", append(b.Drivers, learn.Command, crawl.ResumeCommand, initCommand, pluginsCommand)...)
 	group("Stages", inject.Command, generate.Command, fetch.Command(walk.Mode()), parse.Command, updatedb.Command, linkdb.Command)
 	group("Looking inside", status.Command, explain.Command, patterns.Command, try.Command, changes.Command, export.Command, syncer.Command, serve.Command)
 	group("Searching", b.Search...)

@@ -53,6 +53,3 @@ func Select(css string, items ...*html.Node) [][]*html.Node {
 	}
 	return matches
 }
-
-// HasNextInHeader reports whether the reply's Link header names a next page.
-func (p *Page) HasNextInHeader() bool { return false }

@@ -53,6 +53,11 @@ func Load(path string, getenv func(string) string, sinks sink.Set, workbooks wor
 	if err != nil {
 		return nil, fmt.Errorf("job %q: %w; name a TOML file that describes the job", path, bare(err))
 	}
+	return Read(path, saved, getenv, sinks, workbooks)
+}
+
+// Read is Load for the text of a job file that would lie at path.
+func Read(path string, saved []byte, getenv func(string) string, sinks sink.Set, workbooks workbook.Library) (*Job, error) {
 	entries, err := tomlfile.Read(path, saved)
 	if err != nil {
 		return nil, err

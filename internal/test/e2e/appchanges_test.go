@@ -14,6 +14,7 @@ import (
 func TestADayOfEditsToRealApplications(t *testing.T) {
 	t.Parallel()
 	apps := testenv.Apps(t)
+	t.Run("learn", func(t *testing.T) { learnFromApplications(t, apps) })
 	sites := []struct {
 		url string
 		// article matches an article's path, and captures its name.

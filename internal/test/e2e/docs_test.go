@@ -39,6 +39,7 @@ var docs = map[string]struct{ crawled, shop, ownSite bool }{
 	"docs/tutorial.md":     {ownSite: true},
 	"docs/commands.md":     {},
 	"docs/harvest.md":      {shop: true},
+	"docs/learn.md":        {shop: true},
 	"docs/settings.md":     {},
 	"docs/nutch.md":        {},
 	"docs/logins.md":       {},
@@ -73,10 +74,10 @@ func TestDocExamples(t *testing.T) {
 			if doc.crawled {
 				c.Crawl(site.URL)
 			}
-			if doc.shop {
-				exampleShop(t, c)
-			}
 			page := strings.ReplaceAll(source(t, name), "https://example.com", site.URL)
+			if doc.shop {
+				page = strings.ReplaceAll(page, "http://127.0.0.1:8210", exampleShop(t, c))
+			}
 			if doc.ownSite {
 				page = strings.ReplaceAll(page, "http://127.0.0.1:8000", editableSite(t, c).URL)
 			}
@@ -135,8 +136,8 @@ func editableSite(t *testing.T, c *trawltest.Crawl) *testsite.Site {
 	return site
 }
 
-// exampleShop starts examples/shop, and copies its job to the same path beside the crawl.
-func exampleShop(t *testing.T, c *trawltest.Crawl) {
+// exampleShop starts examples/shop, copies its job to the same path beside the crawl, and returns its origin.
+func exampleShop(t *testing.T, c *trawltest.Crawl) (origin string) {
 	program := filepath.Join(t.TempDir(), "shop")
 	if out, err := exec.Command("go", "build", "-o", program, "example.com/trawl/examples/shop").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -146,7 +147,6 @@ func exampleShop(t *testing.T, c *trawltest.Crawl) {
 	if err == nil {
 		err = cmd.Start()
 	}
-	var origin string
 	if err == nil {
 		t.Cleanup(func() { _ = cmd.Wait() }) // the context has killed it
 		_, err = fmt.Fscanln(stdout, &origin)
@@ -158,6 +158,7 @@ func exampleShop(t *testing.T, c *trawltest.Crawl) {
 	contains(t, source(t, "docs/harvest.md"), job)
 	c.Write("examples/shop/books.toml", strings.Replace(job, "http://127.0.0.1:8210", origin, 1))
 	c.Write("examples/shop/keywords.txt", source(t, "examples/shop/keywords.txt"))
+	return origin
 }
 
 // shownOutput is a block that shows what a command prints.

@@ -1,0 +1,102 @@
+// Package lists finds the repeated records of a page, and the places of their fields.
+// Package columns then gives the fields their types and names.
+package lists
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"example.com/trawl/internal/content/extract"
+	"example.com/trawl/internal/harvest/learn/draft"
+	"example.com/trawl/internal/harvest/learn/jsontree"
+	"example.com/trawl/internal/harvest/learn/tree"
+)
+
+// List is the records of a page.
+type List struct {
+	Each    extract.Field
+	Columns []draft.Column
+	// Items are the elements that Each matches, unless the records are JSON.
+	Items []*html.Node
+	// Document is the JSON that has the records, or nil.
+	Document *jsontree.Document
+
+	score float64
+}
+
+const (
+	// A list that scores less than minScore is a menu or the like.
+	minScore = 6
+	// A script's data is taken only where no list in the markup reaches clearScore.
+	clearScore = 40
+)
+
+// Find returns the main list of a page, or nil. With examples, it is the best list that shows them all.
+func Find(page *extract.Page, examples []string) *List {
+	var shown *List
+	if root := page.Tree(); root != nil {
+		shown = inMarkup(root, examples)
+	}
+	if shown != nil && (shown.score >= clearScore || len(examples) > 0) {
+		return shown
+	}
+	if data := inJSON(page, examples); data != nil && (shown == nil || data.score > shown.score) {
+		return data
+	}
+	return shown
+}
+
+func inMarkup(root *html.Node, examples []string) *List {
+	s := newSurvey(root)
+	groups := slices.DeleteFunc(s.groups(), func(g *group) bool { return len(examples) > 0 && !g.shows(examples) })
+	for _, g := range groups {
+		g.score = s.score(g)
+	}
+	byScore := func(a, b *group) int { return cmp.Compare(b.score, a.score) }
+	slices.SortStableFunc(groups, byScore)
+	const finalists = 20
+	groups = groups[:min(len(groups), finalists)]
+	s.settleNesting(groups)
+	slices.SortStableFunc(groups, byScore)
+	for _, g := range groups {
+		if g.score < minScore && len(examples) == 0 {
+			break
+		}
+		each := eachOf(g.items)
+		if columns := g.columns(examples); each != "" && len(columns) > 0 {
+			return &List{Each: extract.Field{CSS: each}, Columns: columns, Items: g.items, score: g.score}
+		}
+	}
+	return nil
+}
+
+// shows reports whether each example is in one of the group's records.
+func (g *group) shows(examples []string) bool {
+	var text strings.Builder
+	for _, item := range g.items {
+		text.WriteString(tree.Text(item) + " " + g.textAfter(item) + " ")
+		for _, n := range g.tail(item) {
+			text.WriteString(tree.Text(n) + " ")
+		}
+	}
+	return showsAll(text.String(), examples)
+}
+
+func showsAll(text string, examples []string) bool {
+	text = draft.Fold(text)
+	return !slices.ContainsFunc(examples, func(example string) bool { return !strings.Contains(text, draft.Fold(example)) })
+}
+
+// NeedsScripts reports whether a page seems to get its content from scripts.
+func NeedsScripts(page *extract.Page) bool {
+	root := page.Tree()
+	if root == nil || len(tree.Select(`script:not([type*=json])`, root)) == 0 {
+		return false
+	}
+	const littleText = 400
+	emptyMount := tree.Select(`#app:empty, #root:empty, #__next:empty, app-root:empty, tbody:empty, [v-for], [ng-repeat]`, root)
+	return len(emptyMount) > 0 || newSurvey(root).weight[root] < littleText
+}

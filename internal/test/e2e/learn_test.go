@@ -1,0 +1,282 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"text/template"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"example.com/trawl/internal/test/testsite"
+	"example.com/trawl/internal/test/trawltest"
+)
+
+// learnt is a job that trawl learn wrote, and the table that it harvests.
+type learnt struct {
+	job     string
+	names   []string
+	columns map[string][]string
+}
+
+func learnAndHarvest(t *testing.T, args ...string) learnt {
+	t.Helper()
+	c := trawltest.New(t)
+	r := c.Try(append([]string{"learn"}, args...)...)
+	if r.Status != 0 || strings.Contains(r.Stdout, "# Check:") {
+		t.Fatalf("learn %v exits with %d:\n%s%s", args, r.Status, r.Stdout, r.Stderr)
+	}
+	t.Log(r.Stdout)
+	c.Run("harvest", c.Write("job.toml", r.Stdout), "--dir", c.Dir)
+	rows, err := csv.NewReader(strings.NewReader(c.Run("export", c.Dir, "records.items", "--format", "csv"))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := learnt{job: r.Stdout, columns: map[string][]string{}}
+	added := []string{"record_id", "source_url", "keyword", "page", "fetched_at", "first_seen", "last_seen"}
+	for i, name := range rows[0] {
+		if name = strings.TrimPrefix(name, "\ufeff"); !slices.Contains(added, name) {
+			l.names = append(l.names, name)
+		}
+		for _, row := range rows[1:] {
+			l.columns[name] = append(l.columns[name], row[i])
+		}
+	}
+	return l
+}
+
+// rows returns the values of some columns, joined for each row and sorted.
+func (l learnt) rows(names ...string) (rows []string) {
+	for i := range l.columns[names[0]] {
+		var cells []string
+		for _, name := range names {
+			if l.columns[name] != nil {
+				cells = append(cells, l.columns[name][i])
+			}
+		}
+		rows = append(rows, strings.Join(cells, "|"))
+	}
+	slices.Sort(rows)
+	return rows
+}
+
+type shelvedBook struct {
+	ID                         int
+	Title, Author, Date, Price string
+}
+
+func shelvedBooks() (books []shelvedBook) {
+	for i := range 13 {
+		books = append(books, shelvedBook{
+			ID: 100 + 7*i, Title: fmt.Sprintf("中国%c代历史研究文集", []rune("夏商周秦汉晋隋唐宋辽元明清")[i]),
+			Author: []string{"鲁迅", "老舍", "Lin Yutang"}[i%3], Date: fmt.Sprintf("2024-03-%02d", i+9), Price: fmt.Sprintf("%d.5", 20+i),
+		})
+	}
+	return books
+}
+
+// shelf is one page of books, as the templates see it. Next is 0 on the last page.
+type shelf struct {
+	Rows                                     []shelvedBook
+	Query                                    string
+	Page, Before, Next, Pages, Offset, Total int
+}
+
+var askedPage = regexp.MustCompile(`(?:index_|offset=|page=|pageNo=|cursor=c|Page%24)(\d+)`)
+
+func shelfFor(r *http.Request, gbk bool) shelf {
+	const perPage = 5
+	s := shelf{Query: r.FormValue("word"), Page: 1}
+	if gbk {
+		s.Query, _ = simplifiedchinese.GBK.NewDecoder().String(s.Query)
+	}
+	if m := askedPage.FindStringSubmatch(r.URL.Path + r.Form.Encode()); m != nil {
+		s.Page, _ = strconv.Atoi(m[1])
+		if strings.HasPrefix(m[0], "offset") {
+			s.Page = s.Page/perPage + 1
+		} else if strings.HasPrefix(m[0], "index") {
+			s.Page++
+		}
+	}
+	found := slices.DeleteFunc(shelvedBooks(), func(b shelvedBook) bool { return !strings.Contains(b.Title, s.Query) })
+	s.Total, s.Pages = len(found), (len(found)+perPage-1)/perPage
+	s.Before, s.Offset = s.Page-1, min((s.Page-1)*perPage, len(found))
+	s.Rows = found[s.Offset:min(s.Offset+perPage, len(found))]
+	if s.Page < s.Pages {
+		s.Next = s.Page + 1
+	}
+	return s
+}
+
+// library serves the books with one of the templates in testdata/learn.
+func library(t *testing.T, name string, gbk bool) *testsite.Site {
+	templates := template.Must(template.New("").Funcs(template.FuncMap{
+		"add": func(a, b int, more ...int) int { return a + b + len(more) },
+		"mul": func(a, b int) int { return a * b },
+		"odd": func(n int) bool { return n%2 == 1 },
+	}).ParseFiles(filepath.Join("testdata", "learn", "sites.tmpl")))
+	site := testsite.New(t)
+	site.Status("/robots.txt", http.StatusNotFound)
+	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var page strings.Builder
+		var err error
+		switch s := shelfFor(r, gbk); {
+		case strings.HasPrefix(r.URL.Path, "/book/"):
+			id, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/book/"))
+			err = templates.ExecuteTemplate(&page, "book", shelvedBooks()[(id-100)/7])
+		case name == "government" && len(s.Rows) == 0:
+			w.WriteHeader(http.StatusNotFound)
+		default:
+			if name == "rows" && s.Next > 0 {
+				w.Header().Set("Link", fmt.Sprintf(`</?cursor=c%d>; rel="next"`, s.Next))
+			}
+			err = templates.ExecuteTemplate(&page, name, s)
+		}
+		body, charset := page.String(), "utf-8"
+		if gbk && err == nil {
+			body, err = simplifiedchinese.GBK.NewEncoder().String(body)
+			charset = "gbk"
+		}
+		if err != nil {
+			t.Error(err)
+		}
+		w.Header().Set("Content-Type", "text/html; charset="+charset)
+		fmt.Fprint(w, body)
+	}))
+	return site
+}
+
+func TestLearnGivesTheWholeTable(t *testing.T) {
+	t.Parallel()
+	const ofJSON = "id=ID title=Title author_name=Author price=Price"
+	for _, tc := range []struct {
+		site, args string
+		gbk        bool
+		// columns has each column's name, and the field of the books that it holds.
+		columns string
+		says    []string
+	}{
+		{
+			site: "government", gbk: true, says: []string{"index_{page}.html", "end_on = [404]"},
+			columns: "date=Date title=Title link=Link",
+		},
+		{
+			site: "layout", args: " --keyword 历史", gbk: true, says: []string{`charset = "gbk"`, "下一页", "total = "},
+			columns: "序号=Number 书名=Title 作者=Author 出版日期=Date 定价元=Price link=Link",
+		},
+		{site: "layout", args: "?word=历史 --keyword 历史 --example 老舍", gbk: true, columns: "作者=Author link=Link"},
+		{site: "postback", args: " --keyword 历史", columns: "编号=ID 书名=Title 作者=Author", says: []string{"btnSearch", `key = ["编号"]`}},
+		{
+			site: "post", args: " --keyword 历史", says: []string{`expect = "#results"`},
+			columns: "title=Title link=Link 作者=Author 发布时间=Date",
+		},
+		{site: "cards", columns: "title=Title link=Link price=Price", says: []string{"step = 5", "total = ", "Card_root_]"}},
+		{site: "definitions", columns: "title=Title link=Link author=Author published=Date"},
+		{site: "pairs", columns: "title=Title link=Link author=Author date=Date"},
+		{
+			site: "pairs", args: " --detail --example 2024-03-09",
+			columns: "link=Link date=Date title=Title 责任者=Author 语种=Language 丛书=Series isbn=ISBN",
+		},
+		{site: "counted", columns: ofJSON, says: []string{`total = "$.data.total"`, `expect = "$.data.list"`, `key = ["id"]`}},
+		{site: "linked", columns: ofJSON, says: []string{`next = "$.next"`}},
+		{site: "cursor", columns: ofJSON, says: []string{`more = "$.has_more"`}},
+		{site: "rows", columns: ofJSON, says: []string{"link_header = true"}},
+		{site: "script", columns: ofJSON},
+		{site: "fragment", columns: "title=Title link=Link date=Date"},
+	} {
+		t.Run(tc.site+tc.args, func(t *testing.T) {
+			t.Parallel()
+			site := library(t, tc.site, tc.gbk)
+			got := learnAndHarvest(t, strings.Fields(site.URL+"/"+tc.args)...)
+			var names, fields, want []string
+			for column := range strings.FieldsSeq(tc.columns) {
+				name, field, _ := strings.Cut(column, "=")
+				names, fields = append(names, name), append(fields, field)
+			}
+			for i, b := range shelvedBooks() {
+				want = append(want, strings.NewReplacer(
+					"ID", strconv.Itoa(b.ID), "Title", b.Title, "Author", b.Author, "Date", b.Date, "Price", b.Price,
+					"Link", fmt.Sprintf("%s/book/%d", site.URL, b.ID), "Number", strconv.Itoa(i+1), "Language", "中文",
+					"Series", strings.Repeat("文库", b.ID%2), "ISBN", fmt.Sprintf("0%d", b.ID),
+				).Replace(strings.Join(fields, "|")))
+			}
+			equal(t, "columns", slices.Sorted(slices.Values(got.names)), slices.Sorted(slices.Values(names)))
+			equal(t, "rows", got.rows(names...), slices.Sorted(slices.Values(want)))
+			contains(t, got.job, tc.says...)
+		})
+	}
+}
+
+func TestLearnSaysWhatItCannotDo(t *testing.T) {
+	t.Parallel()
+	site, c := testsite.New(t), trawltest.New(t)
+	menu := "<nav>" + strings.Repeat("<a href=/a>Home</a><a href=/b>About us</a>", 5) + "</nav>"
+	list := "<ul><li><a href=/1>The first book on the shelf</a> 2024-03-05" +
+		"<li><a href=/2>The second book on the shelf</a> 2024-03-06" +
+		"<li><a href=/3>The third book on the shelf</a> 2024-03-07</ul>"
+	site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private")
+	site.File("/private", "text/html", list)
+	site.File("/article", "text/html", menu+"<h1>Tides</h1><p>The tide comes in twice a day.<p>It goes out as often.")
+	site.File("/app", "text/html", menu+`<div id="root"></div><script src="/app.js"></script>`)
+	site.File("/scripted", "text/html", list+`<a href="javascript:turn(2)">Next</a>`)
+	site.File("/subscribe", "text/html", `<form method=post action=/subscribe><input name=q><textarea></textarea></form>`)
+	site.File("/error", "application/json", `{"code": 429, "data": null}`)
+	for args, want := range map[string]struct {
+		status int
+		says   string
+	}{
+		"/article":                   {1, "has no list of records"},
+		"/error":                     {1, "has no list of records"},
+		"/app":                       {1, "until its scripts have run"},
+		"/private":                   {1, "robots"},
+		"/missing":                   {1, "404"},
+		"/scripted --example fourth": {1, "shows every --example"},
+		"/subscribe --keyword tea":   {2, "has no search form"},
+		"/scripted":                  {0, "warning: the list seems to go on"},
+		"/scripted --detail":         {0, "--detail added nothing"},
+	} {
+		r := c.Try(strings.Fields("learn " + site.URL + args)...)
+		if r.Status != want.status || !strings.Contains(r.Stderr, want.says) || (r.Stdout == "") == (want.status == 0) {
+			t.Errorf("%s: %+v, want %+v", args, r, want)
+		}
+	}
+}
+
+func TestLearntTextStaysText(t *testing.T) {
+	t.Parallel()
+	site := testsite.New(t)
+	const odd = "a\"b'c\\ \x1b[2J\u202e {keyword} ]\n[x]"
+	page := "<table><tr><th>" + odd + "<th>page<th>page"
+	for i := range 4 {
+		page += fmt.Sprintf("<tr><td>%s%c<td class='%s'>w%c<td>Note: %s %c", odd, 'a'+i, `x"y`, 'a'+i, odd, 'k'+i)
+	}
+	site.File("/", "text/html; charset=utf-8", page)
+	got := learnAndHarvest(t, site.URL)
+	equal(t, "rows", got.rows("page_2"), []string{"wa", "wb", "wc", "wd"})
+	if r := trawltest.New(t).Try("learn", site.URL); strings.ContainsAny(r.Stdout+r.Stderr, "\x1b\u202e") {
+		t.Errorf("a control character came through: %q", r)
+	}
+}
+
+func TestLearnTheExampleShop(t *testing.T) {
+	t.Parallel()
+	got := learnAndHarvest(t, exampleShop(t, trawltest.New(t))+"/search?q=&page=1", "--detail")
+	equal(t, "columns", got.names, []string{"isbn", "title", "link", "price", "published"})
+	rows := got.rows("isbn", "title", "price", "published")
+	equal(t, "rows", len(rows), 60)
+	equal(t, "the last row", rows[len(rows)-1], "9780000000059|数据库, volume 20|79.5|2024-03-04")
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
