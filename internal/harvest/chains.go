@@ -65,7 +65,7 @@ func (d *driver) inject(ctx context.Context) error {
 	// The pass was not known when the new chains were made. Those that were reopened have a revision.
 	inPass := func(s, update *harveststate.State) versioned.Action {
 		if update.Revision == 0 {
-			update = &harveststate.State{Job: update.Job, Kind: update.Kind, Name: update.Name, Pass: pass, OnlyNew: d.OnlyNew}
+			update = &harveststate.State{Job: update.Job, Kind: update.Kind, Name: update.Name, Pass: pass, OnlyNew: d.Refresh.OnlyNew}
 		}
 		return harveststate.Combine(s, update)
 	}

@@ -50,7 +50,7 @@ func (c Client) Prepare(ctx context.Context, dir string) (*State, error) {
 		return nil, err
 	}
 	s := &State{ID: d.id, Name: d.Job.Name, Spec: d.spec, Keywords: storage.Join(dir, "keywords.parquet"), Report: d.report}
-	s.Refresh, s.OnlyNew, s.Restart = d.Refresh.All, d.OnlyNew, d.Restart
+	s.Refresh, s.OnlyNew, s.Restart = d.Refresh.All, d.Refresh.OnlyNew, d.Refresh.Restart
 	w, err := table.Create(d.Store, s.Keywords, keywordSchema(), table.Zstd)
 	if err != nil {
 		return nil, err

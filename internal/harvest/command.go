@@ -43,7 +43,7 @@ trawl learn URL writes a job file.`,
 			if err := cmp.Or(opts.checkRules(), opts.checkKeywords()); err != nil {
 				return err
 			}
-			opts.Refresh.All = opts.Refresh.All || opts.OnlyNew || opts.Restart
+			opts.Refresh.All = opts.Refresh.All || opts.Refresh.OnlyNew || opts.Refresh.Restart
 			opts.putDefinesFirst()
 			if !dryRun {
 				report, err := run(cmd.Context(), opts)
@@ -60,8 +60,8 @@ trawl learn URL writes a job file.`,
 	flags.StringVar(&dir, "dir", crawldir.Default, "keep the crawl in `DIR`")
 	flags.StringArrayVar(&opts.Keywords, "keyword", nil, "harvest just `K`, which need not be among the job's; may be repeated")
 	flags.BoolVar(&opts.Refresh.All, "refresh", false, "harvest finished keywords again, or go on with a refresh that was cut short")
-	flags.BoolVar(&opts.OnlyNew, "new", false, "refresh, but stop each keyword at rows that were seen before, and fetch only new details")
-	flags.BoolVar(&opts.Restart, "restart", false, "refresh from the start, even if a refresh was cut short")
+	flags.BoolVar(&opts.Refresh.OnlyNew, "new", false, "refresh, but stop each keyword at rows that were seen before, and fetch only new details")
+	flags.BoolVar(&opts.Refresh.Restart, "restart", false, "refresh from the start, even if a refresh was cut short")
 	flags.BoolVar(&dryRun, "dry-run", false, "fetch a few pages, print their records, and write nothing")
 	app.Strict(cmd)
 	return cmd

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/trawl/internal/content/paging"
 	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/crawldir/recordset"
 	"example.com/trawl/internal/harvest/walk"
@@ -25,30 +26,65 @@ func (d *driver) conclude(ctx context.Context) error {
 	r := &d.report
 	r.Unfinished, r.Refused = []Unfinished{}, d.sweeps.Refused
 	r.sunk, r.tables = d.Job.Sink != "", d.tables()
-	withoutTotal := 0
+	var doubts ruleDoubts
 	for s, err := range d.stored(db) {
 		if err != nil {
 			return err
 		}
 		if d.concerns(s) {
 			d.count(s, known)
-			if s.Kind == harveststate.Keyword && s.Rows > 0 && s.Total == nil {
-				withoutTotal++
-			}
+		}
+		if s.Kind == harveststate.Keyword {
+			doubts.add(s)
 		}
 	}
-	if withoutTotal > 0 && d.pager.HasTotal() {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("paging.total gave no exact count for %s, whose rows are not checked; try it with --dry-run",
-			display.Plural(withoutTotal, "keyword")))
-	}
-	if r.ever > 0 && !known.Links && r.Keywords.Ended[harveststate.NoNext] > 0 && d.pager.NeedsControl() && !d.pager.HasTotal() {
-		r.Warnings = append(r.Warnings, "no page led to a second one; if there are more, check paging with --dry-run")
-	}
+	r.Warnings = doubts.warnings(d.pager)
 	if err := d.countMerged(ctx); err != nil && ctx.Err() == nil { // as when segments were parsed by different rules
 		r.Warnings = append(r.Warnings, "merged rows are not counted: "+err.Error())
 	}
 	r.Alarms, err = d.alarms(ctx, db)
 	return err
+}
+
+// ruleDoubts gathers signs that a job's rules for paging are wrong.
+type ruleDoubts struct {
+	// These count keywords with rows: those that have no total, and those that ended after one page of them.
+	withoutTotal, repeated, withoutNext int
+	// turned says that some keyword had rows on a second page.
+	turned bool
+}
+
+func (r *ruleDoubts) add(s *harveststate.State) {
+	if s.Rows == 0 || s.HasTotal() {
+		r.turned = r.turned || s.Pages > 1 && s.Rows > 0
+		return
+	}
+	if s.Total == nil {
+		r.withoutTotal++
+	}
+	switch {
+	case s.Pages == 2 && s.End == harveststate.Repeated:
+		r.repeated++
+	case s.Pages == 1 && s.End == harveststate.NoNext:
+		r.withoutNext++
+	case s.Pages > 1:
+		r.turned = true
+	}
+}
+
+func (r *ruleDoubts) warnings(pager *paging.Pager) (warnings []string) {
+	if r.withoutTotal > 0 && pager.HasTotal() {
+		warnings = append(warnings, fmt.Sprintf("paging.total gave no exact count for %s, whose rows are not checked; try it with --dry-run",
+			display.Plural(r.withoutTotal, "keyword")))
+	}
+	switch {
+	case r.turned:
+	case r.repeated > 0:
+		warnings = append(warnings, "each second page repeated the first; if there are more, check how the request names its page")
+	case r.withoutNext > 0 && pager.NeedsControl():
+		warnings = append(warnings, "no page led to a second one; if there are more, check paging with --dry-run")
+	}
+	return warnings
 }
 
 // known returns what the job's chains have found out.

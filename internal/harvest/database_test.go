@@ -237,6 +237,11 @@ var ways = map[string]func(*search){
 	"endless":      func(q *search) { q.list(q.rows(), `<a class=next href="`+q.link(q.page+1)+`">下一页</a>`) },
 	"endless-json": func(q *search) { q.json(q.rows(), true) },
 
+	"stuck": func(q *search) {
+		q.page = 1
+		q.json(q.rows(), q.hasMore())
+	},
+
 	"script":   controlled(`<a class=next href="javascript:go(2)">下一页</a>`, ""),
 	"hash":     controlled(`<a class=next href="#">下一页</a>`, ""),
 	"location": controlled(`<a class=next href="#" onclick="location.href='NEXT'">下一页</a>`, `<a class="next disabled" href="#">下一页</a>`),

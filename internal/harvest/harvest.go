@@ -44,7 +44,7 @@ type Options struct {
 	Job  *jobfile.Job
 	// Keywords, if any, take the place of the job's.
 	Keywords []string
-	Refresh
+	Refresh  Refresh
 	Progress func(line string)
 }
 

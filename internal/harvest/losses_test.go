@@ -250,3 +250,18 @@ func TestAWeeklyRefresh(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesThatMayLoseRowsAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	const elsewhere = `fields.link = { template = "http://elsewhere.test/{id}", type = "url" }` + "\ndetail = { follow = 'link', fields.a = 'p' }"
+	for want, job := range map[string]string{
+		"each second page repeated the first":             numbered("stuck", jsonRules),
+		"no page led to a second one":                     strings.Replace(linked("plain", paperRules), "a.next", "a.nxet", 1),
+		"paging.total gave no exact count for 3 keywords": linked("plain", "total = '.cuont'"+paperRules),
+		"18 papers.link is not followed":                  linked("plain", paperRules+elsewhere),
+	} {
+		c := newCrawl(t)
+		contains(t, c.Run(d.job(c, job)...), want)
+	}
+}

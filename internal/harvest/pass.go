@@ -48,7 +48,7 @@ func (d *driver) choosePass(in *versioned.Snapshot) (int, error) {
 		}
 	}
 	left := keywords[last] + others
-	if last == 0 || left == 0 || d.Restart {
+	if last == 0 || left == 0 || d.Refresh.Restart {
 		return last + 1, nil
 	}
 	d.Note(fmt.Sprintf("going on with the last refresh, which left %s unfinished; --restart begins a new one",

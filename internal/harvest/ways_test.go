@@ -109,6 +109,8 @@ func TestEveryWayGivesTheTableOrSaysSo(t *testing.T) {
 		"the same, with a total":       {linked("endless", "total = '.count'"+paperRules), 0, "4 a page with no records"},
 		"more that never ends":         {numbered("endless-json", "more = '$.more'\nmax_empty = 2"+jsonRules), 2, `"茶" at page 7 *empty pages`},
 
+		"one page for every number": {numbered("stuck", "more = '$.more'"+jsonRules), 2, `"茶" at page 2 *repeated page`},
+
 		"a link that runs a script":   {linked("script", paperRules), 2, `"茶" *page 1 has a next link that runs a script`},
 		"a link to #":                 {linked("hash", paperRules), 2, `"茶" *page 1 has a next link that leads nowhere`},
 		"a script that sets location": {linked("location", paperRules), 0, ""},

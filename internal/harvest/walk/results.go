@@ -38,8 +38,7 @@ func (s *step) results() error {
 	case s.chain.route.Purpose() == paging.ForSession:
 		return s.passBy(found, lead)
 	case len(found.Rows) > 0:
-		s.withRows(found, lead)
-		return nil
+		return s.withRows(found, lead)
 	}
 	return s.withoutRows(found, lead)
 }
@@ -77,11 +76,15 @@ func (s *step) passBy(found parse.Found, lead paging.Lead) error {
 	return nil
 }
 
-func (s *step) withRows(found parse.Found, lead paging.Lead) {
+func (s *step) withRows(found parse.Found, lead paging.Lead) error {
 	state, seen := s.state, &s.chain.seen
 	hashes := hashesOf(found)
 	digest := digestOf(hashes)
 	s.sign = wasServed
+	if seen.marks[digest] && s.pager.SaysMore(s.reply.Page) && s.pager.MaxEmpty() > 0 && !state.HasTotal() {
+		return errors.New("repeated page: it has the rows of an earlier one, yet paging.more is true; " +
+			"check how the request names its page, or set paging.max_empty = 0 to end here")
+	}
 	s.countPage()
 	if s.pager.Clicks() { // "load more" leaves the earlier rows on the page
 		hashes = s.dropSeenRows(hashes)
@@ -89,7 +92,7 @@ func (s *step) withRows(found parse.Found, lead paging.Lead) {
 	if seen.marks[digest] || len(hashes) == 0 {
 		s.discard()
 		s.finish(harveststate.Repeated)
-		return
+		return nil
 	}
 	fresh := seen.addRows(state.Pages, hashes)
 	state.Rows += fresh
@@ -108,6 +111,7 @@ func (s *step) withRows(found parse.Found, lead paging.Lead) {
 	if state.OnlyNew && lead.More && areAllIn(state.Head, hashes) {
 		s.finish(harveststate.CaughtUp)
 	}
+	return nil
 }
 
 // dropSeenRows takes the rows of earlier pages out of the first table, and returns the hashes of the rest.

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func (p *Parser) records(ctx context.Context, c *segments.Content, doc *document
 			found.Result = p.extractBy(ctx, table.plugin, c, doc)
 		case table.detail == nil && t.mode.mayListRecords(c):
 			found.Result = t.extractor.Records(page, table.block)
-			p.followDetails(c, found)
+			p.followDetails(c, &found)
 		case table.detail != nil && c.Page == 0:
 			found.Result = p.details(c, page, table)
 		}
@@ -144,7 +145,7 @@ func (p *Parser) details(c *segments.Content, page *extract.Page, table *recordT
 
 // followDetails adds the links that lead from records to their details. Each is
 // put in the form that it will be fetched under, so that the two can be joined.
-func (p *Parser) followDetails(c *segments.Content, found Found) {
+func (p *Parser) followDetails(c *segments.Content, found *Found) {
 	if found.Link == "" {
 		return
 	}
@@ -164,6 +165,10 @@ func (p *Parser) followDetails(c *segments.Content, found Found) {
 			if why := p.tools.mode.checkDetail(c.URL, link.To); why != "" {
 				link.Rejected, link.Rule = "filter", why
 			}
+		}
+		if link.Rejected != "" && c.Page > 0 { // a harvest is meant to get them all
+			reason := "is not followed, so it has no details: " + cmp.Or(link.Rule, link.Rejected)
+			found.Problems = append(found.Problems, extract.Problem{Field: found.Link, Reason: reason, Sample: link.To})
 		}
 		p.links = append(p.links, link)
 	}
