@@ -25,7 +25,7 @@ type Auth struct {
 const hidden = "(hidden)"
 
 func isHidden(f reflect.StructField) bool {
-	return slices.Contains([]string{"headers", "fields", "private", "secret"}, f.Tag.Get("is"))
+	return slices.Contains([]string{"headers", "fields", "private", "proxy", "secret"}, f.Tag.Get("is"))
 }
 
 // Redact returns the argument of a -D as it may be printed: without its value,
@@ -75,9 +75,13 @@ func (h Host) checkLogin() error {
 	lacks := func(key, example string) error {
 		return fmt.Errorf("login = %q needs %s; add it, as in %[2]s = %q", h.Login, key, example)
 	}
-	switch byForm := h.Login == "form" || h.Login == "browser"; {
+	switch byForm := h.Login == "form" || h.Login == "browser" || h.Login == "json"; {
 	case h.Login == "" && h.User+h.Password+h.Token != "":
-		return errors.New(`say how to log in; add login = "basic", "bearer", "form" or "browser"`)
+		return errors.New(`say how to log in; add login = "basic", "bearer", "form", "browser" or "json"`)
+	case h.Login != "json" && h.LoginBody+h.TokenPath+h.TokenHeader != "":
+		return errors.New(`login_body, token_path and token_header are for login = "json"; set that, or remove them`)
+	case h.TokenHeader != "" && h.TokenPath == "":
+		return lacks("token_path", "$.token")
 	case h.Login == "bearer" && h.Token == "":
 		return lacks("token", "${env:NAME}")
 	case h.Login == "basic" && h.User == "":

@@ -198,10 +198,12 @@ type Host struct {
 	InsecureTLS bool              `toml:"insecure_tls"`
 	// IgnoreNofollow has the links on the host's pages followed, whatever the pages say.
 	IgnoreNofollow bool `toml:"ignore_nofollow"`
+	// Proxy is a URL, or "none" for no proxy whatever the environment says. It may hold references, as Password may.
+	Proxy string `toml:"proxy" is:"proxy"`
 
 	// User, Password, Token and the values of Headers and LoginFields may hold
 	// ${env:NAME} and ${file:PATH}, which are left as written.
-	Login         string            `toml:"login" oneof:"basic bearer form browser"`
+	Login         string            `toml:"login" oneof:"basic bearer form browser json"`
 	User          string            `toml:"user" is:"private"`
 	Password      string            `toml:"password" is:"secret"`
 	Token         string            `toml:"token" is:"secret"`
@@ -212,6 +214,9 @@ type Host struct {
 	LoginButton   string            `toml:"login_button"`
 	LoginFields   map[string]string `toml:"login_fields" is:"fields"`
 	LoginHosts    []string          `toml:"login_hosts"`
+	LoginBody     string            `toml:"login_body" is:"private"`
+	TokenPath     string            `toml:"token_path"`
+	TokenHeader   string            `toml:"token_header"`
 	LoggedIn      string            `toml:"logged_in"`
 	LoggedOut     string            `toml:"logged_out"`
 	AllowHTTP     bool              `toml:"allow_http"`

@@ -147,6 +147,7 @@ func asFloat(v reflect.Value) float64 {
 // digits, which the names of many crawlers have.
 var (
 	productToken    = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+	writtenPassword = regexp.MustCompile(`^(\w+://)?[^:/]*:([^/@]|/[^/]).*@`)
 	secretReference = regexp.MustCompile(`\$\{(env|file):[^}]+\}`)
 )
 
@@ -177,6 +178,10 @@ func readText(tag reflect.StructTag, in value) (string, error) {
 	case "secret":
 		if !secretReference.MatchString(s) {
 			return "", errors.New(`a secret is not written in the settings; write "${env:NAME}" or "${file:PATH}", in single quotes in a shell`)
+		}
+	case "proxy":
+		if writtenPassword.MatchString(secretReference.ReplaceAllString(s, "")) {
+			return "", errors.New(`a password is not written in the settings; write "http://USER:${env:NAME}@HOST:PORT", in single quotes in a shell`)
 		}
 	case "url":
 		if u, err := url.Parse(s); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {

@@ -61,16 +61,17 @@ type Options struct {
 
 // Client is safe for concurrent use.
 type Client struct {
-	options    Options
-	transports map[pool]*http.Transport
-	http1Hosts hostSet // those that cannot be asked over HTTP/2
-	issuers    *issuerCache
-	names      *nameCache
-	sockets    *socketPool
-	inFlight   chan struct{}
-	memory     *budget
-	decoders   decoders
-	cookies    *jar
+	options     Options
+	transports  map[pool]*http.Transport
+	http1Hosts  hostSet // those that cannot be asked over HTTP/2
+	issuers     *issuerCache
+	names       *nameCache
+	sockets     *socketPool
+	inFlight    chan struct{}
+	memory      *budget
+	decoders    decoders
+	cookies     *jar
+	hostProxies HostProxies // nil if no host has its own
 }
 
 // NewClient returns a client, which the caller must Close.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"sync/atomic"
 	"time"
 )
@@ -29,7 +28,7 @@ type exchange struct {
 	trace   httptrace.ClientTrace
 	account *Trace
 	waited  time.Duration
-	proxy   *url.URL
+	proxy   *Proxy
 	sockets *socketPool
 	claim   claim
 	evicted atomic.Bool // it was handed a connection that had just been closed to make room

@@ -9,10 +9,46 @@ import (
 
 const proxySettings = "HTTP_PROXY and HTTPS_PROXY"
 
+// Proxy is a proxy's URL, which may hold a password.
+type Proxy struct {
+	*url.URL
+	// Setting says where the user named it.
+	Setting string
+}
+
+// HostProxies returns the proxy that the settings name for a host. If they name
+// one, but it is nil, the host is reached directly.
+type HostProxies func(host string) (proxy *Proxy, named bool)
+
+// SetHostProxies puts some hosts' own proxies before the environment's. Call it before any request.
+func (c *Client) SetHostProxies(proxies HostProxies) { c.hostProxies = proxies }
+
+// proxyFor returns nil for a site that is reached directly.
+func (c *Client) proxyFor(site *url.URL) (*Proxy, error) {
+	if c.hostProxies != nil {
+		if proxy, named := c.hostProxies(site.Hostname()); named {
+			return proxy, nil
+		}
+	}
+	u, err := c.options.Proxy(site)
+	if u == nil || err != nil {
+		return nil, err
+	}
+	return &Proxy{URL: u, Setting: proxySettings}, nil
+}
+
+// bypass says how to reach a site without the proxy.
+func (p *Proxy) bypass() string {
+	if p.Setting == proxySettings {
+		return "list the host in NO_PROXY"
+	}
+	return "change " + p.Setting
+}
+
 // checkAnswerer fails if a response was made by a proxy, which may be nil, and not by
 // the site. A proxy's 403 or 404 says nothing about a page, and for robots.txt it
 // would count as permission to fetch everything.
-func checkAnswerer(via *url.URL, in *http.Response) error {
+func checkAnswerer(via *Proxy, in *http.Response) error {
 	// Only proxies send these two, so they also reveal one that we were not told of.
 	wantsLogin := in.StatusCode == http.StatusProxyAuthRequired || in.StatusCode == http.StatusNetworkAuthenticationRequired
 	switch {
@@ -63,24 +99,24 @@ func reportsError(lines []string) bool {
 }
 
 // proxyRefusal is the failure when a proxy gave an answer of its own.
-func proxyRefusal(via *url.URL, what string, status int) *Error {
+func proxyRefusal(via *Proxy, what string, status int) *Error {
 	address := proxyAddress(via)
 	passing := status >= 500 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 	var remedy string
 	switch {
 	case status == http.StatusProxyAuthRequired && via.User == nil:
-		remedy = fmt.Sprintf("%s wants a login: put %s://USER:PASSWORD@%s in %s", address, via.Scheme, address, proxySettings)
+		remedy = fmt.Sprintf("%s wants a login: put %s://USER:PASSWORD@%s in %s", address, via.Scheme, address, via.Setting)
 	case status == http.StatusProxyAuthRequired:
-		remedy = address + " refused the login: check the user and password in " + proxySettings
+		remedy = address + " refused the login: check the user and password in " + via.Setting
 	case passing:
-		remedy = "check that " + address + " can reach the site, or list the host in NO_PROXY"
+		remedy = "check that " + address + " can reach the site, or " + via.bypass()
 	default:
-		remedy = "have " + address + " allow the site, or list the host in NO_PROXY"
+		remedy = "have " + address + " allow the site, or " + via.bypass()
 	}
 	return &Error{Kind: Connect, Message: fmt.Sprintf("proxy: %s with status %d; %s", what, status, remedy), lasting: !passing}
 }
 
 // proxyFailure is the failure when a proxy could not be reached or understood.
-func proxyFailure(via *url.URL, problem string) *Error {
-	return &Error{Kind: Connect, Message: "proxy: " + problem + "; check " + proxyAddress(via) + ", which is set in " + proxySettings}
+func proxyFailure(via *Proxy, problem string) *Error {
+	return &Error{Kind: Connect, Message: "proxy: " + problem + "; check " + proxyAddress(via) + ", which is set in " + via.Setting}
 }

@@ -48,7 +48,7 @@ func (c *Client) prepare(x *exchange, req *Request) (*http.Request, error) {
 	}
 	u := &url.URL{Scheme: scheme, Host: host}
 	var err error
-	if x.proxy, err = c.options.Proxy(u); err != nil {
+	if x.proxy, err = c.proxyFor(u); err != nil {
 		// err may quote the proxy's password.
 		return nil, &Error{Kind: Connect, Message: "the proxy setting is not usable; check HTTP_PROXY and HTTPS_PROXY", lasting: true}
 	}

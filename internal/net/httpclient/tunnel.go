@@ -13,17 +13,17 @@ import (
 	"golang.org/x/net/proxy"
 )
 
-func isSOCKS(via *url.URL) bool { return strings.HasPrefix(via.Scheme, "socks") }
+func isSOCKS(via *Proxy) bool { return strings.HasPrefix(via.Scheme, "socks") }
 
 // forwards reports whether a proxy, which may be nil, is handed the requests of
 // a scheme to make itself. Otherwise it only carries their bytes.
-func forwards(via *url.URL, scheme string) bool {
+func forwards(via *Proxy, scheme string) bool {
 	return via != nil && scheme == "http" && !isSOCKS(via)
 }
 
 // forwardingProxy returns the proxy as net/http is to see it: only if it
 // forwards, and without its TLS, which dialProxy adds.
-func forwardingProxy(via *url.URL, scheme string) *url.URL {
+func forwardingProxy(via *Proxy, scheme string) *url.URL {
 	if !forwards(via, scheme) {
 		return nil
 	}
@@ -31,7 +31,7 @@ func forwardingProxy(via *url.URL, scheme string) *url.URL {
 }
 
 // proxyAddress returns a proxy's host and port, and so never its password.
-func proxyAddress(via *url.URL) string {
+func proxyAddress(via *Proxy) string {
 	port := "80"
 	switch {
 	case isSOCKS(via):
@@ -74,7 +74,7 @@ func (c *Client) tunnel(x *exchange, address string, p pool) (net.Conn, error) {
 	return conn, nil
 }
 
-func askConnect(conn net.Conn, via *url.URL, address, userAgent string) error {
+func askConnect(conn net.Conn, via *Proxy, address, userAgent string) error {
 	request := http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
 	request.Header.Set("User-Agent", userAgent)
 	if via.User != nil {
@@ -96,7 +96,7 @@ func askConnect(conn net.Conn, via *url.URL, address, userAgent string) error {
 	return nil
 }
 
-func askSOCKS(conn net.Conn, via *url.URL, address string) error {
+func askSOCKS(conn net.Conn, via *Proxy, address string) error {
 	var login *proxy.Auth
 	if via.User != nil {
 		password, _ := via.User.Password()

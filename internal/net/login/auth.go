@@ -67,7 +67,7 @@ func New(env Env, client *httpclient.Client) (*Logins, error) {
 		if err != nil {
 			return nil, err
 		}
-		if s.Login+s.LoginURL+s.LoggedIn+s.LoggedOut != "" || len(s.secrets.headers) > 0 {
+		if s.Login+s.LoginURL+s.LoggedIn+s.LoggedOut != "" || s.jsonSigns.isSet() || len(s.secrets.headers) > 0 {
 			l.tables[key] = s
 		}
 	}

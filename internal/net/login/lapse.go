@@ -47,7 +47,7 @@ func (t *turn) handleSymptom(a answer, retried bool) (again bool, err error) {
 		return false, nil
 	}
 	found, err := t.probe(a.symptom)
-	if found != unknown && t.byForm() && !t.memory().LoggedIn.IsZero() {
+	if found != unknown && t.logsIn() && !t.memory().LoggedIn.IsZero() {
 		t.remember(func(m *memory) { m.Refused = time.Time{} }) // the password has worked after all
 	}
 	switch {
@@ -71,11 +71,11 @@ func (t *turn) renew(found health, problem string, retried bool) (again bool, _ 
 	switch {
 	case found == lapsed && t.Login == "basic":
 		return false, t.refused(problem + "; " + t.remedy())
-	case found == lapsed && !t.byForm():
+	case found == lapsed && !t.logsIn():
 		return false, t.halt("the login has lapsed: "+problem+"; "+t.remedy(), 0)
 	case unproven && (found == lapsed || t.memory().hasNoProbe()):
 		return false, t.refused("the form was sent, but " + problem + "; " + t.remedy())
-	case found == unknown && (!t.byForm() || unproven || st.futile || retried):
+	case found == unknown && (!t.logsIn() || unproven || st.futile || retried):
 		return false, t.doubt(problem + "; " + t.remedy() + ", or filter out the URL if it is closed to this account")
 	case retried && st.served == 0:
 		t.started.Store(false)
@@ -203,6 +203,8 @@ func (s *site) lapse(address string, seen symptom) string { return bare(address)
 
 func (s *site) remedy() string {
 	switch password := s.credentials().password; {
+	case s.snapshot().token != "":
+		return "the site gave a token, so check token_header"
 	case s.hasPassword() && password != strings.TrimSpace(password):
 		return "check the user and the password, which starts or ends with a space"
 	case s.hasPassword():
@@ -234,7 +236,7 @@ func (s *site) doubt(why string) *httpclient.Error {
 	many := s.snapshot().doubts >= maxDoubts
 	// Some sites refuse a password without saying so. Record it as refused, so that
 	// later commands do not lock the account by sending it again.
-	if s.byForm() && s.fresh || s.Login == "basic" && many {
+	if s.logsIn() && s.fresh && s.tokenRule == nil || s.Login == "basic" && many {
 		s.remember(func(m *memory) {
 			m.Mark = s.credentials().mark(s.Host)
 			m.Refused = s.logins.env.Now().UTC()

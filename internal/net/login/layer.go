@@ -39,7 +39,7 @@ func (e exchanges) Do(ctx context.Context, req httpclient.Request) (httpclient.R
 		return httpclient.Response{}, err
 	}
 	// robots.txt is fetched before a form is sent, so that the login keeps its Crawl-delay.
-	if !s.started.Load() && (!s.byForm() || !isRobots(&req)) {
+	if !s.started.Load() && (!s.logsIn() || !isRobots(&req)) {
 		if _, err := s.inTurn(ctx, req, (*turn).start); err != nil {
 			return httpclient.Response{}, err
 		}
@@ -113,7 +113,7 @@ func (s *site) exchange(ctx context.Context, req httpclient.Request, rescued boo
 	switch {
 	case a.symptom.what == "":
 		s.noteAnswer(&req, &a.Response, rescued)
-	case !req.Page && (a.symptom.weak || slices.Contains(before.closed, bare(req.URL))), isRobots(&req) && (!s.byForm() || s.started.Load() && rescued):
+	case !req.Page && (a.symptom.weak || slices.Contains(before.closed, bare(req.URL))), isRobots(&req) && (!s.logsIn() || s.started.Load() && rescued):
 		a.symptom = symptom{}
 	case weight == exclusive && !a.symptom.weak && s.memory().hasNoProbe():
 		a.Release()

@@ -18,7 +18,7 @@ func (t *turn) start() (_ bool, err error) {
 	}
 	t.cookies = t.logins.jar.take(urlkey.Host(t.cause.URL))
 	switch {
-	case t.byForm():
+	case t.logsIn():
 		err = t.logIn()
 	case t.Login == "basic":
 		err = t.heldBack()
@@ -46,7 +46,7 @@ func (t *turn) logIn() error {
 	l.sync()
 	m, mark := t.memory(), t.credentials().mark(t.Host)
 	switch {
-	case m.Mark == mark && m.LoggedIn.After(t.since) && l.jar.withCookies:
+	case m.Mark == mark && m.LoggedIn.After(t.since) && l.jar.withCookies && t.tokenRule == nil:
 		t.since = m.LoggedIn
 		t.fresh, t.proven = false, false
 		t.nextGeneration()
@@ -58,11 +58,7 @@ func (t *turn) logIn() error {
 	if err := t.heldBack(); err != nil {
 		return err
 	}
-	submit := t.submitForm
-	if t.Login == "browser" {
-		submit = t.submitInBrowser
-	}
-	if err := submit(); err != nil {
+	if err := t.submit(); err != nil {
 		return t.fail(err)
 	}
 	t.since = l.env.Now().UTC()
@@ -82,6 +78,16 @@ func (t *turn) logIn() error {
 		_, t.proven, _ = t.look(m.Witness, false)
 	}
 	return nil
+}
+
+func (t *turn) submit() error {
+	switch t.Login {
+	case "browser":
+		return t.submitInBrowser()
+	case "json":
+		return t.submitJSON()
+	}
+	return t.submitForm()
 }
 
 func (t *turn) fail(err error) error {

@@ -110,7 +110,8 @@ func readSecrets(env Env, key string, h conf.Host) (s secrets, err error) {
 // another. It is saved to disk, so it is kept too short to confirm a guessed password.
 func (s secrets) mark(h conf.Host) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{
-		s.user, s.password, fmt.Sprint(s.fields, s.headers), h.Login + h.LoginButton + strings.Join(h.LoginHosts, " "), h.LoginURL, h.LoginForm, h.UserField, h.PasswordField, h.LoggedIn, h.LoggedOut,
+		s.user, s.password, fmt.Sprint(s.fields, s.headers), h.Login + h.LoginButton + h.LoginBody + h.TokenPath + h.TokenHeader + strings.Join(h.LoginHosts, " "),
+		h.LoginURL, h.LoginForm, h.UserField, h.PasswordField, h.LoggedIn, h.LoggedOut,
 	}))
 	return fmt.Sprintf("%x", sum[:2])
 }

@@ -32,7 +32,10 @@ type site struct {
 	logins   *Logins
 	name     string
 	loginURL string
-	access   *semaphore.Weighted
+	// tokenRule is nil unless a JSON login gives a token.
+	tokenRule *tokenRule
+	jsonSigns jsonSigns
+	access    *semaphore.Weighted
 	// started says that the first login is done, or that none is needed.
 	started  atomic.Bool
 	warnHTTP sync.Once
@@ -55,6 +58,8 @@ type site struct {
 
 // state is what a command has learnt of a site. It is guarded by site.mu.
 type state struct {
+	// token is the value of tokenRule's header. It is never saved.
+	token string
 	// generation counts the changes of credentials, such as new logins.
 	generation int
 	// served counts the pages served in this generation.
@@ -79,7 +84,16 @@ type state struct {
 
 func (l *Logins) newSite(name string, h conf.Host) (_ *site, err error) {
 	s := &site{Host: h, logins: l, name: name, access: semaphore.NewWeighted(exclusive)}
-	for key, selector := range map[string]string{"login_form": h.LoginForm, "logged_in": h.LoggedIn, "logged_out": h.LoggedOut} {
+	if s.jsonSigns, err = takeJSONSigns(&s.Host); err == nil {
+		s.tokenRule, err = newTokenRule(h)
+	}
+	if err == nil {
+		_, err = secrets{}.loginBody(h)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("hosts.%q.%w", name, err)
+	}
+	for key, selector := range map[string]string{"login_form": s.LoginForm, "logged_in": s.LoggedIn, "logged_out": s.LoggedOut} {
 		if _, err := cascadia.ParseGroup(selector); selector != "" && err != nil {
 			return nil, fmt.Errorf("hosts.%q.%s is not a CSS selector: %w", name, key, err)
 		}
@@ -88,7 +102,7 @@ func (l *Logins) newSite(name string, h conf.Host) (_ *site, err error) {
 		if s.loginURL, err = urlnorm.Parse(h.LoginURL); err != nil {
 			return nil, fmt.Errorf("hosts.%q.login_url: %w", name, err)
 		}
-		if s.byForm() && !s.AllowHTTP && isExposed(s.loginURL) {
+		if s.logsIn() && !s.AllowHTTP && isExposed(s.loginURL) {
 			return nil, fmt.Errorf("hosts.%q.login_url is plain http, where the password can be overheard; use https, or set allow_http = true", name)
 		}
 	}
@@ -96,13 +110,14 @@ func (l *Logins) newSite(name string, h conf.Host) (_ *site, err error) {
 	return s, err
 }
 
-func (s *site) byForm() bool { return s.Login == "form" || s.Login == "browser" }
+// logsIn reports whether Trawl sends the password to login_url, and so can renew the login.
+func (s *site) logsIn() bool { return s.Login == "form" || s.Login == "browser" || s.Login == "json" }
 
 // hasPassword reports whether wrong credentials may lock an account.
-func (s *site) hasPassword() bool { return s.byForm() || s.Login == "basic" }
+func (s *site) hasPassword() bool { return s.logsIn() || s.Login == "basic" }
 
 func (s *site) usesCookies(address string) bool {
-	return s.byForm() || s.Headers["Cookie"] != "" || s.logins.jar.take(urlkey.Host(address)) != ""
+	return s.logsIn() && s.tokenRule == nil || s.Headers["Cookie"] != "" || s.logins.jar.take(urlkey.Host(address)) != ""
 }
 
 func (s *site) memory() memory { return s.logins.jar.recall(s.name) }
@@ -157,6 +172,10 @@ func (s *site) withholds(header, address string) bool {
 // addCredentials adds the site's credentials to a request, and reports whether it got them all.
 func (s *site) addCredentials(req *httpclient.Request) (all bool) {
 	headers := s.credentials().headers
+	if token := s.snapshot().token; token != "" {
+		headers = maps.Clone(headers)
+		headers[s.tokenRule.header] = token
+	}
 	if len(headers) == 0 {
 		return true
 	}

@@ -33,6 +33,8 @@ func (s *site) symptomOf(address string, resp *httpclient.Response, isPage bool)
 		return symptom{what: forbidden, weak: true}
 	case isRedirect(resp.Status):
 		return s.symptomInRedirect(address, resolve(address, resp.Location), resp.Status)
+	case resp.Status/100 == 2 && s.jsonSigns.isSet() && isJSON(resp.Body) && isPage:
+		return symptom{what: s.jsonSigns.symptom(resp)}
 	case resp.Status/100 == 2 && isPage && s.worthReading(resp.Body):
 		if p := readPage(address, resp, s.Encoding); p != nil {
 			return symptom{what: s.symptomInPage(p, len(resp.Body))}

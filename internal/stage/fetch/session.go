@@ -52,6 +52,11 @@ func NewSession(env stage.Env) (*Session, error) {
 // browser's requests are logged in too.
 func (s *Session) addLayers(env stage.Env) (err error) {
 	loginEnv := login.Env{Settings: env.Settings, Now: env.Now, Getenv: env.Getenv, Note: env.Note}
+	proxies, err := login.Proxies(loginEnv)
+	if err != nil {
+		return err
+	}
+	s.Client.SetHostProxies(proxies)
 	if s.Logins, err = login.New(loginEnv, s.Client); err != nil {
 		return err
 	}
