@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/trawl/internal/crawldir/scope"
+	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/text/shell"
@@ -19,19 +20,25 @@ func (t *teller) whyAbsent() (Verdict, error) {
 		return t.unfinished("it is in segment " + s.Listed), nil
 	}
 	passed := slices.DeleteFunc(slices.Clone(s.Inlinks.Links), func(l Inlink) bool { return l.Rejected != "" })
-	if !t.removed.IsZero() || len(s.Fetches) > 0 {
+	if !t.removed.IsZero() || len(s.Fetches) > 0 || t.wentWithSource && s.Checks.Rejected != "" {
 		return t.wasRemoved(), nil
 	}
 	if len(passed) > 0 {
 		return t.whyNotAdmitted(passed)
 	}
 	if s.Checks.Rejected != "" {
-		return rejection(s.Checks.Rejected, s.Checks.Rule), nil
+		return t.rejection(), nil
 	}
 	if len(s.Inlinks.Links) > 0 {
 		return t.whyNotFollowed(s.Inlinks.Links[0]), nil
 	}
 	v := verdict(Unlinked, "it is no seed, and no page that the crawl has kept links to it", t.seedIt())
+	if t.dropped > 0 {
+		v.Why += " any longer"
+	}
+	if !t.Settings.Filter.Assets && t.dropped == 0 {
+		v.Remedies = append(v.Remedies, "if it is an image, a style sheet or a script that pages load, set filter.assets")
+	}
 	if t.cutPages > 0 {
 		v.Why += fmt.Sprintf(", unless past parse.max_links (%s not checked)", display.Plural(t.cutPages, "page"))
 	}
@@ -48,24 +55,56 @@ func (t *teller) command(args ...string) string {
 	return shell.Command(slices.Concat(args[:at], t.SettingsFlags, args[at:])...)
 }
 
-func (t *teller) seedIt() string {
-	return "make it a seed: " + t.command("crawl", t.story.URL, "--dir", string(t.Dir))
+// seedIt returns the advice to crawl from the URL, with any flags.
+func (t *teller) seedIt(flags ...string) string {
+	args := append([]string{"crawl", t.story.URL, "--dir", string(t.Dir)}, flags...)
+	if t.isForbidden() {
+		return t.ifOwnSite(t.command(append(args, "-D", "robots.obey=false")...))
+	}
+	return "make it a seed: " + t.command(args...)
 }
+
+// isForbidden reports whether the stored robots.txt would keep the URL from being fetched.
+func (t *teller) isForbidden() bool {
+	stored := t.story.Checks.Robots
+	return stored != nil && !stored.Allowed && t.Settings.Robots.Obey
+}
+
+func (t *teller) robotsForbids() string {
+	stored := t.story.Checks.Robots
+	return fmt.Sprintf("robots.txt forbids it (line %d: %s)", stored.Line, stored.Rule)
+}
+
+func (t *teller) ifOwnSite(command string) string { return "if the site is your own: " + command }
 
 func (t *teller) unfinished(where string) Verdict {
 	return verdict(Unfinished, where+", which is not merged yet", "unless a crawl is running: "+t.command("resume", string(t.Dir)))
 }
 
-// rejection is the verdict of the URL rules. A trap guard's message already names its remedy.
-func rejection(rejected, rule string) Verdict {
-	switch reason := Reason(rejected); reason {
-	case Filter:
+// rejection is the verdict of the present URL rules. A trap guard's message already names its remedy.
+func (t *teller) rejection() Verdict {
+	rule := t.story.Checks.Rule
+	switch reason := Reason(t.story.Checks.Rejected); {
+	case reason == Filter && t.isAsset():
+		return verdict(reason, "images, media, archives, style sheets and scripts are left out while filter.assets is off: it is rejected by "+rule,
+			t.seedIt("-D", "filter.assets=true"), "to crawl all such files, set filter.assets in trawl.toml",
+			"to check them, and find the pages that load them: "+t.command("audit", string(t.Dir)))
+	case reason == Filter:
 		return verdict(reason, "it is rejected by "+rule, "change that file; trawl init writes the default one for editing")
-	case Trap:
+	case reason == Trap:
 		return verdict(reason, "it is taken for a crawler trap: "+rule)
 	default:
 		return verdict(reason, "it cannot be crawled: "+rule)
 	}
+}
+
+// isAsset reports whether filter.assets is all that the URL needs to pass the rules.
+func (t *teller) isAsset() bool {
+	env := t.Env
+	env.Settings = new(*t.Settings)
+	env.Settings.Filter.Assets = true
+	rules, err := env.Rules(stage.RuleFlags{})
+	return err == nil && rules.Check(t.story.URL).Rejected == ""
 }
 
 func (t *teller) wasRemoved() Verdict {
@@ -108,7 +147,7 @@ func (t *teller) whyNotAdmitted(passed []Inlink) (Verdict, error) {
 	case pending != "":
 		return t.unfinished("a link to it is in segment " + pending), nil
 	case s.Checks.Rejected != "" && isRobots(passed[0]) && len(passed) == 1:
-		return rejection(s.Checks.Rejected, s.Checks.Rule), nil
+		return t.rejection(), nil
 	case s.Checks.Rejected != "":
 		return t.wasRemoved(), nil
 	case isRobots(passed[0]) && len(passed) == 1 && !t.followsSitemaps():
@@ -160,7 +199,6 @@ func (t *teller) whyNotFollowed(l Inlink) Verdict {
 	case MaxLinks:
 		return verdict(MaxLinks, fmt.Sprintf("the link to it on %s comes past parse.max_links", l.From), "raise parse.max_links, then: "+t.reparse(l))
 	}
-	v := rejection(l.Rejected, l.Rule)
-	v.Remedies = []string{"the present rules accept it: " + t.reparse(l)}
-	return v
+	return verdict(Reason(l.Rejected), "the present rules accept it, but its link was read under earlier ones, and rejected by "+l.Rule,
+		"take up its links: "+t.reparse(l))
 }

@@ -46,12 +46,21 @@ type teller struct {
 	catalog *segdir.Catalog
 	// segments are the latest first.
 	segments []string
-	budget   budget
+	// budget and extraBudget share their list of skipped segments.
+	budget, extraBudget budget
+	// linkDB is empty if there is none. sources finds the records of the pages that link.
+	linkDB  *versioned.Snapshot
+	sources *versioned.Index[crawldb.Record]
 
 	story  Story
 	record *crawldb.Record
 	ruling worth.Ruling
 	linked map[string]bool
+	// candidates are links that may be in an earlier version of their page, and dropped counts those that were.
+	candidates []Inlink
+	dropped    int
+	// wentWithSource says that a link to it passed, on a page that has left the CrawlDB.
+	wentWithSource bool
 	// removed is when updatedb took the page out of the CrawlDB.
 	removed time.Time
 	// cutPages counts the pages with unread links whose content is gone.
@@ -90,7 +99,12 @@ func (t *teller) tell(ctx context.Context) (err error) {
 	if err := t.identify(); err != nil {
 		return err
 	}
-	t.budget = budget{left: quickSearch, unlimited: t.All || t.record == nil}
+	if err := t.openLinks(); err != nil {
+		return err
+	}
+	skipped := map[string]bool{}
+	t.budget = budget{left: quickSearch, unlimited: t.All || t.record == nil, skipped: skipped}
+	t.extraBudget = budget{left: extraSearch, unlimited: t.All, skipped: skipped}
 	search := t.searchStored
 	if t.record == nil {
 		search = t.searchUnstored
@@ -98,10 +112,23 @@ func (t *teller) tell(ctx context.Context) (err error) {
 	if err := search(ctx); err != nil {
 		return err
 	}
+	if err := t.judge(); err != nil {
+		return err
+	}
+	err = t.findLinksThroughRedirects(ctx)
+	t.story.Unsearched = len(skipped)
+	return err
+}
+
+// judge gives the verdict, from the links that lead straight to the URL.
+func (t *teller) judge() (err error) {
 	s := &t.story
-	s.Known = t.record != nil || len(s.Fetches)+len(s.Inlinks.Links) > 0 || !t.removed.IsZero()
+	s.Known = t.record != nil || len(s.Fetches)+len(s.Inlinks.Links)+t.dropped > 0 || !t.removed.IsZero()
 	if t.record == nil {
 		s.Verdict, err = t.whyAbsent()
+		if t.isForbidden() {
+			s.Verdict.Why += "; besides, " + t.robotsForbids()
+		}
 		return err
 	}
 	s.Record, s.Interval = RecordOf(t.record), whyInterval(t.record, t.Settings.Schedule)

@@ -1,73 +1,134 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/crawldir/dbtables"
 	"example.com/trawl/internal/crawldir/lookup"
 	"example.com/trawl/internal/crawldir/segdir"
-	"example.com/trawl/internal/stage"
-	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/internal/store/versioned"
+	"example.com/trawl/internal/url/urlkey"
 	"example.com/trawl/segments"
 )
 
 const (
 	// maxInlinks bounds the links collected: every page of a site may have one.
 	maxInlinks = 1000
-	// maxReparsed bounds the pages that are parsed again for their unread links,
-	// and linksReparsed the links read of each.
-	maxReparsed   = 100
-	linksReparsed = 2_000_000
+	// maxCandidates bounds the links that wait to be sifted.
+	maxCandidates = 50_000
+	// unknownDepth is that of a link from the LinkDB, which keeps none.
+	unknownDepth = -1
 
 	kindRedirect = "redirect"
 	kindSitemap  = "sitemap"
 )
 
-// link notes a link, unless a later one from the same source has been. It
-// reports whether there is room for more.
-func (t *teller) link(l Inlink) bool {
+// link notes a link, unless another from the same source has been.
+func (t *teller) link(l Inlink) {
 	in := &t.story.Inlinks
 	switch {
 	case t.linked[l.From]:
 	case len(in.Links) == maxInlinks:
 		in.More = true
 	default:
-		l.From, l.Anchor = strings.Clone(l.From), strings.Clone(l.Anchor)
-		t.linked[l.From], in.Links = true, append(in.Links, l)
+		t.linked[l.From] = true
+		in.Links = append(in.Links, l)
 	}
-	return !in.More
 }
 
-// readLinkDB takes the links that a LinkDB has, and returns the segments that it covers.
-func (t *teller) readLinkDB() (map[string]int, error) {
-	linkDB, err := versioned.Open(t.Store, t.Dir.LinkDB(), versioned.LinkDB)
-	if versioned.IsMissing(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// consider takes a link to a URL that some version of a page has had, and reports whether
+// there is room for more. Links are sifted in batches, which grow while most turn out to be old.
+func (t *teller) consider(l Inlink, to string) (more bool, err error) {
+	if t.linked[l.From] {
+		return true, nil
 	}
-	for l, err := range lookup.At(t.Store, linkDB, dbtables.Links(), t.story.URL) {
+	l.From, l.Anchor = strings.Clone(l.From), strings.Clone(l.Anchor)
+	if to != t.story.URL {
+		l.Through = to
+	}
+	t.candidates = append(t.candidates, l)
+	if len(t.candidates) > min(maxInlinks+t.dropped, maxCandidates) {
+		err = t.sift()
+	}
+	return !t.story.Inlinks.More, err
+}
+
+// sift keeps the candidates that their pages still have. It takes them in the order of the
+// CrawlDB, so that no row group is read twice.
+func (t *teller) sift() error {
+	slices.SortStableFunc(t.candidates, func(a, b Inlink) int { return urlkey.Compare(a.From, b.From) })
+	for _, l := range t.candidates {
+		source, err := t.sources.Get(urlkey.Key{URL: l.From})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if !t.link(Inlink{From: l.From, Anchor: l.Anchor, depth: unknownDepth}) {
-			break
+		if t.isCurrent(l, source) {
+			t.link(l)
+		} else {
+			t.dropped++
+			t.wentWithSource = t.wentWithSource || source == nil && l.Rejected == ""
 		}
 	}
-	return linkDB.Merged, nil
+	t.candidates = t.candidates[:0]
+	return nil
 }
 
-// unknownDepth is that of a link from the LinkDB, which keeps none.
-const unknownDepth = -1
+// isCurrent reports whether a link is in the latest version of its source, whose record may be nil.
+func (t *teller) isCurrent(l Inlink, source *crawldb.Record) bool {
+	switch {
+	case l.Segment != "" && !t.merged(l.Segment):
+		return true // it is later than any record
+	case source == nil:
+		return false
+	case l.Kind == kindRedirect:
+		return source.Location == t.story.URL
+	case source.Signature == "":
+		return false
+	case l.Segment == "":
+		// If the LinkDB has yet to see the latest version, that version's segment has the say.
+		return t.isInLinkDB(source.Segment) || !slices.Contains(t.segments, source.Segment)
+	}
+	return source.Segment == l.Segment
+}
 
-// findLinks seeks the URL in the sorted runs of some segments' outlinks.
-func (t *teller) findLinks(ctx context.Context, names []string) error {
+// openLinks opens what the search for links reads. A crawl need not have a LinkDB.
+func (t *teller) openLinks() (err error) {
+	schema := dbtables.URLs().Schema.Only("url", "signature", "segment", "location")
+	t.sources = versioned.NewIndex(t.Store, schema, t.crawlDB.Tables[versioned.Main])
+	t.linkDB, err = versioned.Open(t.Store, t.Dir.LinkDB(), versioned.LinkDB)
+	if versioned.IsMissing(err) {
+		t.linkDB, err = &versioned.Snapshot{}, nil
+	}
+	return err
+}
+
+// isInLinkDB reports whether the LinkDB has those links of a merged segment that passed.
+func (t *teller) isInLinkDB(segment string) bool {
+	return t.merged(segment) && t.linkDB.Merged[segment] >= t.crawlDB.Merged[segment]
+}
+
+// readLinkDB takes the LinkDB's links to a URL.
+func (t *teller) readLinkDB(to string) error {
+	for l, err := range lookup.At(t.Store, t.linkDB, dbtables.Links(), to) {
+		if err != nil {
+			return err
+		}
+		if more, err := t.consider(Inlink{From: l.From, Anchor: l.Anchor, depth: unknownDepth}, to); !more || err != nil {
+			return err
+		}
+	}
+	return t.sift()
+}
+
+// findLinks seeks a URL in the sorted runs of some segments' outlinks.
+func (t *teller) findLinks(ctx context.Context, to string, names []string, budget *budget) error {
 	for _, name := range names {
-		if t.story.Inlinks.More || !t.budget.allows(name, fileCost) {
+		if t.story.Inlinks.More || !budget.allows(name, fileCost) {
 			continue
 		}
 		files, err := t.files(name, segdir.Outlinks)
@@ -75,28 +136,33 @@ func (t *teller) findLinks(ctx context.Context, names []string) error {
 			return err
 		}
 		for _, file := range files {
-			if !t.budget.allows(name, 4*fileCost) { // a seek decodes half a row group of wide rows
+			if t.story.Inlinks.More || !budget.allows(name, seekCost) {
 				break
 			}
-			if err := t.readRun(name, file); err != nil {
+			if err := cmp.Or(ctx.Err(), t.readRun(to, name, file)); err != nil {
 				return err
 			}
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 	}
-	return nil
+	return t.sift()
 }
 
-func (t *teller) readRun(name, file string) error {
-	schema := table.Of[segments.Outlink]().Only("from_url", "to_url", "anchor", "rejected", "rule", "kind", "depth")
-	for l, err := range lookup.From(t.Store, schema, file, t.story.URL) {
-		if err != nil || l.To != t.story.URL {
+func (t *teller) readRun(to, name, file string) error {
+	// Most runs lack the URL, and one column is enough to tell.
+	for l, err := range lookup.From(t.Store, table.Of[segments.Outlink]().Only("to_url"), file, to) {
+		if err != nil || l.To != to {
 			return err
 		}
-		if !t.link(Inlink{From: l.From, Anchor: l.Anchor, Kind: l.Kind, Segment: name, Rejected: l.Rejected, Rule: l.Rule, depth: l.Depth}) {
-			break
+		break
+	}
+	schema := table.Of[segments.Outlink]().Only("from_url", "to_url", "anchor", "rejected", "rule", "kind", "depth")
+	for l, err := range lookup.From(t.Store, schema, file, to) {
+		if err != nil || l.To != to {
+			return err
+		}
+		found := Inlink{From: l.From, Anchor: l.Anchor, Kind: l.Kind, Segment: name, Rejected: l.Rejected, Rule: l.Rule, depth: l.Depth}
+		if more, err := t.consider(found, to); !more || err != nil {
+			return err
 		}
 	}
 	return nil
@@ -120,67 +186,4 @@ func eachRow[T any](ctx context.Context, t *teller, folder string, schema table.
 		}
 	}
 	return nil
-}
-
-// findRedirects finds the redirects to the URL, which no table of links holds.
-func (t *teller) findRedirects(ctx context.Context) error {
-	schema := table.Of[segments.Fetch]().Only("url", "location", "error", "depth")
-	return eachRow(ctx, t, segdir.Fetch, schema, func(name string, row *segments.Fetch) {
-		if row.Location != t.story.URL {
-			return
-		}
-		l := Inlink{From: row.URL, Kind: kindRedirect, Segment: name, depth: row.Depth}
-		if reason, rule, _ := strings.Cut(row.Error, ": "); Reason(reason) == Filter || Reason(reason) == Trap {
-			l.Rejected, l.Rule = reason, rule
-		}
-		t.link(l)
-	})
-}
-
-// findUnread parses again, without the limit, the pages that had more links
-// than parse.max_links: the rest of their links are in no table.
-func (t *teller) findUnread(ctx context.Context) error {
-	var cut []Inlink
-	err := eachRow(ctx, t, segdir.ParseData, table.Of[segments.ParseData]().Only("url", "unread_links"), func(name string, row *segments.ParseData) {
-		if row.UnreadLinks == 0 {
-			return
-		}
-		t.cutPages++
-		if len(cut) < maxReparsed {
-			cut = append(cut, Inlink{From: strings.Clone(row.URL), Segment: name, Rejected: string(MaxLinks)})
-		}
-	})
-	if err != nil || len(cut) == 0 {
-		return err
-	}
-	env := t.Env
-	env.Settings = new(*t.Settings)
-	env.Settings.Parse.MaxLinks = linksReparsed
-	tools, err := parse.NewTools(env, stage.RuleFlags{})
-	if err != nil {
-		return err
-	}
-	defer tools.Close()
-	parser := tools.NewParser()
-	defer parser.Close()
-	for _, l := range cut {
-		files, err := t.files(l.Segment, segdir.Content)
-		if err != nil {
-			return err
-		}
-		content, err := lookup.Find(t.Store, table.Of[segments.Content](), files, l.From)
-		if err != nil {
-			return err
-		}
-		if content == nil {
-			continue
-		}
-		t.cutPages--
-		links := parser.Parse(ctx, content).Links
-		if i := slices.IndexFunc(links, func(o segments.Outlink) bool { return o.To == t.story.URL }); i >= 0 {
-			l.Anchor = links[i].Anchor
-			t.link(l)
-		}
-	}
-	return ctx.Err()
 }

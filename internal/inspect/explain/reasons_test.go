@@ -172,7 +172,7 @@ func TestScopeAndDepth(t *testing.T) {
 	w.Crawl.Crawl(w.url("/docs/"), "-D", "scope.mode=prefix", "-D", "scope.max_depth=1")
 	w.wants("/blog", explain.Scope, "outside the scope")
 	w.wants("http://elsewhere.test/", explain.Scope, "outside the scope")
-	if in := w.wants("/shop", explain.Scope, "outside the scope").Inlinks.Links; len(in) != 1 || in[0].Kind != "redirect" {
+	if in := w.wants("/shop", explain.Scope, "outside the scope").Inlinks.Links; len(in) != 2 || in[0].Kind != "redirect" || in[1].Through != in[0].From {
 		t.Errorf("/shop is linked from %+v", in)
 	}
 	remedy := w.wants("/docs/2", explain.MaxDepth, "2 links from a seed").Verdict.Remedies[1]

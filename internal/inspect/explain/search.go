@@ -22,6 +22,13 @@ import (
 const (
 	quickSearch = 600_000
 	fileCost    = 4_000
+	// seekCost is that of a seek in outlinks, which decodes half a row group of wide rows.
+	seekCost = 4 * fileCost
+	// extraSearch is a second budget, for the links that a stored URL's verdict does not rest
+	// on: those that were not followed, and those to its redirects.
+	extraSearch = 400 * seekCost
+	// quickSegments bounds the segments in which those are sought for a page that is there.
+	quickSegments = 70
 )
 
 // budget bounds the reading of segments.
@@ -37,9 +44,6 @@ func (b *budget) allows(segment string, cost int) bool {
 	if b.unlimited || cost <= b.left {
 		b.left -= cost
 		return true
-	}
-	if b.skipped == nil {
-		b.skipped = map[string]bool{}
 	}
 	b.skipped[segment] = true
 	return false
@@ -86,25 +90,35 @@ func (t *teller) searchStored(ctx context.Context) error {
 	if err := t.findFetches(ctx, names); err != nil {
 		return err
 	}
-	inverted, err := t.readLinkDB()
-	if err != nil {
+	if err := t.readLinkDB(t.story.URL); err != nil {
 		return err
 	}
-	err = t.findLinks(ctx, slices.DeleteFunc(slices.Clone(t.segments), func(name string) bool {
-		return inverted[name] > 0 && inverted[name] >= t.crawlDB.Merged[name]
-	}))
-	t.story.Unsearched = len(t.budget.skipped)
-	return err
+	if err := t.findLinks(ctx, t.story.URL, slices.DeleteFunc(slices.Clone(t.segments), t.isInLinkDB), &t.budget); err != nil {
+		return err
+	}
+	// The LinkDB lacks the links that were not followed, such as those marked nofollow.
+	inLinkDB := slices.DeleteFunc(slices.Clone(t.segments), func(name string) bool { return !t.isInLinkDB(name) })
+	if t.isSoundAndQuick() && len(inLinkDB) > quickSegments {
+		for _, name := range inLinkDB[quickSegments:] {
+			t.extraBudget.skipped[name] = true
+		}
+		inLinkDB = inLinkDB[:quickSegments]
+	}
+	return t.findLinks(ctx, t.story.URL, inLinkDB, &t.extraBudget)
 }
 
+// isSoundAndQuick reports whether the search for links may stay close to the URL. It
+// goes further for one that is no page, since whoever asks then has links to mend.
+func (t *teller) isSoundAndQuick() bool { return !t.All && t.record != nil && t.record.Status.Live() }
+
 func (t *teller) searchUnstored(ctx context.Context) error {
-	if err := t.findLinks(ctx, t.segments); err != nil {
+	if err := t.findLinks(ctx, t.story.URL, t.segments, &t.budget); err != nil {
 		return err
 	}
 	if _, err := Normal(t.story.URL, t.rules.Schemes); err != nil {
 		return nil //nolint:nilerr // text that is not a URL can only be found among the links
 	}
-	if _, err := t.readLinkDB(); err != nil {
+	if err := t.readLinkDB(t.story.URL); err != nil {
 		return err
 	}
 	if err := t.findFetches(ctx, t.segments); err != nil {

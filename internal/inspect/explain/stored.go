@@ -31,11 +31,13 @@ func (t *teller) whereItStands() (Verdict, error) {
 		v := t.latestOutcome()
 		return verdict(v.Reason, v.Why+"; only trawl harvest fetches it"), nil
 	case s.Checks.Rejected != "":
-		v := rejection(s.Checks.Rejected, s.Checks.Rule)
+		v := t.rejection()
 		v.Why = "it is stored, but generate skips it: " + v.Why
 		return v, nil
 	case lean:
 		return t.heldByLean(), nil
+	case r.LastTry.IsZero() && t.isForbidden():
+		return verdict(Robots, "it waits for its turn, but "+t.robotsForbids(), t.ifOwnSite(t.crawlOn("-D", "robots.obey=false"))), nil
 	case r.LastTry.IsZero():
 		return t.whyWaiting()
 	}
@@ -46,11 +48,13 @@ func (t *teller) whereItStands() (Verdict, error) {
 	return v, nil
 }
 
-func (t *teller) crawlOn() string { return t.command("crawl", "--dir", string(t.Dir)) }
+func (t *teller) crawlOn(flags ...string) string {
+	return t.command(append([]string{"crawl", "--dir", string(t.Dir)}, flags...)...)
+}
 
 // fetchAgain returns the commands that try the URL now, with some flags for the crawl.
 func (t *teller) fetchAgain(flags ...string) string {
-	return t.command("refetch", string(t.Dir), t.story.URL) + " && " + t.command(append([]string{"crawl", "--dir", string(t.Dir)}, flags...)...)
+	return t.command("refetch", string(t.Dir), t.story.URL) + " && " + t.crawlOn(flags...)
 }
 
 // refusal gives the verdict on a URL that was denied, from the error of its fetch.
@@ -62,7 +66,7 @@ func (t *teller) refusal(problem string) Verdict {
 		return verdict(Filter, "it is not fetched, as that would end the login: "+detail,
 			"to fetch it anyway: "+t.fetchAgain("-D", "auth.not_logout=^"+regexp.QuoteMeta(t.story.URL)+"$"))
 	}
-	v := verdict(Robots, "it is forbidden by "+problem, "if the site is your own: "+t.fetchAgain("-D", "robots.obey=false"))
+	v := verdict(Robots, "it is forbidden by "+problem, t.ifOwnSite(t.fetchAgain("-D", "robots.obey=false")))
 	switch stored := t.story.Checks.Robots; {
 	case stored == nil:
 	case stored.Allowed:
@@ -95,8 +99,11 @@ func (t *teller) latestOutcome() Verdict {
 	case crawldb.Gone:
 		return verdict(Gone, fmt.Sprintf("the server says that it is not there (http %d)", r.HTTPStatus))
 	case crawldb.RedirPerm, crawldb.RedirTemp:
-		return verdict(Redirect, fmt.Sprintf("it redirects (http %d) to %s%s", r.HTTPStatus, r.Location, display.If(r.Error != "", ", which is rejected by "+r.Error)),
-			t.command("explain", string(t.Dir), r.Location))
+		why := fmt.Sprintf("it redirects (http %d) to %s", r.HTTPStatus, r.Location)
+		if now := t.rules.Check(r.Location); now.Rejected != "" {
+			why += ", which is rejected by " + now.Rejected + ": " + now.Why
+		}
+		return verdict(Redirect, why, t.command("explain", string(t.Dir), r.Location))
 	case crawldb.Duplicate:
 		return verdict(Duplicate, "dedup marked it as a copy of "+r.DuplicateOf, t.command("explain", string(t.Dir), r.DuplicateOf))
 	}
@@ -133,10 +140,10 @@ func (t *teller) whyWaiting() (Verdict, error) {
 	}
 	listed := false
 	if withHost != nil && t.merged(s.Name) {
-		if !t.budget.allows(s.Name, s.URLs) {
-			t.story.Unsearched = len(t.budget.skipped)
-		} else if listed, err = t.isListed(s); err != nil {
-			return v, err
+		if t.budget.allows(s.Name, s.URLs) {
+			if listed, err = t.isListed(s); err != nil {
+				return v, err
+			}
 		}
 	}
 	perHost := fmt.Sprintf("generate.max_per_host (%d)", s.MaxPerHost)

@@ -219,17 +219,22 @@ func PageOf(d *segments.ParseData) *Page {
 	}
 }
 
-// Inlinks is who links to a URL, each source once.
+// Inlinks is who links to a URL in the latest version of their page, each source once.
 type Inlinks struct {
 	Links []Inlink `json:"links"`
 	// More says that the search stopped with others left.
 	More bool `json:"more"`
+	// Redirects are the URLs that lead to it, the nearest first. MoreRedirects says that there may be others.
+	Redirects     []string `json:"redirects,omitempty"`
+	MoreRedirects bool     `json:"more_redirects,omitempty"`
 }
 
 // Inlink is a link to the URL, or a redirect.
 type Inlink struct {
 	From   string `json:"from_url"`
 	Anchor string `json:"anchor,omitempty"`
+	// Through is the URL that the page links to, if that is one of the Redirects.
+	Through string `json:"through,omitempty"`
 	// Kind is redirect, sitemap, feed or asset, or empty for a link to a page.
 	Kind string `json:"kind,omitempty"`
 	// Segment is empty for a link that the LinkDB or a robots.txt holds.

@@ -30,7 +30,7 @@ func (s Story) String() string {
 
 	limit := shown
 	if s.all {
-		limit = len(s.Fetches) + len(s.Inlinks.Links)
+		limit = len(s.Fetches) + len(s.Inlinks.Links) + len(s.Inlinks.Redirects)
 	}
 	var rows [][]string
 	for _, f := range s.Fetches[:min(limit, len(s.Fetches))] {
@@ -42,7 +42,8 @@ func (s Story) String() string {
 	}
 	rows = nil
 	for _, l := range s.Inlinks.Links[:min(limit, len(s.Inlinks.Links))] {
-		rows = append(rows, []string{l.From, display.Join(" ", Quote(l.Anchor), display.If(l.Kind != "", "("+l.Kind+")")), l.Rejected})
+		how := display.Join(" ", Quote(l.Anchor), display.If(l.Kind != "", "("+l.Kind+")"), display.If(l.Through != "", "through "+l.Through))
+		rows = append(rows, []string{l.From, how, l.Rejected})
 	}
 	out.Table("Linked from", rows)
 	if n := len(s.Inlinks.Links) - len(rows); n > 0 {
@@ -50,6 +51,7 @@ func (s Story) String() string {
 	} else if s.Inlinks.More {
 		out.Field("", "and more")
 	}
+	s.Inlinks.writeRedirects(&out, limit)
 	out.Field("Similar", s.Similar...)
 	out.Field("Damage", s.Damage...)
 	if s.Unsearched > 0 {
@@ -61,6 +63,14 @@ func (s Story) String() string {
 		label = "Or"
 	}
 	return out.String()
+}
+
+func (in Inlinks) writeRedirects(out *display.Sheet, limit int) {
+	lines := slices.Clone(in.Redirects[:min(limit, len(in.Redirects))])
+	if n := len(in.Redirects) - len(lines); n > 0 {
+		lines = append(lines, fmt.Sprintf("and %s more", display.Number(n)))
+	}
+	out.Field("Reached via", append(lines, display.If(in.MoreRedirects, "there may be other redirects to it"))...)
 }
 
 func (s Story) checks() []string {
@@ -85,10 +95,12 @@ func (s Story) checks() []string {
 	return []string{display.Join("; ", rules, scope, robots)}
 }
 
-// Quote sets a site's words apart from ours.
+// Quote sets a site's words apart from ours. It keeps the unseen characters that scripts such
+// as Hebrew and Persian are written with, and leaves it to display.Printable to escape any that do harm.
 func Quote(text string) string {
 	const most = 80
-	return display.If(text != "", fmt.Sprintf("%.*q", most, text)) + display.If(utf8.RuneCountInString(text) > most, "...")
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace(fmt.Sprintf("%.*s", most, text))
+	return display.If(text != "", `"`+display.Printable(escaped)+`"`) + display.If(utf8.RuneCountInString(text) > most, "...")
 }
 
 // WriteRewrites adds the steps of normalising to a report.
