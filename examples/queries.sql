@@ -14,11 +14,19 @@ JOIN read_parquet('crawl/segments/*/parse_text/*.parquet', union_by_name = true)
 WHERE c.status IN ('fetched', 'notmodified')
 ORDER BY url LIMIT 20;
 
--- Broken links, and the pages to mend.
-SELECT l.to_url AS broken, c.http_status, l.from_url, l.anchor
-FROM 'crawl/linkdb/current/*.parquet' l
-JOIN 'crawl/crawldb/current/*.parquet' c ON c.url = l.to_url
-WHERE c.status IN ('gone', 'failed')
+-- Links to URLs that the crawl found broken, also through redirects or marked nofollow, and the pages to mend.
+-- A crawl asks for no images, filtered files or fragments: "trawl audit crawl" checks those too.
+WITH RECURSIVE urls AS (FROM 'crawl/crawldb/current/*.parquet'),
+broken AS (
+    SELECT url, http_status FROM urls
+    WHERE status = 'gone' OR http_status = 500 OR error LIKE 'redirect loop%'
+    UNION
+    SELECT urls.url, broken.http_status FROM urls JOIN broken ON urls.location = broken.url
+)
+SELECT l.to_url AS broken, broken.http_status, l.from_url, l.anchor
+FROM read_parquet('crawl/segments/*/outlinks/*.parquet', union_by_name = true) l
+JOIN urls page ON page.url = l.from_url AND page.segment = l.segment AND page.signature IS NOT NULL
+JOIN broken ON broken.url = l.to_url
 ORDER BY ALL;
 
 -- The most linked pages, and what they are called.

@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/internal/export"
 	"example.com/trawl/internal/harvest/learn"
 	"example.com/trawl/internal/harvest/walk"
+	"example.com/trawl/internal/inspect/audit"
 	"example.com/trawl/internal/inspect/changes"
 	"example.com/trawl/internal/inspect/explain"
 	"example.com/trawl/internal/inspect/nutchread"
@@ -74,7 +75,8 @@ Exit status: 0 done; 1 nothing due or nothing found; 2 error;
 	}
 	group("Whole crawls", append(b.Drivers, learn.Command, crawl.ResumeCommand, initCommand, pluginsCommand)...)
 	group("Stages", inject.Command, generate.Command, fetch.Command(walk.Mode()), parse.Command, updatedb.Command, linkdb.Command)
-	group("Looking inside", status.Command, explain.Command, patterns.Command, try.Command, changes.Command, export.Command, syncer.Command, serve.Command)
+	group("Looking inside", status.Command, explain.Command, audit.Command, patterns.Command, try.Command, changes.Command,
+		export.Command, syncer.Command, serve.Command)
 	group("Searching", b.Search...)
 	group("Upkeep", check.Command, rollback.Command, refetch.Command, dedup.Command, rank.Command, gc.Command, copydir.Command)
 	group("From Nutch", append(nutch.Commands(), nutchread.ReadDB, nutchread.ReadSeg, nutchread.ReadLinkDB)...)

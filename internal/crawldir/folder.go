@@ -36,6 +36,9 @@ func (f Folder) Index() string { return storage.Join(string(f), "index") }
 // Sync returns the folder of the cursors of trawl sync.
 func (f Folder) Sync() string { return storage.Join(string(f), "sync") }
 
+// Audit returns the folder of what trawl audit has found and remembers.
+func (f Folder) Audit() string { return storage.Join(string(f), "audit") }
+
 // Open returns the current version of the CrawlDB.
 func (f Folder) Open(store storage.Store) (*versioned.Snapshot, error) {
 	db, err := versioned.Open(store, f.CrawlDB(), versioned.CrawlDB)

@@ -107,9 +107,14 @@ func (s *htmlScanner) assetElement() {
 	for _, href := range [...][]byte{a.src, a.poster, a.data, either(a.href, a.xlinkHref)} {
 		s.addAsset(markup.Unescape(href))
 	}
-	// In a srcset a URL may hold commas, so only one at its end or after its size parts two.
+	eachInSrcset(markup.Unescape(a.srcset), s.addAsset)
+}
+
+// eachInSrcset visits the URLs of a srcset. A URL may hold commas, so only one at
+// its end or after its size parts two.
+func eachInSrcset(srcset []byte, visit func(href []byte)) {
 	const space = " \t\n\f\r"
-	for rest := markup.Unescape(a.srcset); len(rest) > 0; {
+	for rest := srcset; len(rest) > 0; {
 		url := bytes.TrimLeft(rest, space+",")
 		rest = nil
 		if end := bytes.IndexAny(url, space); end >= 0 {
@@ -118,7 +123,7 @@ func (s *htmlScanner) assetElement() {
 		if !bytes.HasSuffix(url, []byte(",")) {
 			_, rest, _ = bytes.Cut(rest, []byte(","))
 		}
-		s.addAsset(bytes.TrimRight(url, ","))
+		visit(bytes.TrimRight(url, ","))
 	}
 }
 

@@ -40,6 +40,7 @@ type Parser struct {
 	finder      maincontent.Finder
 	placedLinks []placedLink
 	declared    byline.Declared
+	references  []Reference
 }
 
 // NewParser returns a parser for one goroutine.

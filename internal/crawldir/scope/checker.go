@@ -35,6 +35,8 @@ type Checker struct {
 	host    string
 	whole   int
 	folders map[string]int
+	// named says that some rule is about that host or its domain.
+	named bool
 }
 
 // NewChecker returns a Checker over the parts of a scope table.
@@ -64,8 +66,12 @@ func (c *Checker) load(host string) error {
 	}
 	c.host = ""
 	c.whole = c.anywhere
+	c.named = false
 	clear(c.folders)
-	widen := func(_ string, limit int) { c.whole = max(c.whole, limit) }
+	widen := func(_ string, limit int) {
+		c.whole = max(c.whole, limit)
+		c.named = true
+	}
 	for _, prefix := range []string{"domain://" + urlkey.Domain(host) + "/", "host://" + bare(host) + "/"} {
 		if err := c.each(prefix, widen); err != nil {
 			return err
@@ -126,4 +132,11 @@ func (c *Checker) Folders(host string) ([]string, error) {
 		return nil, err
 	}
 	return slices.Sorted(maps.Keys(c.folders)), nil
+}
+
+// Names reports whether a seed has brought some of a host into scope by its name or
+// its domain, and not by admitting any host.
+func (c *Checker) Names(host string) (bool, error) {
+	err := c.load(host)
+	return c.named || len(c.folders) > 0, err
 }

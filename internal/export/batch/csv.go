@@ -4,10 +4,11 @@ import (
 	"io"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"example.com/trawl/internal/text/display"
 )
 
 type csvSink struct {
@@ -69,21 +70,11 @@ func (s *csvSink) cell(column arrow.Array, row int) {
 
 func (s *csvSink) quote(text string) {
 	s.text.WriteByte('"')
-	if isFormula(text) {
+	if display.IsFormula(text) {
 		s.text.WriteByte('\'')
 	}
 	s.text.WriteString(strings.ReplaceAll(text, `"`, `""`))
 	s.text.WriteByte('"')
-}
-
-// isFormula reports whether a spreadsheet might run text. East Asian editions
-// take the full-width signs too. It looks past apostrophes, so that a reader
-// can always tell the one that was added.
-func isFormula(text string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool {
-		return r == '\'' || unicode.IsSpace(r) || unicode.IsControl(r)
-	}))
-	return strings.ContainsRune("=+-@＝＋－＠", first)
 }
 
 func (s *csvSink) Finish() error {

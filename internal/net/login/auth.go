@@ -176,6 +176,9 @@ func (l *Logins) Close() {
 // Active reports whether any site has a login.
 func (l *Logins) Active() bool { return l.active.Load() }
 
+// Covers reports whether a URL is asked for under a login.
+func (l *Logins) Covers(address string) bool { return l.siteOf(address) != nil }
+
 // siteOf returns nil for a URL whose host has no login.
 func (l *Logins) siteOf(address string) *site {
 	if !l.Active() {

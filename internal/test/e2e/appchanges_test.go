@@ -40,6 +40,7 @@ func TestADayOfEditsToRealApplications(t *testing.T) {
 	for _, s := range sites {
 		s.crawl.Crawl(s.url)
 	}
+	auditBlog(t, sites[0].crawl, apps.Blog)
 	apps.Edit()
 	for _, s := range sites {
 		s.crawl.Advance(time.Minute)

@@ -106,6 +106,7 @@ func TestStoredCrawlsOpenAndGoOn(t *testing.T) {
 		contains(t, c.Run("export", c.Dir, "pages"), "中文", "你好", "second edition")
 		contains(t, c.Run("changes", c.Dir, "--diff"), "-first edition", "+second edition")
 		contains(t, c.Run("explain", c.Dir, fixtureHost+"/private"), "Disallow: /private")
+		contains(t, c.Run("audit", c.Dir, "--offline"), "Broken links (1)\n  "+fixtureHost+"/gone")
 		c.Run("resume", c.Dir)
 		equal(t, "requests to finish the segment", len(site.Log()), 0)
 		contains(t, c.Run("readlinkdb", c.LinkDB, "-url", fixtureHost+"/later"), fixtureHost+"/news")

@@ -85,6 +85,9 @@ func Run(ctx context.Context, store storage.Store, dir crawldir.Folder, now func
 	if err := c.cursors(ctx); err != nil {
 		return c.Report, err
 	}
+	if err := c.audit(ctx); err != nil {
+		return c.Report, err
+	}
 	if err := c.records(); err != nil {
 		return c.Report, err
 	}

@@ -38,7 +38,7 @@ func (c *copier) copyFiles(ctx context.Context) error {
 	}
 	for _, info := range infos {
 		switch name := storage.Join(c.From, info.Name); {
-		case name == c.from.Undone() || name == c.from.Sync() || info.Name == "sinks":
+		case name == c.from.Undone() || name == c.from.Sync() || name == c.from.Audit() || info.Name == "sinks":
 			err = c.copyFolder(ctx, name, storage.Join(c.To, info.Name))
 		case info.Name == lastRun && c.state == begun:
 			err = c.transfer(ctx, []versioned.Transfer{{From: name, To: storage.Join(c.To, lastRun), Bytes: info.Size}})

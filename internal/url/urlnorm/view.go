@@ -13,15 +13,20 @@ func View(href string) string {
 	if strings.Trim(route, "#!/") == "" {
 		return ""
 	}
-	view := make([]byte, 0, len(route))
-	for _, c := range []byte(route) {
+	return EscapeFragment(route)
+}
+
+// EscapeFragment returns a fragment as a browser writes it in a URL.
+func EscapeFragment(fragment string) string {
+	escaped := make([]byte, 0, len(fragment))
+	for _, c := range []byte(fragment) {
 		if c <= ' ' || c > '~' || strings.IndexByte("\"<>`", c) >= 0 {
-			view = appendEscape(view, c)
+			escaped = appendEscape(escaped, c)
 		} else {
-			view = append(view, c)
+			escaped = append(escaped, c)
 		}
 	}
-	return string(view)
+	return string(escaped)
 }
 
 // Route returns a link's fragment if that starts with "#/" or "#!". It leaves
