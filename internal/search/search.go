@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
+	"time"
 
 	"example.com/trawl/internal/crawldir/searchindex"
 	"example.com/trawl/internal/search/indexstore"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/text/shell"
+	"example.com/trawl/internal/text/textrange"
 )
 
 // ErrNoIndex matches the error of a Search before the first trawl index has ended.
@@ -57,6 +60,28 @@ func Open(crawlDir, indexDir string) *Index {
 
 // Remedy returns the command that makes the index.
 func (x *Index) Remedy() string { return x.remedy }
+
+// AsOf returns when the version of the CrawlDB was made that the index reflects.
+func (x *Index) AsOf() (time.Time, error) { return x.folder.AsOf() }
+
+// Matches finds the words of a query in a text, in order and apart. best is the index of the
+// one that starts the passage with the most of the query.
+func (*Index) Matches(query, text string) (matches []textrange.Range, best int) {
+	const passageBytes = 2 * snippetBytes
+	m := newMarker(parse(query))
+	passage := m.best(text, passageBytes)
+	for _, mark := range m.marks(text) {
+		if last := len(matches) - 1; last >= 0 && mark.start <= matches[last].End {
+			matches[last].End = max(matches[last].End, mark.end)
+		} else {
+			matches = append(matches, textrange.Range{Start: mark.start, End: mark.end})
+		}
+	}
+	if passage != nil {
+		best = slices.IndexFunc(matches, func(r textrange.Range) bool { return r.End > passage[0].Start })
+	}
+	return matches, max(best, 0)
+}
 
 // Close frees the index's files, once the searches under way have ended.
 func (x *Index) Close() {

@@ -7,6 +7,7 @@ import (
 
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/crawldir"
+	"example.com/trawl/internal/stage"
 )
 
 // Command returns the serve command.
@@ -29,6 +30,7 @@ Any address but loopback needs a token, from $` + tokenVariable + ` or --token-f
 			if cmd.Flags().Changed("token-file") && tokenFile == "" { // as from a variable that is not set
 				return errors.New("--token-file is empty; give the path of a file that holds the token, or leave it out")
 			}
+			opts.Reload = func() (stage.Env, error) { return app.Env(args[0]) }
 			if opts.Token, err = readToken(tokenFile, app.Getenv); err != nil {
 				return err
 			}

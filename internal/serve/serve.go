@@ -27,6 +27,8 @@ type Options struct {
 	Token string
 	// IndexDir is empty for the usual place.
 	IndexDir string
+	// Reload, if set, reads the settings and rules again. It is not called concurrently.
+	Reload func() (stage.Env, error)
 	// Listening is told the address of the overview, once it can be reached.
 	Listening func(Listening) error
 }

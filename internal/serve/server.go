@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"example.com/trawl/internal/crawldir/lookup"
@@ -39,6 +40,8 @@ type server struct {
 	scans, lookups turns
 	// judging lets one request at a time find the patterns.
 	judging turns
+	// reloading is held while the settings are read again.
+	reloading sync.Mutex
 
 	survey   surveyor
 	censuses cache[surveyKey, survey]
@@ -50,6 +53,8 @@ type server struct {
 	changes  changeCaches
 	records  recordCaches
 	keywords cache[version, *listing[display.Counts]]
+	audits   auditCaches
+	indexLag cache[lagKey, int]
 }
 
 func newServer(opts Options, index searchindex.Reader) *server {
@@ -81,6 +86,7 @@ func (s *server) routes() http.Handler {
 	route(s, mux, page{"sync", "Sync", true}, s.readSync)
 	route(s, mux, page{"segments", "Segments", true}, s.readSegments)
 	route(s, mux, page{"changes", "Changes", false}, s.readChanges)
+	route(s, mux, page{"audit", "Audit", false}, s.readAudit)
 	route(s, mux, page{"records", "Records", false}, s.readRecords)
 	route(s, mux, page{"keywords", "Keywords", false}, s.readKeywords)
 	route(s, mux, page{"search", "Search", false}, s.readSearch)

@@ -10,17 +10,24 @@ import (
 	"example.com/trawl/internal/crawldir/pages"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/inspect/explain"
+	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/segments"
 )
-
-// maxText bounds the bytes of a page's text that are shown.
-const maxText = 256 << 10
 
 type urlPage struct {
 	Explain       explain.Story `json:"explain"`
 	Text          string        `json:"text"`
 	TextTruncated bool          `json:"text_truncated"`
+	MainText      string        `json:"main_text"`
+	// Main and Rest are the text as the page shows it.
+	Main shownText `json:"-"`
+	Rest shownText `json:"-"`
+	// IndexIsBehind says that the page has changed since the search index was made.
+	IndexIsBehind bool `json:"index_behind"`
+	// Faults are from the latest audit.
+	Faults []fault `json:"faults,omitempty"`
 	// Inlinks is a page of those in Explain.
 	Inlinks  links[explain.Inlink] `json:"inlinks"`
 	Outlinks links[outlink]        `json:"outlinks"`
@@ -50,20 +57,48 @@ func (s *server) readURL(ctx context.Context, r request) (p urlPage, err error) 
 	if p.Outlinks.paging, err = r.paging("outlinks_page", maxPage); err != nil {
 		return p, err
 	}
-	return inTurn(ctx, s.lookups, func() (urlPage, error) {
-		if p.Explain, err = explain.Tell(ctx, explain.Options{Env: s.Env, Dir: s.Dir, URL: r.Get("url")}); err != nil {
-			return p, err
-		}
-		p.Inlinks.Links, p.Outlinks.Links = cut(&p.Inlinks.paging, p.Explain.Inlinks.Links), []outlink{}
-		if record := p.Explain.Record; record != nil && record.Signature != "" {
-			err = s.readStored(ctx, record.Segment, &p)
-		}
+	if _, err := inTurn(ctx, s.lookups, func() (*urlPage, error) { return &p, s.readStory(ctx, r, &p) }); err != nil {
 		return p, err
-	})
+	}
+	if record := p.Explain.Record; record != nil {
+		asOf := s.indexedAsOf()
+		p.IndexIsBehind = !asOf.IsZero() && record.LastChange.After(asOf)
+	}
+	// A damaged report is for the audit's own page to speak of.
+	if p.Faults, err = s.faultsOf(ctx, p.Explain.URL); storage.IsDamaged(err) {
+		err = nil
+	}
+	return p, err
+}
+
+// readStory judges the URL by the settings and rules as they are now, which a user may have
+// changed on the advice of this very page.
+func (s *server) readStory(ctx context.Context, r request, p *urlPage) error {
+	env, err := s.presentEnv()
+	if err != nil {
+		return err
+	}
+	if p.Explain, err = explain.Tell(ctx, explain.Options{Env: env, Dir: s.Dir, URL: r.Get("url")}); err != nil {
+		return err
+	}
+	p.Inlinks.Links, p.Outlinks.Links = cut(&p.Inlinks.paging, p.Explain.Inlinks.Links), []outlink{}
+	if record := p.Explain.Record; record != nil && record.Signature != "" {
+		return s.readStored(ctx, record.Segment, strings.TrimSpace(r.Get("q")), p)
+	}
+	return nil
+}
+
+func (s *server) presentEnv() (stage.Env, error) {
+	if s.Reload == nil {
+		return s.Env, nil
+	}
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	return s.Reload()
 }
 
 // readStored adds the text and the outlinks, unless their segment has been deleted.
-func (s *server) readStored(ctx context.Context, name string, p *urlPage) error {
+func (s *server) readStored(ctx context.Context, name, query string, p *urlPage) error {
 	segment, err := segdir.NewCatalog(s.Store, s.Dir.Segments()).At(name)
 	if err != nil {
 		return err
@@ -78,6 +113,8 @@ func (s *server) readStored(ctx context.Context, name string, p *urlPage) error 
 			return err
 		} else if row != nil {
 			p.Text, p.TextTruncated = clip(row.Text, maxText)
+			p.MainText, _ = clip(row.MainText(), maxText)
+			p.Main, p.Rest = s.layOutText(row, query)
 			others := map[segdir.Chunk]bool{}
 			for _, text := range texts {
 				others[segdir.ChunkOf(text)] = text != file

@@ -50,7 +50,10 @@ func address(path string, query url.Values, pairs []string) string {
 // Menu returns the pages in the header.
 func (frame) Menu() []page {
 	var menu []page
-	for _, title := range []string{"Overview", "Queues", "Hosts", "URLs", "Patterns", "Segments", "Changes", "Records", "Keywords", "Search"} {
+	titles := []string{
+		"Overview", "Queues", "Hosts", "URLs", "Patterns", "Segments", "Changes", "Audit", "Records", "Keywords", "Search",
+	}
+	for _, title := range titles {
 		menu = append(menu, page{Name: strings.ToLower(title), Title: title})
 	}
 	return menu
@@ -157,7 +160,7 @@ func functions() template.FuncMap {
 		"exactly":  func(t time.Time) string { return t.UTC().Format(units.Spoken) },
 		"sum":      func(a, b int) int { return a + b },
 		"to":       func(path string, pairs ...string) string { return address(path, url.Values{}, pairs) },
-		"plain":    display.Printable, // a site's control characters could reorder our words
+		"plain":    display.Readable, // a site's control characters could reorder our words
 		"readable": readable, "isWeb": isWeb, "tone": tone, "statuses": statuses, "share": share, "remedy": splitRemedy,
 	}
 }

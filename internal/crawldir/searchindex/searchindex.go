@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"example.com/trawl/internal/text/display"
+	"example.com/trawl/internal/text/textrange"
 )
 
 // ErrMissing matches the error for a folder that holds no index.
@@ -20,6 +22,10 @@ var ErrMissing = errors.New("no search index")
 // safe for concurrent use, and its owner closes it.
 type Reader interface {
 	Search(ctx context.Context, query string, limit, offset int) (Results, error)
+	// Matches finds the words of a query in a text. best is the index of the one to show first.
+	Matches(query, text string) (matches []textrange.Range, best int)
+	// AsOf returns when the version of the CrawlDB was made that the index reflects.
+	AsOf() (time.Time, error)
 	// Remedy returns the command that makes the index.
 	Remedy() string
 	Close()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,6 +34,8 @@ type update struct {
 	// base is nil when there is nothing to start from.
 	base   *indexstore.Version
 	report Report
+	// asOf is when the version of the CrawlDB was made that is being indexed.
+	asOf time.Time
 
 	tasks   *scratch.Sorter[task]
 	waiting int
@@ -69,12 +72,12 @@ func (u *update) run(ctx context.Context) (m indexstore.Manifest, err error) {
 		return m, err
 	}
 	if u.base != nil && !u.stale {
-		return u.base.Manifest, nil
+		return u.base.Manifest, u.dir.Confirm(u.base.Manifest, u.asOf)
 	}
 	if err := u.writeLedger(ctx, draft.Ledger()); err != nil {
 		return m, err
 	}
-	return draft.Publish(ctx, u.totals)
+	return draft.Publish(ctx, u.totals, u.asOf)
 }
 
 func (u *update) fill(ctx context.Context, draft *indexstore.Draft) error {
@@ -82,6 +85,7 @@ func (u *update) fill(ctx context.Context, draft *indexstore.Draft) error {
 	if err != nil {
 		return err
 	}
+	u.asOf = crawlDB.Created
 	group, ctx := errgroup.WithContext(ctx)
 	changes := make(chan change, maxWorkers)
 	u.send = func(c change) error {

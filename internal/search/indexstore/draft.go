@@ -100,8 +100,8 @@ func (d *Draft) Apply(b *Batch) error {
 }
 
 // Publish makes the draft the current version.
-func (d *Draft) Publish(ctx context.Context, totals Totals) (Manifest, error) {
-	m := Manifest{Format: Format, Name: d.version, Totals: totals}
+func (d *Draft) Publish(ctx context.Context, totals Totals, asOf time.Time) (Manifest, error) {
+	m := Manifest{Format: Format, Name: d.version, AsOf: asOf, Totals: totals}
 	if err := d.settle(ctx); err != nil {
 		return m, err
 	}

@@ -11,8 +11,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/crawldir/searchindex"
@@ -53,6 +55,8 @@ type Manifest struct {
 	Format int `json:"format"`
 	// Name is that of its folder, which no other version has had.
 	Name string `json:"version"`
+	// AsOf is when the version of the CrawlDB was made that it reflects. Earlier releases left it out.
+	AsOf time.Time `json:"as_of,omitzero"`
 	Totals
 	Files []File `json:"files"`
 }
@@ -108,6 +112,28 @@ func (f Folder) Manifest() (Manifest, error) {
 		return m, &UnusableError{f, manifestName + " is damaged or of an older format"}
 	}
 	return m, nil
+}
+
+// AsOf returns the manifest's AsOf, or else when it was written.
+func (f Folder) AsOf() (time.Time, error) {
+	m, err := f.Manifest()
+	if err != nil || !m.AsOf.IsZero() {
+		return m.AsOf, err
+	}
+	info, err := os.Stat(f.path(manifestName))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
+}
+
+// Confirm records that the current version needs no change to reflect a later CrawlDB.
+func (f Folder) Confirm(current Manifest, asOf time.Time) error {
+	if current.AsOf.Equal(asOf) {
+		return nil
+	}
+	current.AsOf = asOf
+	return storage.WriteJSON(storage.Disk{}, f.path(manifestName), current)
 }
 
 func (m Manifest) plausible() bool {
