@@ -146,10 +146,13 @@ func (l *learner) settleTable(context.Context) {
 	l.job.Table = columns.Sample{Pages: l.pages, Each: &l.start.List.Each}.Settle(l.start.List.Columns, l.Examples)
 }
 
-// rowsOf returns the text of each row on a page.
+// rowsOf returns the key of each row on a page, or without one its whole text.
 func (l *learner) rowsOf(page *extract.Page) (rows []string) {
 	sample := columns.Sample{Pages: []*extract.Page{page}, Each: l.job.Table.Each}
 	for _, c := range l.job.Table.Columns {
+		if key := l.job.Table.Key; key != nil && !slices.Contains(key, c.Name) {
+			continue
+		}
 		for i, text := range sample.Texts(c.Field) {
 			if i == len(rows) {
 				rows = append(rows, "")

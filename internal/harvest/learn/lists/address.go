@@ -100,6 +100,9 @@ func (s *slot) steps(many bool) []tree.Option {
 	nodes := s.present()
 	tag := tree.Tag(nodes[0])
 	steps := tree.Marked(nodes)
+	if s.parent.tag == "td" && len(s.parent.children) == 1 && s.parent.parent != nil && s.parent.parent.parent == nil {
+		steps = nil // its column is surer than a class, which may depend on the value, as "age-hours" does
+	}
 	bare := tree.Option{CSS: tag, Cost: bareCost}
 	if tree.IsHeading(nodes[0]) || tree.Is(nodes[0], "time", "img") {
 		bare.Cost = 4

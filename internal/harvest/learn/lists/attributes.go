@@ -35,6 +35,17 @@ func (t *template) addAttribute(s *slot, title string) bool {
 	return false
 }
 
+// addDay adds the date of a list that has a heading for each day.
+func (t *template) addDay() {
+	for i, n := range []*html.Node{t.items[0], t.items[0].Parent} {
+		path, before := strings.Repeat(".", i+1), tree.Previous(n)
+		if tree.IsHeading(before) && columns.IsDate(tree.Text(before)) {
+			day := extract.Field{XPath: path + "/preceding-sibling::" + before.Data + "[1]"}
+			t.columns = append(t.columns, draft.Column{Field: day})
+		}
+	}
+}
+
 // addImage adds a picture, whose real address a page that loads it late keeps in another attribute.
 func (t *template) addImage(s *slot, title string) {
 	if s != s.twins()[0] {

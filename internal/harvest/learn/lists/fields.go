@@ -57,6 +57,7 @@ func (g *group) columns(examples []string) []draft.Column {
 		part.beside = beside
 		t.visit(part, "", nil)
 	}
+	t.addDay()
 	t.addLinks()
 	t.addID()
 	return t.columns
@@ -109,7 +110,7 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 		t.links = append(t.links, s)
 	}
 	own := s.ownTexts()
-	hasOwn := len(own)*2 > len(s.present()) && (!isConstant(own) || hasDigit(own[0]) && title != "")
+	hasOwn := len(own)*2 > len(s.present()) && (!isConstant(own) || hasClock.MatchString(own[0]) || hasDigit(own[0]) && title != "")
 	if s.isOneValue() || hasOwn && s.parent != nil && (title != "" || s.tag == "a" || t.wholePages) {
 		t.addText(s, title, false)
 		t.collectLinks(s, true)
@@ -126,6 +127,8 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 		switch {
 		case i < len(titles):
 			inherited = titles[i]
+		case i > 0 && len(c.present())*2 < len(s.children[0].present()) && s.children[0].values(tree.Text) != nil:
+			inherited = "" // a badge beside the value
 		case title == "" && i > 0 && s.children[i-1].namesNext():
 			inherited = s.children[i-1].values(tree.Text)[0]
 		}
@@ -206,7 +209,6 @@ func (t *template) addWhole(s *slot, c draft.Column, texts []string) {
 // addOwnText adds the bare text that lies between a slot's children.
 func (t *template) addOwnText(s *slot, own []string) {
 	if s.parent == nil && s.beside == "" && len(labelsIn(own)) == 0 {
-		t.textOf[s] = len(t.columns)
 		t.addParts(draft.Column{Field: extract.Field{XPath: "./text()[normalize-space()]"}}, s.values(firstText))
 		return
 	}

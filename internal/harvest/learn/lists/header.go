@@ -93,7 +93,7 @@ func titlesOf(first *html.Node) (titles []string) {
 			}
 			for range spanOf(cell, "colspan") {
 				titles = append(titles, make([]string, max(0, column+1-len(titles)))...)
-				titles[column] = strings.TrimSpace(titles[column] + " " + tree.Text(cell))
+				titles[column] = strings.TrimSpace(titles[column] + " " + titleIn(cell))
 				busyUntil[column] = r + spanOf(cell, "rowspan")
 				column++
 			}
@@ -106,6 +106,14 @@ func titlesOf(first *html.Node) (titles []string) {
 		}
 	}
 	return own
+}
+
+// titleIn returns the text of a header's cell, without a link beside it such as "(Expand)".
+func titleIn(cell *html.Node) string {
+	if own := tree.OwnText(cell); tree.Weight(own) > 0 && tree.Find(cell, "a") != nil {
+		return own
+	}
+	return tree.Text(cell)
 }
 
 // lookalikeHeader finds the header of a list that only looks like a table, or that has it in a table of its own.

@@ -25,6 +25,9 @@ func (t *template) addParts(c draft.Column, texts []string) {
 		}
 		return
 	}
+	if !slices.ContainsFunc(texts, func(text string) bool { return !timeOfDay.MatchString(text) }) {
+		c.Regex, c.Hint = `\d+:[\d:]+`, "time"
+	}
 	const maxWeight = 80
 	pattern := columns.DateIn(texts)
 	if pattern == "" || tree.Weight(strings.Join(texts, "")) > maxWeight*len(texts) {
@@ -55,6 +58,7 @@ func (t *template) addParts(c draft.Column, texts []string) {
 }
 
 var (
+	timeOfDay = regexp.MustCompile(`^(\pL{0,2}\s+)?\d\d?:\d\d(:\d\d)?$`)
 	fileSize  = regexp.MustCompile(`^\s+(-|[\d.]+[A-Za-z]{0,3})\s*$`)
 	innerName = regexp.MustCompile(`(\p{Han}{2,6}|\p{Lu}[\p{Latin}]+(?: \p{Ll}+)?)\s*(?:：|:\s|:\d)`)
 )
