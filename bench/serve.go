@@ -8,15 +8,15 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
 const (
-	serveAddress  = "127.0.0.1:8212"
-	servedPages   = 200_000
-	servedRecords = 1_000_000
+	firstServePort = 8220
+	servedPages    = 200_000
+	servedRecords  = 1_000_000
 	// idleTime is longer than the shortest time for which serve keeps a result.
 	idleTime = 11 * time.Second
 )
@@ -36,10 +36,14 @@ func visits(page, word string) []visit {
 		{"/hosts", []string{"page=3", "sort=problems", "filter=17"}},
 		{"/urls", []string{"page=3000", "status=problems", "reason=4xx", "text=2019", "text=%E4%B9%A6", "due_to=0", "host=" + page}},
 		{"/url?url=" + page, nil},
+		{"/patterns", nil},
+		{"/sync", nil},
+		{"/audit", nil},
 		{"/segments", []string{"sort=urls"}},
 		{"/changes", []string{"page=3000", "change=added&page=2000"}},
 		{"/changes?since=20260101000000-0002&change=changed", []string{"page=2", "page=300"}},
 		{"/records", []string{"page=15000", "sort=price", "sort=title&order=asc&page=9000", "filter=%E7%AC%AC7%E5%8D%B7", "filter=abc&sort=id"}},
+		{"/records?keyword=17", []string{"page=10", "sort=price"}},
 		{"/keywords", []string{"page=10", "sort=rows", "filter=17"}},
 		{"/search?q=" + word, []string{"page=2"}},
 		{"/metrics", nil},
@@ -56,9 +60,19 @@ func serving(b *bench) error {
 	if r.err != nil {
 		return r.err
 	}
-	fmt.Println("| Page | First view s | Again s | After a pause s | Slowest other view s | That view | Peak MB |\n|---|---|---|---|---|---|---|")
-	for _, v := range visits(page, strings.Split(page, "/")[3]) {
-		if err := b.timeVisit(r.dir, v); err != nil {
+	var all []*watched
+	for i, v := range visits(page, strings.Split(page, "/")[3]) {
+		w, err := b.watch(r.dir, firstServePort+i, v)
+		if err != nil {
+			return err
+		}
+		defer w.stop()
+		all = append(all, w)
+	}
+	time.Sleep(idleTime)
+	fmt.Println("| Page | First view s | Later views s | Slowest other view s | That view | Peak MB |\n|---|---|---|---|---|---|")
+	for _, w := range all {
+		if err := w.finish(); err != nil {
 			return err
 		}
 	}
@@ -84,41 +98,54 @@ func (r *scaleRun) makeServedCrawl() {
 	r.do(r.trawlCommand("harvest", job, "--dir", r.dir, "-D", "fetch.delay=0", "-D", "fetch.per_queue=8"))
 }
 
-// timeVisit starts a server of its own, so that no other page has done a part of the work.
-func (b *bench) timeVisit(dir string, v visit) error {
-	server := exec.Command(b.trawlPath(), "serve", dir, "--addr", serveAddress)
-	stop, err := serve(server, serveAddress)
-	if err != nil {
-		return err
-	}
-	var w stopwatch
-	first, again := w.view(v.path), w.view(v.path)
-	others, names := []float64{0}, append([]string{""}, v.others...)
-	for _, query := range v.others {
-		separator := "?"
-		if strings.Contains(v.path, "?") {
-			separator = "&"
-		}
-		others = append(others, w.view(v.path+separator+query))
-	}
-	time.Sleep(idleTime)
-	paused := w.view(v.path)
-	stop()
-	name, _, _ := strings.Cut(v.path, "?")
-	slowest := slices.Index(others, slices.Max(others))
-	fmt.Printf("| `%s` | %.2f | %.2f | %.2f | %.2f | %s | %.0f |\n",
-		name, first, again, paused, others[slowest], names[slowest], peakMB(server.ProcessState))
-	return w.err
-}
+// watched is a server for one visit, so that no other page has done a part of its work.
+type watched struct {
+	visit
+	address string
+	server  *exec.Cmd
+	stop    func()
 
-// stopwatch times requests to the server, and keeps the first error.
-type stopwatch struct {
+	// The times are in seconds. other is that of the slowest of the other views.
+	first, again, other float64
+	slowest             string
+	// err is that of the first view that failed.
 	err error
 }
 
-func (w *stopwatch) view(path string) (seconds float64) {
+// watch starts a server, and views a page twice and then in its other ways.
+func (b *bench) watch(dir string, port int, v visit) (*watched, error) {
+	w := &watched{visit: v, address: fmt.Sprint("127.0.0.1:", port)}
+	w.server = exec.Command(b.trawlPath(), "serve", dir, "--addr", w.address)
+	stop, err := serve(w.server, w.address)
+	if err != nil {
+		return nil, err
+	}
+	w.stop = sync.OnceFunc(stop)
+	w.first = w.view(v.path)
+	w.again = w.view(v.path)
+	separator := "?"
+	if strings.Contains(v.path, "?") {
+		separator = "&"
+	}
+	for _, query := range v.others {
+		if seconds := w.view(v.path + separator + query); seconds > w.other {
+			w.other, w.slowest = seconds, query
+		}
+	}
+	return w, nil
+}
+
+// finish views the page once more, and prints the slower of its later views.
+func (w *watched) finish() error {
+	later := max(w.again, w.view(w.path))
+	w.stop()
+	fmt.Printf("| `%s` | %.2f | %.2f | %.2f | %s | %.0f |\n", w.path, w.first, later, w.other, w.slowest, peakMB(w.server.ProcessState))
+	return w.err
+}
+
+func (w *watched) view(path string) (seconds float64) {
 	start := time.Now()
-	response, err := http.Get("http://" + serveAddress + path)
+	response, err := http.Get("http://" + w.address + path)
 	if err == nil {
 		defer response.Body.Close()
 		if _, err = io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusOK {

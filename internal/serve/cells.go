@@ -92,16 +92,13 @@ func cellOf(shown string, t dynrow.Type) cell {
 	return cell{Type: t, Valid: isValid, Text: text}
 }
 
-// recordEntry returns a record as a listing keeps it, with a key for each column. Its group is its keyword.
+// recordEntry returns a record as a listing keeps it, with a key for each column.
 func recordEntry(row dynrow.Row, columns []dynrow.Column) scratch.Entry {
 	e := scratch.Entry{Values: make([]string, len(row)), Keys: make([]string, len(row))}
 	searched := make([]string, len(row))
 	for i, v := range row {
 		c := storeCell(v, columns[i].Type)
 		e.Values[i], e.Keys[i], searched[i] = c.shown, c.key, c.searched
-		if columns[i].Name == dynrow.Keyword {
-			e.Group = v.Text
-		}
 	}
 	e.Text = strings.Join(searched, itemStart)
 	return e

@@ -3,11 +3,14 @@ package serve
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/trawl/internal/crawldir/harveststate"
 	"example.com/trawl/internal/crawldir/pages"
+	"example.com/trawl/internal/crawldir/recordset"
+	"example.com/trawl/internal/store/dynrow"
 	"example.com/trawl/internal/store/scratch"
 	"example.com/trawl/internal/text/display"
 )
@@ -85,4 +88,31 @@ func (l keywordList) Tabs() []string {
 	tabs := slices.DeleteFunc(keywordStatuses(), func(status string) bool { return l.Statuses[status] == 0 })
 	slices.Reverse(tabs)
 	return tabs
+}
+
+// variableStart matches the start of a variable in a keyword such as "tea [year=2024]".
+var variableStart = regexp.MustCompile(`\[([^ =\[]+)=`)
+
+// variablesIn returns the names of a keyword's variables, parted by spaces.
+func variablesIn(keyword string) string {
+	var names []string
+	for _, match := range variableStart.FindAllStringSubmatch(keyword, -1) {
+		names = append(names, match[1])
+	}
+	return strings.Join(names, " ")
+}
+
+// keywordReader returns a function that gives the keyword of a record as the report has it.
+// A variable that names no column was only a part of the keyword's text.
+func keywordReader(columns []dynrow.Column, variables []string) func(dynrow.Row) string {
+	layout := recordset.Layout{Table: dynrow.Table{Columns: columns}}
+	return func(row dynrow.Row) string {
+		q := harveststate.Query{Keyword: row[layout.Index(dynrow.Keyword)].Text}
+		for _, name := range variables {
+			if i := layout.Index(name); i >= 0 {
+				q.Variables = append(q.Variables, harveststate.Variable{Name: name, Value: row[i].Text})
+			}
+		}
+		return q.String()
+	}
 }

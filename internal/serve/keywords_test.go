@@ -19,13 +19,14 @@ func TestTheReportByKeyword(t *testing.T) {
 		case keyword == "tin":
 			w.WriteHeader(http.StatusBadRequest)
 		case r.FormValue("page") == "1":
-			fmt.Fprintf(w, "<p>%s one<p>%[1]s two", keyword)
+			fmt.Fprintf(w, "<p>%s one<p>found by all", keyword)
 		default:
 			fmt.Fprint(w, "<title>Nothing</title>")
 		}
 	}))
-	c.Try("harvest", "--dir", c.Dir, c.Write("shop.toml", `url = "`+site.URL+`/find?q={keyword}&page={page}"
+	c.Try("harvest", "--dir", c.Dir, c.Write("shop.toml", `url = "`+site.URL+`/find?q={keyword}&page={page}&y={year}"
 keywords = ["tea", "teapot", "tin", "绿茶"]
+variables.year = [2024]
 paging.first = 1
 [records.goods]
 each = "p"
@@ -38,7 +39,7 @@ fields.name = {}
 	same(t, "the JSON", api[report](s, "keywords?sort=keyword&order=asc").Keywords, exported)
 
 	b.open(s.url + "/keywords")
-	same(t, "trouble first", b.texts("td:first-child"), []string{"tin", "tea", "teapot", "绿茶"})
+	same(t, "trouble first", b.texts("td:first-child"), of2024("tin", "tea", "teapot", "绿茶"))
 	same(t, "the counts", b.texts(".tabs a"), []string{"All 4", "unfinished 1", "finished 3"})
 	b.shows("400", harveststate.NoRecords)
 	b.follow(".tabs a:last-child")
@@ -47,7 +48,14 @@ fields.name = {}
 	same(t, "by status", b.texts("#total"), []string{"3"})
 	b.fill("[name=filter]", "TEA")
 	b.follow(".head button")
-	same(t, "by status and text", b.texts("td:first-child"), []string{"tea", "teapot"})
+	same(t, "by status and text", b.texts("td:first-child"), of2024("tea", "teapot"))
 	b.follow("td a")
-	same(t, "from a count to its rows", b.texts("td:first-child"), []string{"tea one", "tea two"})
+	same(t, "from a count to its rows", b.texts("td:nth-child(2)"), []string{"tea one", "found by all"})
+}
+
+func of2024(keywords ...string) (names []string) {
+	for _, keyword := range keywords {
+		names = append(names, keyword+" [year=2024]")
+	}
+	return names
 }

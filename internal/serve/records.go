@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/trawl/internal/crawldir/recordset"
@@ -39,6 +40,8 @@ type recordCaches struct {
 type tableKey struct {
 	version
 	table string
+	// variables are the names of those in the keyword that is asked for, parted by spaces.
+	variables string
 }
 
 type recordsKey struct {
@@ -65,7 +68,7 @@ func (s *server) readRecords(ctx context.Context, r request) (list recordList, e
 		return list, nil
 	}
 	list.Table = cmp.Or(list.Table, list.Tables[0])
-	all, err := s.listRecords(ctx, tableKey{r.version, list.Table})
+	all, err := s.listRecords(ctx, r.tableKey(list.Table))
 	if _, unknown := errors.AsType[*recordset.UnknownError](err); unknown {
 		return list, nil // their first segment is still being fetched
 	} else if err != nil {
@@ -73,6 +76,15 @@ func (s *server) readRecords(ctx context.Context, r request) (list recordList, e
 	}
 	list.Columns = all.about
 	return list, list.fill(ctx, s, r, all)
+}
+
+// tableKey chooses the rows by keyword if one is asked for. The table itself has a
+// record only once, under the last of the keywords that found it.
+func (r request) tableKey(table string) tableKey {
+	if keyword := r.Get("keyword"); keyword != "" {
+		return tableKey{r.version, table + recordset.KeywordsSuffix, variablesIn(keyword)}
+	}
+	return tableKey{version: r.version, table: table}
 }
 
 // fill gives a list the page that is asked for.
@@ -132,9 +144,13 @@ func (s *server) listRecords(ctx context.Context, key tableKey) (*listing[[]dynr
 		if err != nil {
 			return nil, err
 		}
-		columns := set.Table.Columns
+		columns, keywordOf := set.Table.Columns, keywordReader(set.Table.Columns, strings.Fields(key.variables))
 		return newListing(func(add func(scratch.Entry) error) ([]dynrow.Column, error) {
-			return columns, set.Each(ctx, nil, func(row dynrow.Row) error { return add(recordEntry(row, columns)) })
+			return columns, set.Each(ctx, nil, func(row dynrow.Row) error {
+				e := recordEntry(row, columns)
+				e.Group = keywordOf(row)
+				return add(e)
+			})
 		})
 	})
 }
