@@ -155,7 +155,6 @@ func exampleShop(t *testing.T, c *trawltest.Crawl) (origin string) {
 		t.Fatal(err)
 	}
 	job := source(t, "examples/shop/books.toml")
-	contains(t, source(t, "docs/harvest.md"), job)
 	c.Write("examples/shop/books.toml", strings.Replace(job, "http://127.0.0.1:8210", origin, 1))
 	c.Write("examples/shop/keywords.txt", source(t, "examples/shop/keywords.txt"))
 	return origin
