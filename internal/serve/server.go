@@ -17,6 +17,7 @@ import (
 
 	"example.com/trawl/internal/crawldir/lookup"
 	"example.com/trawl/internal/crawldir/searchindex"
+	"example.com/trawl/internal/inspect/explain"
 	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/versioned"
@@ -54,6 +55,7 @@ type server struct {
 	records  recordCaches
 	keywords cache[version, *listing[display.Counts]]
 	audits   auditCaches
+	stories  cache[storyKey, explain.Story]
 	indexLag cache[lagKey, int]
 }
 

@@ -10,7 +10,6 @@ import (
 	"example.com/trawl/internal/crawldir/pages"
 	"example.com/trawl/internal/crawldir/segdir"
 	"example.com/trawl/internal/inspect/explain"
-	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/segments"
@@ -57,44 +56,26 @@ func (s *server) readURL(ctx context.Context, r request) (p urlPage, err error) 
 	if p.Outlinks.paging, err = r.paging("outlinks_page", maxPage); err != nil {
 		return p, err
 	}
-	if _, err := inTurn(ctx, s.lookups, func() (*urlPage, error) { return &p, s.readStory(ctx, r, &p) }); err != nil {
+	if p.Explain, err = s.tell(ctx, r); err != nil {
 		return p, err
 	}
-	if record := p.Explain.Record; record != nil {
-		asOf := s.indexedAsOf()
-		p.IndexIsBehind = !asOf.IsZero() && record.LastChange.After(asOf)
+	p.Inlinks.Links, p.Outlinks.Links = cut(&p.Inlinks.paging, p.Explain.Inlinks.Links), []outlink{}
+	record := p.Explain.Record
+	if record != nil && record.Signature != "" {
+		read := func() (*urlPage, error) {
+			return &p, s.readStored(ctx, record.Segment, strings.TrimSpace(r.Get("q")), &p)
+		}
+		if _, err := inTurn(ctx, s.lookups, read); err != nil {
+			return p, err
+		}
 	}
+	asOf := s.indexedAsOf()
+	p.IndexIsBehind = record != nil && !asOf.IsZero() && record.LastChange.After(asOf)
 	// A damaged report is for the audit's own page to speak of.
 	if p.Faults, err = s.faultsOf(ctx, p.Explain.URL); storage.IsDamaged(err) {
 		err = nil
 	}
 	return p, err
-}
-
-// readStory judges the URL by the settings and rules as they are now, which a user may have
-// changed on the advice of this very page.
-func (s *server) readStory(ctx context.Context, r request, p *urlPage) error {
-	env, err := s.presentEnv()
-	if err != nil {
-		return err
-	}
-	if p.Explain, err = explain.Tell(ctx, explain.Options{Env: env, Dir: s.Dir, URL: r.Get("url")}); err != nil {
-		return err
-	}
-	p.Inlinks.Links, p.Outlinks.Links = cut(&p.Inlinks.paging, p.Explain.Inlinks.Links), []outlink{}
-	if record := p.Explain.Record; record != nil && record.Signature != "" {
-		return s.readStored(ctx, record.Segment, strings.TrimSpace(r.Get("q")), p)
-	}
-	return nil
-}
-
-func (s *server) presentEnv() (stage.Env, error) {
-	if s.Reload == nil {
-		return s.Env, nil
-	}
-	s.reloading.Lock()
-	defer s.reloading.Unlock()
-	return s.Reload()
 }
 
 // readStored adds the text and the outlinks, unless their segment has been deleted.

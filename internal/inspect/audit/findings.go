@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/trawl/internal/crawldir/auditstore"
 	"example.com/trawl/internal/store/scratch"
@@ -40,7 +41,14 @@ func (f *findings) add(fault auditstore.Fault, place auditstore.Place) error {
 }
 
 func (f *findings) addAt(key urlkey.Key, fault auditstore.Fault, place auditstore.Place) error {
-	return f.sorter.Add(ranked{auditstore.Finding{Fault: fault, Place: place}, key})
+	// Findings are far between, so each would keep its own stretch of a file in memory.
+	fault.URL = strings.Clone(fault.URL)
+	fault.Detail = strings.Clone(fault.Detail)
+	return f.sorter.Add(ranked{auditstore.Finding{Fault: fault, Place: clonePlace(place)}, key.Clone()})
+}
+
+func clonePlace(p auditstore.Place) auditstore.Place {
+	return auditstore.Place{Page: strings.Clone(p.Page), Anchor: strings.Clone(p.Anchor), Kind: p.Kind}
 }
 
 // sorted yields the first finding of each key. A page may link to a broken URL with several fragments.

@@ -10,6 +10,9 @@ import (
 	"example.com/trawl/internal/store/scratch"
 )
 
+// maxRedirects is the limit of the Fetch standard.
+const maxRedirects = 20
+
 // pass takes each link one step on.
 type pass struct {
 	*auditor
@@ -77,7 +80,7 @@ func (p *pass) take(ctx context.Context, l link) (err error) {
 			if err := p.wanted.add(l.At); err != nil {
 				return err
 			}
-			return p.next.add(l)
+			return p.next.add(l.clone())
 		}
 		if t.At.IsZero() { // or else an old answer is better than none
 			t = &target{Answer: auditstore.Answer{URL: l.At, Error: "not asked: " + whyNot}}
@@ -110,8 +113,5 @@ func (p *pass) redirect(ctx context.Context, l link, t *target) (err error) {
 	case l.hops() > maxRedirects:
 		return p.report(&l, t, auditstore.RedirectLoop, fmt.Sprintf("more than %d redirects, where browsers give up", maxRedirects))
 	}
-	return p.next.add(l)
+	return p.next.add(l.clone())
 }
-
-// maxRedirects is the limit of the Fetch standard.
-const maxRedirects = 20

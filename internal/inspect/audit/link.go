@@ -46,6 +46,16 @@ func (l *link) hasBeenAt(url string) bool {
 	return url == l.At || strings.Contains(" "+l.Trail, " "+url+" ")
 }
 
+// clone returns a link that keeps none of its neighbours in memory.
+func (l *link) clone() link {
+	c := *l
+	c.Place = clonePlace(l.Place)
+	c.At = strings.Clone(l.At)
+	c.Trail = strings.Clone(l.Trail)
+	c.Fragment = strings.Clone(l.Fragment)
+	return c
+}
+
 // links sorts links by the URL that they have reached.
 type links struct {
 	sorter *scratch.Sorter[link]

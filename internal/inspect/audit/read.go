@@ -201,8 +201,8 @@ func (r *reader) addPage(c *segments.Content, found *document.References) error 
 
 func (r *reader) addOutlink(out *segments.Outlink, kinds *pageKinds) error {
 	l := link{
-		Place:    auditstore.Place{Page: strings.Clone(out.From), Anchor: strings.Clone(out.Anchor), Kind: string(document.UseLink)},
-		At:       strings.Clone(out.To),
+		Place:    auditstore.Place{Page: out.From, Anchor: out.Anchor, Kind: string(document.UseLink)},
+		At:       out.To,
 		NoFollow: out.Rejected == document.RejectedNofollow,
 	}
 	switch {
@@ -221,7 +221,7 @@ func (r *reader) addOutlink(out *segments.Outlink, kinds *pageKinds) error {
 		return r.addInvalid(l)
 	}
 	l.At, _ = urlnorm.CutView(l.At)
-	return r.add(l)
+	return r.add(l.clone())
 }
 
 func (r *reader) add(l link) error {

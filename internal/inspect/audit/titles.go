@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"strings"
 
 	"example.com/trawl/internal/crawldir/auditstore"
 	"example.com/trawl/internal/crawldir/pages"
@@ -24,10 +23,9 @@ func (t *titles) add(page *segments.ParseData) error {
 	if page.NoIndex || page.Canonical != "" && page.Canonical != page.URL {
 		return nil
 	}
-	url := strings.Clone(page.URL)
-	fault := auditstore.Fault{Problem: auditstore.RepeatedTitle, URL: url, Detail: strings.Clone(page.Title)}
-	key := urlkey.Key{URL: "title://" + urlkey.Host(url) + "/" + page.Title, Then: url}
-	return t.candidates.addAt(key, fault, auditstore.Place{Page: url})
+	fault := auditstore.Fault{Problem: auditstore.RepeatedTitle, URL: page.URL, Detail: page.Title}
+	key := urlkey.Key{URL: "title://" + urlkey.Host(page.URL) + "/" + page.Title, Then: page.URL}
+	return t.candidates.addAt(key, fault, auditstore.Place{Page: page.URL})
 }
 
 func (t *titles) report(ctx context.Context, into *findings) error {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -140,8 +141,20 @@ func TestAuditFindsWhatWasPlantedInAManual(t *testing.T) {
 		}
 	}
 	for _, line := range found {
-		if !slices.Contains(s.planted, line) {
-			t.Errorf("not planted: %s", line)
+		if !slices.Contains(s.planted, line) && !isRepeatedTitle(root, line) {
+			t.Errorf("neither planted nor in the manual: %s", line)
 		}
 	}
+}
+
+// isRepeatedTitle checks a finding against the manual's files.
+func isRepeatedTitle(root, finding string) bool {
+	rest, isAboutTitle := strings.CutPrefix(finding, string(auditstore.RepeatedTitle)+" ")
+	title, page, _ := strings.Cut(rest, " on /")
+	files, _ := filepath.Glob(root + "/*.html")
+	files = slices.DeleteFunc(files, func(file string) bool {
+		body, _ := os.ReadFile(file)
+		return !bytes.Contains(body, []byte("<title>"+title+"</title>"))
+	})
+	return isAboutTitle && len(files) > 1 && slices.Contains(files, filepath.Join(root, page))
 }

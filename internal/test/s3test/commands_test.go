@@ -84,6 +84,7 @@ func TestEveryCommandDoesOnS3WhatItDoesOnDisk(t *testing.T) {
 	both("rank $")
 	both("status $", "duplicate")
 	both("explain $ URL/gone", "404")
+	both("audit $ --recheck", "/gone  http 404")
 	both("readdb $/crawldb --url URL/a", "fetched")
 	both("readlinkdb $/linkdb --url URL/b", site.URL+"/a")
 	both("readseg --get @ URL/a", "潮汐表")
