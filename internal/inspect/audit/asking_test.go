@@ -102,6 +102,12 @@ func TestAnswersAreRememberedForAWhile(t *testing.T) {
 	w.finds("", "broken_link /ok.png on /")
 	w.site.File("/ok.png", "image/png", "picture")
 	w.finds("--recheck")
+
+	w.site.Status("/ok.png", http.StatusGone)
+	w.finds("--recheck", "broken_link /ok.png on /")
+	w.site.File("/ok.png", "image/png", "picture")
+	w.crawl("--all")
+	w.finds("")
 }
 
 // fakeNet has one name with a public address, whose connections go to a site on loopback.

@@ -44,9 +44,8 @@ The answers and the report are kept in DIR/audit, where trawl serve shows it.`,
 				if err := out.write(app.Stdout, summary, auditstore.Of(opts.Store, opts.Dir).Findings(report)); err != nil {
 					return err
 				}
-				app.Console.Note(Verdict(summary))
-				for _, gap := range Gaps(summary) {
-					app.Console.Note(gap)
+				for _, line := range closingLines(summary, opts) {
+					app.Console.Note(line)
 				}
 				return app.Alarmed(countFaults(summary))
 			})

@@ -18,6 +18,15 @@ func countFaults(s auditstore.Summary) (n int) {
 	return n
 }
 
+// closingLines are what the command says after its report.
+func closingLines(s auditstore.Summary, opts Options) []string {
+	lines := append([]string{Verdict(s)}, Gaps(s)...)
+	if s.Faults[auditstore.BrokenLink] > 0 && !opts.Recheck {
+		lines = append(lines, "answers are remembered for a while; once you have mended a target, --recheck asks again")
+	}
+	return lines
+}
+
 // Verdict sums an audit up in one line.
 func Verdict(s auditstore.Summary) string {
 	found := "no problems"

@@ -127,6 +127,8 @@ func (t *targets) isSettled(found *target, isSuspect bool) bool {
 		return false
 	case t.Recheck:
 		return age <= 0 && !found.isCrawled
+	case isFaulty && !found.isCrawled && age > 0 && found.At.Before(t.crawlDB.Created):
+		return false // whoever has crawled again since may well have mended it
 	case isFaulty:
 		return age < faultyLifetime
 	}
