@@ -38,7 +38,7 @@ func visits(page, word string) []visit {
 		{"/url?url=" + page, nil},
 		{"/patterns", nil},
 		{"/sync", nil},
-		{"/audit", nil},
+		{"/audit", []string{"page=100", "problem=repeated_title"}},
 		{"/segments", []string{"sort=urls"}},
 		{"/changes", []string{"page=3000", "change=added&page=2000"}},
 		{"/changes?since=20260101000000-0002&change=changed", []string{"page=2", "page=300"}},
@@ -79,7 +79,7 @@ func serving(b *bench) error {
 	return nil
 }
 
-// makeServedCrawl fetches every URL, a tenth of them twice, and harvests the shop.
+// makeServedCrawl fetches every URL, a tenth of them twice, harvests the shop, audits and syncs.
 func (r *scaleRun) makeServedCrawl() {
 	seeds, job := r.path("seeds.txt"), r.path("books.toml")
 	r.do(r.writeSeeds(r.urls, seeds))
@@ -96,6 +96,8 @@ func (r *scaleRun) makeServedCrawl() {
 	}
 	r.err = cmp.Or(r.err, err)
 	r.do(r.trawlCommand("harvest", job, "--dir", r.dir, "-D", "fetch.delay=0", "-D", "fetch.per_queue=8"))
+	r.do(r.trawlCommand("audit", r.dir, "--offline")) // the hosts are invented
+	r.do(r.trawlCommand("sync", r.dir, "--to", r.path("pages.jsonl")))
 }
 
 // watched is a server for one visit, so that no other page has done a part of its work.

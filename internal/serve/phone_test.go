@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -29,11 +30,13 @@ func TestEveryPageFitsAPhone(t *testing.T) {
 	c.Crawl("--all")
 	c.Try("harvest", "--dir", c.Dir, c.Write("shop.toml", fmt.Sprintf(
 		"url = '%s/find?q={keyword}'\nkeywords = [%q]\n[records.goods]\neach = 'p'\nfields.name = {}", site.URL, long)))
+	c.Try("audit", c.Dir, "--offline")
+	c.Run("sync", c.Dir, "--to", filepath.Join(t.TempDir(), long+".jsonl"))
 	c.Run("inject", c.CrawlDB, c.Write("seeds.txt", "http://"+strings.Repeat("harbour", 8)+".example/")) // and never fetched
 
 	b, s := newTab(t), start(t, c)
 	b.do(chromedp.EmulateViewport(375, 667))
-	paths := []string{"/urls?status=problems&text=" + long, "/changes?since=2000-01-01", "/url?url=" + url.QueryEscape(site.URL+long)}
+	paths := []string{"/sync", "/urls?status=problems&text=" + long, "/changes?since=2000-01-01", "/url?url=" + url.QueryEscape(site.URL+long)}
 	for _, link := range s.page("/").Find(".top nav a").EachIter() {
 		paths = append(paths, link.AttrOr("href", ""))
 	}
