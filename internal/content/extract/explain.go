@@ -61,6 +61,14 @@ type probe struct {
 	instead func(s *Selector, p *Page, seen []item) string
 }
 
+// String quotes the step as a job file would, where single quotes keep backslashes.
+func (step probe) String() string {
+	if strings.ContainsAny(step.text, `\"`) {
+		return step.key + " '" + step.text + "'"
+	}
+	return step.key + ` "` + step.text + `"`
+}
+
 func probesOf(f Field) []probe {
 	return []probe{
 		{"css", f.CSS, func(to *Field) { to.CSS = f.CSS }, (*Selector).insteadOfCSS},
@@ -103,9 +111,9 @@ func (p *Page) explain(s *Selector, items []item) string {
 			continue
 		}
 		if len(found) > 0 {
-			return fmt.Sprintf("%s %q fails on %q: %s", step.key, step.text, sample(found[0].text), found[0].flaw)
+			return fmt.Sprintf("%s fails on %q: %s", step, sample(found[0].text), found[0].flaw)
 		}
-		return fmt.Sprintf("%s %q matches nothing: %s", step.key, step.text, step.instead(s, p, seen))
+		return fmt.Sprintf("%s matches nothing: %s", step, step.instead(s, p, seen))
 	}
 	return s.whyEmpty(p, seen)
 }

@@ -205,56 +205,6 @@ func (q *search) value(v *jsonValue) bool {
 	return q.emit(item{json: v})
 }
 
-// cut applies param and the steps after it.
-func (q *search) cut(s string) bool {
-	if q.field.Param == "" {
-		return q.match(s)
-	}
-	for _, written := range parameters(s, q.field.Param, q.decodeParam) {
-		value, ok := q.decodeParam(written)
-		if ok && !q.match(value) || !ok && !q.emit(item{text: written, flaw: "the parameter is in another encoding; set charset"}) {
-			return false
-		}
-	}
-	return true
-}
-
-// match applies strip_tags and regex.
-func (q *search) match(s string) bool {
-	if q.field.StripTags {
-		text, err := q.page.withoutTags(s)
-		if err != nil {
-			return q.emit(item{text: s, flaw: flawNotHTML})
-		}
-		s = text
-	}
-	switch {
-	case q.regex == nil:
-		return q.edit(s)
-	case !q.all:
-		at := q.regex.FindStringSubmatchIndex(s)
-		return at == nil || q.edit(group(s, at))
-	}
-	for _, at := range q.regex.FindAllStringSubmatchIndex(s, -1) {
-		q.edit(group(s, at))
-	}
-	return true
-}
-
-// group returns the first group that took part in a match, or the whole match
-// of a pattern that has no groups.
-func group(s string, at []int) string {
-	if len(at) == 2 {
-		return s[at[0]:at[1]]
-	}
-	for i := 2; i < len(at); i += 2 {
-		if at[i] >= 0 {
-			return s[at[i]:at[i+1]]
-		}
-	}
-	return ""
-}
-
 // emit records a match, and reports whether more are wanted. For a field with one
 // value, a flawed match is kept only until a sound one is found: most of a page's
 // scripts, for example, are not the JSON that a rule wants.

@@ -122,7 +122,8 @@ func isNotice(slots []slot) bool {
 	if slices.ContainsFunc(slots, isBorrowed) {
 		return own == 0
 	}
-	return withContent == 0 || withContent == 1 && slices.ContainsFunc(slots, func(s slot) bool { return s.width > 1 && hasContent(s.node) })
+	isWideText := func(s slot) bool { return s.width > 1 && hasContent(s.node) }
+	return withContent == 0 || withContent == 1 && slices.ContainsFunc(slots, isWideText)
 }
 
 func hasContent(cell *html.Node) bool {

@@ -37,7 +37,7 @@ func TestWorkbooks(t *testing.T) {
 		`"k.xls"`:                                                 "save it as .xlsx",
 	} {
 		got := load(t, search+"keywords = "+keywords+records, files...)
-		if isError := strings.Contains(got, "; "); got != want && !(isError && strings.Contains(got, want)) {
+		if isWantedError := strings.Contains(got, "; ") && strings.Contains(got, want); got != want && !isWantedError {
 			t.Errorf("%s: got %s, want %s", keywords, got, want)
 		}
 	}

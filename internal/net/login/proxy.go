@@ -62,7 +62,8 @@ func proxyURL(env Env, text string) (*url.URL, error) {
 	u, err := url.Parse(login + place)
 	if err != nil || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) ||
 		u.Hostname() == "" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
-		return nil, fmt.Errorf(`expected a URL such as "http://proxy.test:3128" or "socks5://USER:${env:NAME}@proxy.test:1080", or %q`, noProxy)
+		const examples = `"http://proxy.test:3128" or "socks5://USER:${env:NAME}@proxy.test:1080"`
+		return nil, fmt.Errorf("expected a URL such as %s, or %q", examples, noProxy)
 	}
 	return u, nil
 }

@@ -74,7 +74,8 @@ func (s secrets) loginBody(h conf.Host) (string, error) {
 	}
 	body := strings.NewReplacer("{user}", escaped(s.user), "{password}", escaped(s.password)).Replace(h.LoginBody)
 	if !json.Valid([]byte(body)) || !strings.Contains(h.LoginBody, "{password}") {
-		return "", errors.New(`login_body: expected JSON with a place for the password, such as '{"name": "{user}", "pass": "{password}"}'`)
+		const example = `'{"name": "{user}", "pass": "{password}"}'`
+		return "", errors.New("login_body: expected JSON with a place for the password, such as " + example)
 	}
 	return body, nil
 }

@@ -154,14 +154,16 @@ func (m *mySQL) mergeSQL(t dynrow.Table, names []string) (statements []string) {
 	}
 	table, on := sqlconn.Quote(t.Name), strings.Join(sameKey, " AND ")
 	if len(assignments) > 0 {
-		update := fmt.Sprintf("UPDATE %s AS batch STRAIGHT_JOIN %s AS held ON %s SET %s", batchTable, table, on, strings.Join(assignments, ", "))
+		update := fmt.Sprintf("UPDATE %s AS batch STRAIGHT_JOIN %s AS held ON %s SET %s",
+			batchTable, table, on, strings.Join(assignments, ", "))
 		if slices.Contains(names, dynrow.FetchedAt) {
 			update += " WHERE " + notOlder("batch")
 		}
 		statements = append(statements, update)
 	}
-	return append(statements, fmt.Sprintf("INSERT INTO %s (%s) SELECT batch.* FROM %s AS batch LEFT JOIN %[1]s AS held ON %[4]s WHERE held.%[5]s IS NULL",
-		table, quoteAll(names), batchTable, on, sqlconn.Quote(m.finders(t)[0])))
+	absent := fmt.Sprintf("SELECT batch.* FROM %s AS batch LEFT JOIN %s AS held ON %s WHERE held.%s IS NULL",
+		batchTable, table, on, sqlconn.Quote(m.finders(t)[0]))
+	return append(statements, fmt.Sprintf("INSERT INTO %s (%s) %s", table, quoteAll(names), absent))
 }
 
 // rowsOf gives the rows with some keys, and the values for that SQL.

@@ -36,7 +36,8 @@ func TestEachHostHasItsProxy(t *testing.T) {
 	u.expect(0, "came by proxy", "export", u.Dir, "pages")
 	u.expect(0, "came directly", "export", u.Dir, "pages")
 	if testenv.Size(0, 1) == 1 {
-		u.expect(0, "so did its script", "try", proxied.URL, "--dir", u.Dir, "-D", "render.mode=always", "-D", "render.browser="+testenv.Program(t, "chromium"))
+		browser := "render.browser=" + testenv.Program(t, "chromium")
+		u.expect(0, "so did its script", "try", proxied.URL, "--dir", u.Dir, "-D", "render.mode=always", "-D", browser)
 	}
 	same(t, "requests past the proxy", len(proxied.Log()), 0)
 
