@@ -50,11 +50,16 @@ func (d *driver) conclude(ctx context.Context) error {
 type ruleDoubts struct {
 	// These count keywords with rows: those that have no total, and those that ended after one page of them.
 	withoutTotal, repeated, withoutNext int
+	// overTotal counts those that have far more rows than their total.
+	overTotal int
 	// turned says that some keyword had rows on a second page.
 	turned bool
 }
 
 func (r *ruleDoubts) add(s *harveststate.State) {
+	if s.Total != nil && s.Rows > *s.Total+*s.Total/10 {
+		r.overTotal++
+	}
 	if s.Rows == 0 || s.HasTotal() {
 		r.turned = r.turned || s.Pages > 1 && s.Rows > 0
 		return
@@ -76,6 +81,10 @@ func (r *ruleDoubts) warnings(pager *paging.Pager) (warnings []string) {
 	if r.withoutTotal > 0 && pager.HasTotal() {
 		warnings = append(warnings, fmt.Sprintf("paging.total gave no exact count for %s, whose rows are not checked; try it with --dry-run",
 			display.Plural(r.withoutTotal, "keyword")))
+	}
+	if r.overTotal > 0 {
+		warnings = append(warnings, fmt.Sprintf("paging.total is less than the rows of %s; check that it counts rows, with --dry-run",
+			display.Plural(r.overTotal, "keyword")))
 	}
 	switch {
 	case r.turned:

@@ -251,6 +251,16 @@ var ways = map[string]func(*search){
 	"captcha-once":  troubled(captcha, true),
 	"wordless":      troubled(wordless, false),
 	"wordless-once": troubled(wordless, true),
+	"detour": func(q *search) {
+		switch {
+		case q.r.URL.Path == "/detour/x":
+			q.list(nil, "")
+		case q.isTroubled():
+			http.Redirect(q.w, q.r, "x", http.StatusFound)
+		default:
+			q.list(q.rows(), q.nextLink())
+		}
+	},
 	"code": func(q *search) {
 		if q.isTroubled() {
 			q.write(`{"code":429,"data":null}`)
@@ -322,13 +332,26 @@ var ways = map[string]func(*search){
 		_ = json.NewEncoder(q.w).Encode(map[string]string{"html": q.rowsAsHTML(q.rows())}) // the client may have been killed
 	},
 
-	"app":     func(q *search) { q.write("%s", application) },
-	"app-api": func(q *search) { q.json(q.rows(), q.hasMore()) },
+	"app":       func(q *search) { q.write("%s", application) },
+	"app-api":   func(q *search) { q.json(q.rows(), q.hasMore()) },
+	"app-limit": func(q *search) { q.write("%s", strings.Replace(application, "/app-api/", "/code/", 1)) },
+	"app-gap":   func(q *search) { q.write("%s", strings.Replace(application, "/app-api/", "/gap-json/", 1)) },
 
-	"paper": func(q *search) { q.write(`<p class=abstract>About %s</p>`, html.EscapeString(q.title(q.page))) },
+	"paper": func(q *search) {
+		if title := html.EscapeString(q.title(q.page)); strings.HasPrefix(title, "!") {
+			q.write(`<h1>%s</h1>`, title)
+		} else {
+			q.write(`<h1>%s</h1><p class=abstract>About %[1]s</p>`, title)
+		}
+	},
 	"file": func(q *search) {
 		if q.r.URL.Path == "/file/get.php" {
 			http.Redirect(q.w, q.r, fmt.Sprintf("/file/store.zip?page=%d", q.page), http.StatusFound)
+			return
+		}
+		if q.page == 2 && q.asked[q.r.URL.RequestURI()] == 1 {
+			q.w.Header().Set("Content-Type", "application/json")
+			q.write(`{"code": 1, "msg": "下载过于频繁"}`)
 			return
 		}
 		q.w.Header().Set("Content-Type", "application/octet-stream")

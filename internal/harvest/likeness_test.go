@@ -14,14 +14,22 @@ func TestWhatAPageWithoutRecordsIsTakenFor(t *testing.T) {
 		reply   = `{"code": 0, "msg": "ok", "data": {"total": 3, "list": [1, 2, 3]}}`
 	)
 	look := func(body, keyword string, rows int) likeness.Look {
-		return likeness.Of(extract.NewPage(extract.Input{ContentType: "text/html; charset=utf-8", Body: []byte(body)}), keyword, rows)
+		page := extract.NewPage(extract.Input{ContentType: "text/html; charset=utf-8", Body: []byte(body)})
+		seen := likeness.Sighting{Page: page, Keyword: keyword, Rows: rows}
+		if body == results {
+			seen.FirstRow = extract.Select("li", page.Tree())[0][0]
+		}
+		return likeness.Of(seen)
 	}
 	for _, c := range []struct {
 		known, page string
 		want        likeness.Verdict
 	}{
-		{results, frame, likeness.Empty},
-		{results, frame + "<p>Results for 访问受限", likeness.Empty},
+		{results, frame + "<ul class=list></ul>", likeness.Empty},
+		{results, frame + "<p>Results for 访问受限<ul class=list></ul>", likeness.Empty},
+		{results, frame + "<p>Ihr Kontingent ist erschöpft", likeness.Unlike},
+		{results, frame + "<p>未找到您的会话，请完成滑块验证", likeness.Refusal},
+		{"", "<form>验证码</form><table><tr><th>题名</table>", likeness.Empty},
 		{results, frame + "<p>您的访问过于频繁", likeness.Refusal},
 		{results, "<p>抱歉，没有找到相关结果，请稍后再试", likeness.Empty},
 		{results, "<h1>Sorry</h1>", likeness.Unlike},

@@ -265,3 +265,17 @@ func TestRulesThatMayLoseRowsAreWarnedOf(t *testing.T) {
 		contains(t, c.Run(d.job(c, job)...), want)
 	}
 }
+
+func TestANoticeIsNoDetailPage(t *testing.T) {
+	t.Parallel()
+	d, c := newDatabase(t), newCrawl(t)
+	d.titles = map[int]string{2: "!访问过于频繁", 3: "!Hm"}
+	job := linked("plain", paperRules+strings.Replace(withAbstracts, "fields.abstract", "fields.heading = 'h1', fields.abstract", 1))
+	contains(t, fails(t, c, d.job(c, job)...), "1 detail page not fetched", `says "过于频繁"`)
+	d.change(func() { clear(d.titles) })
+	d.requests("/")
+	c.Run(d.job(c, strings.Replace(job, `".abstract"`, `{ css = ".abstract", required = true }`, 1))...)
+	if asked := d.requests("/paper"); asked != 2 || slices.Contains(exported(t, c, "records.papers", "abstract"), "") {
+		t.Errorf("%d requests, want one for each page that was no detail page", asked)
+	}
+}

@@ -48,7 +48,8 @@ func (d *driver) choosePass(in *versioned.Snapshot) (int, error) {
 		}
 	}
 	left := keywords[last] + others
-	if last == 0 || left == 0 || d.Refresh.Restart {
+	// A new pass of --new leaves the details as they are, so it loses nothing.
+	if last == 0 || left == 0 || d.Refresh.Restart || d.Refresh.OnlyNew && keywords[last] == 0 {
 		return last + 1, nil
 	}
 	d.Note(fmt.Sprintf("going on with the last refresh, which left %s unfinished; --restart begins a new one",

@@ -121,6 +121,7 @@ func TestEveryWayGivesTheTableOrSaysSo(t *testing.T) {
 		"an error in JSON":              {numbered("code", jsonRules), 2, `"茶" at page 3 *not a results page: it has the code 429`},
 		"an odd page after a link":      {linked("wordless", paperRules), 2, `"茶" at page 3 *not a results page: it is unlike`},
 		"an odd page short of a total":  {numbered("wordless", "total = '.count'"+paperRules), 2, `"茶" *6 of the 11 rows that the site counts`},
+		"a redirect in place of a page": {linked("detour", paperRules), 2, `"茶" at page 3 *not a results page: it is unlike`},
 		"an odd page that passes":       {numbered("wordless-once", paperRules), 0, ""},
 		"empty pages of another layout": {numbered("bare", paperRules), 0, ""},
 		"a cap on the results":          {numbered("capped", "total = '.count'"+paperRules), 2, `"茶" *6 of the 11 rows that the site counts`},
@@ -142,11 +143,16 @@ func TestEveryWayGivesTheTableOrSaysSo(t *testing.T) {
 			"paging.total = '.count'" + paperRules, 0, "8 of 8 finished"},
 		"HTML inside JSON": {numbered("fragment", strings.Replace(paperRules, `"tr.row"`, `{ json = "html", then = "tr.row" }`, 1)), 0, ""},
 
-		"a page that needs scripts": {"url = 'SITE/app/?q={keyword}'" + paperRules, 2, `"茶" *the page has no rows without its scripts`},
-		"load more in the browser":  {"url = 'SITE/app/?more'\n" + typeAndClick, 0, ""},
-		"next in the browser":       {"url = 'SITE/app/'\n" + typeAndClick, 0, ""},
+		"a page that needs scripts":    {"url = 'SITE/app/?q={keyword}'" + paperRules, 2, `"茶" *the page has no rows without its scripts`},
+		"load more in the browser":     {"url = 'SITE/app/?more'\n" + typeAndClick, 0, ""},
+		"empty batches in the browser": {"url = 'SITE/app-gap/?more'\n" + typeAndClick, 0, ""},
+		"a refusal in the browser":     {"url = 'SITE/app-limit/?more'\n" + typeAndClick, 2, `"茶" at page 3 .*complains of too many requests`},
+		"next in the browser":          {"url = 'SITE/app/'\n" + typeAndClick, 0, ""},
 	} {
 		for _, killed := range []bool{false, true} {
+			if killed && strings.Contains(name, "browser") && !strings.HasPrefix(name, "load more") {
+				continue // they all come back in the same way
+			}
 			t.Run(fmt.Sprintf("%s, killed %v", name, killed), func(t *testing.T) {
 				t.Parallel()
 				kills := []int{4, 7}

@@ -67,3 +67,14 @@ func (p *Page) Members(depth int) (members []Member) {
 
 // Source returns the page's text as it is written, in UTF-8.
 func (p *Page) Source() string { return p.source() }
+
+// FirstItem returns the element of the page's first item, or nil if the items are no elements.
+func (r *Result) FirstItem() *html.Node {
+	if r.block == nil {
+		return nil
+	}
+	if items, _ := r.block.items(r.page); len(items) > 0 {
+		return items[0].node
+	}
+	return nil
+}

@@ -39,22 +39,17 @@ func Recall(stored ...string) (looks []Look) {
 
 // Judge says what a page without records is. For a Refusal, it gives the reason.
 func (m *Memory) Judge(page Look) (verdict Verdict, why string) {
-	isUsual := func(has func(Look) bool) bool {
-		return len(m.Results) > 0 && !slices.ContainsFunc(m.Results, func(l Look) bool { return !has(l) })
-	}
-	// Words that every page of results has are in the site's template, and say nothing.
-	if page.NothingFound && !isUsual(func(l Look) bool { return l.NothingFound }) {
-		return Empty, ""
-	}
-	if page.refusedBy != "" && !isUsual(func(l Look) bool { return l.Status == page.Status }) {
-		return Refusal, "it has the " + page.refusedBy
-	}
-	for _, sign := range page.Signs {
-		if (page.isBrief || len(m.Results) > 0) && !isUsual(func(l Look) bool { return slices.Contains(l.Signs, sign) }) {
-			return Refusal, fmt.Sprintf("it says %q", sign)
-		}
-	}
+	signs := m.NewSigns(page)
+	// A site may well say "nothing found, try again later", but it does not ask for a captcha then.
+	isPlain := func(sign string) bool { return challengeWords.MatchString(sign) || limitWords.MatchString(sign) }
+	saysNothingFound := page.NothingFound && !m.isUsual(func(l Look) bool { return l.NothingFound })
 	switch {
+	case saysNothingFound && (len(m.Results) == 0 || !slices.ContainsFunc(signs, isPlain)):
+		return Empty, ""
+	case page.refusedBy != "" && !slices.ContainsFunc(m.Results, func(l Look) bool { return l.Status == page.Status }):
+		return Refusal, "it has the " + page.refusedBy
+	case len(signs) > 0 && (len(m.Results) > 0 || page.isBrief && !page.hasHeader):
+		return Refusal, fmt.Sprintf("it says %q", signs[0])
 	case len(m.Results) == 0 && page.isShell:
 		return Shell, ""
 	case len(m.Results) == 0 || slices.ContainsFunc(m.Results, page.fitsFrameOf) || m.KnowsEmpty(page):
@@ -63,12 +58,29 @@ func (m *Memory) Judge(page Look) (verdict Verdict, why string) {
 	return Unlike, ""
 }
 
+// isUsual reports whether every page of results has something, which is then in the site's template.
+func (m *Memory) isUsual(has func(Look) bool) bool {
+	return len(m.Results) > 0 && !slices.ContainsFunc(m.Results, func(l Look) bool { return !has(l) })
+}
+
+// NewSigns returns a page's words of refusal, other than those of the site's template.
+func (m *Memory) NewSigns(page Look) []string {
+	return slices.DeleteFunc(slices.Clone(page.Signs), func(sign string) bool {
+		return m.isUsual(func(l Look) bool { return slices.Contains(l.Signs, sign) })
+	})
+}
+
+// IsBrief reports whether the page has no more words than a notice.
+func (l Look) IsBrief() bool { return l.isBrief }
+
 // KnowsEmpty reports whether a page is one of those that the job has learnt to be empty.
 func (m *Memory) KnowsEmpty(page Look) bool { return slices.ContainsFunc(m.Empty, page.isSameAs) }
 
-// fitsFrameOf allows for all that goes when the rows do: their table, their count and the links to other pages.
+// fitsFrameOf allows for what goes when the rows do, such as their count and the links to other pages.
+// But a page that lacks their table too may have any message in its place.
 func (l Look) fitsFrameOf(results Look) bool {
-	return l.Status == results.Status && results.share(l) >= 0.4
+	hasHolder := results.Holder == 0 || slices.Contains(l.Marks, results.Holder)
+	return l.Status == results.Status && hasHolder && results.share(l) >= 0.4
 }
 
 func (l Look) isSameAs(stored Look) bool {

@@ -20,27 +20,44 @@ import (
 type Look struct {
 	// Marks are sorted hashes of the page's frame: its kinds of element, or its JSON members.
 	Marks []uint16 `json:"marks"`
-	// Status has the members by which a JSON reply says how the request went.
+	// Holder is the mark of the table or list that has the rows, or 0.
+	Holder uint16 `json:"holder,omitempty"`
+	// Status has the members by which a JSON reply says how the request went, and where it was redirected.
 	Status string `json:"status,omitempty"`
 	// Signs has the words of refusal on the page, and NothingFound is set by a notice that says so.
 	Signs        []string `json:"signs,omitempty"`
 	NothingFound bool     `json:"nothing_found,omitempty"`
 
 	// These are not kept.
-	isBrief, isShell bool
-	refusedBy        string
+	isBrief, isShell, hasHeader bool
+	refusedBy                   string
 }
 
 const (
 	// keptMarks is the size of the sample of Marks that is kept.
 	keptMarks = 24
 	// A page with less text than briefText is a notice. With less than shellText it may be waiting for its scripts.
-	briefText, shellText = 1000, 200
+	briefText, shellText = 400, 200
 )
 
-// Of describes a page with a number of rows. The keyword is left out of its words, as a page may repeat it.
-func Of(page *extract.Page, keyword string, rows int) Look {
-	var look Look
+// Sighting is a page, and how a harvest came by it.
+type Sighting struct {
+	Page *extract.Page
+	// Keyword is left out of the page's words, as it may repeat them.
+	Keyword string
+	// Rows counts the page's items, of which FirstRow is the first, if they are elements.
+	Rows     int
+	FirstRow *html.Node
+	// RedirectedTo is the page's path, if another was asked for.
+	RedirectedTo string
+	// WasPromised says that the page before had a link or a cursor to it.
+	WasPromised bool
+}
+
+// Of describes a page.
+func Of(seen Sighting) Look {
+	page, keyword, rows := seen.Page, seen.Keyword, seen.Rows
+	look := Look{Holder: holderOf(seen.FirstRow)}
 	var words string
 	frame := map[string]int{}
 	if root := page.Tree(); root != nil {
@@ -53,17 +70,24 @@ func Of(page *extract.Page, keyword string, rows int) Look {
 	for mark, count := range frame {
 		// What comes once for each row would be missing from an empty page.
 		if rows < 2 || count < rows {
-			look.Marks = append(look.Marks, uint16(xxh3.HashString(mark)))
+			look.Marks = append(look.Marks, hashOf(mark))
 		}
 	}
 	slices.Sort(look.Marks)
+	if path := seen.RedirectedTo; path != "" {
+		look.Status += "redirect " + strings.Map(dropDigit, path)
+		if refusalPath.MatchString(path) {
+			look.refusedBy = "address " + path
+		}
+	}
 	look.isBrief = utf8.RuneCountInString(words) < briefText
 	words = strings.ToLower(words)
 	if keyword = strings.ToLower(keyword); isTelling(keyword) {
 		words = strings.ReplaceAll(words, keyword, " ")
 	}
 	look.Signs = slices.Compact(slices.Sorted(slices.Values(refusalWords.FindAllString(words, -1))))
-	look.NothingFound = nothingFound.MatchString(words)
+	// That a link leads away to a page with nothing on it is how a lapsed session shows.
+	look.NothingFound = nothingFound.MatchString(words) && (!seen.WasPromised || seen.RedirectedTo == "")
 	return look
 }
 
@@ -75,15 +99,9 @@ func (l *Look) readMarkup(root *html.Node, frame map[string]int) string {
 		if n.Type != html.ElementNode {
 			continue
 		}
-		mark := n.Data
 		for _, a := range n.Attr {
-			switch a.Key {
-			case "id", "class":
-				mark += " " + strings.Map(dropDigit, a.Val)
-			case "src", "name", "action":
-				if challengeName.MatchString(a.Val) {
-					words = append(words, "captcha")
-				}
+			if (a.Key == "src" || a.Key == "name" || a.Key == "action") && challengeName.MatchString(a.Val) {
+				words = append(words, "captcha")
 			}
 		}
 		switch n.DataAtom {
@@ -91,21 +109,63 @@ func (l *Look) readMarkup(root *html.Node, frame map[string]int) string {
 			continue
 		case atom.Title:
 			words = append(words, extract.TextOf(n))
+		case atom.Th:
+			l.hasHeader = true
 		case atom.Script:
 			hasScript = true
 		case atom.Div, atom.Ul, atom.Tbody, atom.Table, atom.Main, atom.Section:
-			hasVacancy = hasVacancy || isVacant(n, mark)
+			hasVacancy = hasVacancy || isVacant(n)
 		}
-		frame[mark]++
+		frame[markOf(n)]++
 	}
 	l.isShell = hasScript && (hasVacancy || utf8.RuneCountInString(words[0]) < shellText)
 	return strings.Join(words, " ")
 }
 
 // isVacant reports whether an element looks like the place where scripts will put the rows.
-func isVacant(n *html.Node, mark string) bool {
+func isVacant(n *html.Node) bool {
+	if n.DataAtom != atom.Tbody && !placeForRows.MatchString(nameOf(n)) {
+		return false
+	}
 	text := extract.TextOf(n)
-	return (n.DataAtom == atom.Tbody || placeForRows.MatchString(mark)) && (text == "" || loading.MatchString(text))
+	return text == "" || loading.MatchString(text)
+}
+
+// nameOf returns an element's tag, id and classes, without the numbers that differ from page to page.
+func nameOf(n *html.Node) string {
+	name := n.Data
+	for _, a := range n.Attr {
+		if a.Key == "id" || a.Key == "class" {
+			name += " " + strings.Map(dropDigit, a.Val)
+		}
+	}
+	return name
+}
+
+// markOf tells an element by its name, and a bare one by its parent's too.
+func markOf(n *html.Node) string {
+	if name := nameOf(n); name != n.Data || n.Parent == nil {
+		return name
+	}
+	return nameOf(n.Parent) + ">" + n.Data
+}
+
+func hashOf(mark string) uint16 { return uint16(xxh3.HashString(mark)) }
+
+func holderOf(row *html.Node) uint16 {
+	if row == nil {
+		return 0
+	}
+	for n := range row.Ancestors() {
+		switch n.DataAtom {
+		case atom.Tbody:
+		case atom.Body, atom.Html, 0:
+			return 0
+		default:
+			return hashOf(markOf(n))
+		}
+	}
+	return 0
 }
 
 func dropDigit(r rune) rune {

@@ -178,7 +178,8 @@ func TestTotal(t *testing.T) {
 		"80": "80", "共 ８０ 条": "80", "约 1,234 个结果": "1234", "第 1/8 页，每页 10 条，共 80 条": "80", "共8页80条": "80",
 		"共 8 页，共 80 条记录": "80", "找到相关结果12,345个，用时0.02秒": "12345", "Showing 1–20 of 1,234": "1234",
 		"Results 21 to 40 of about 1.234": "1234", "Page 1 of 8 (80 items)": "80", "Total: 80, page 2": "80",
-		"99999999999999999999999": "2147483647", "共 1.2万 条": "none", "Page 1 of 8": "none", "第 2 页，共 8 页": "none", "": "none",
+		"99999999999999999999999": "2147483647", "共 1.2万 条": "none", "Page 1 of 8": "none",
+		"本页共10条，合计45条": "45", "共5页": "none", "5 pages": "none", "第 2 页，共 8 页": "none", "": "none",
 	} {
 		got := "none"
 		if total := pager.Total(extract.NewPage(extract.Input{ContentType: "text/html; charset=utf-8", Body: []byte("<p>" + text)})); total != nil {

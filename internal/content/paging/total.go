@@ -25,12 +25,15 @@ var totalPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)` + count + `\s+(?:results|items|records|entries|rows|hits|matches|products)\b`),
 }
 
+// otherCounts matches those of a page's own rows, and a text that only counts pages.
+var otherCounts = regexp.MustCompile(`(?i)(?:本|每|当前)[页頁]\D{0,4}\d+|^\D*\d+\s*(?:[页頁]|pages\b)\D*$`)
+
 // inexact matches a count that is rounded, and so cannot be checked.
 var inexact = regexp.MustCompile(`\d\s*[万萬亿億]`)
 
 // Total returns the site's own count of a keyword's rows, or nil if the page gives none.
 func (p *Pager) Total(page *extract.Page) *int {
-	text := width.Fold.String(first(p.total, page).Text)
+	text := otherCounts.ReplaceAllString(width.Fold.String(first(p.total, page).Text), " ")
 	if text == "" || inexact.MatchString(text) {
 		return nil
 	}

@@ -80,7 +80,7 @@ func (s *State) Doubt() string {
 	switch s.End {
 	case Unlike:
 		return fmt.Sprintf("page %d is unlike the job's result pages and its empty ones, and was taken for the end; "+
-			"set paging.expect to what those have", s.Pages+1)
+			"if it is the site's last page, set paging.expect to match both it and the others", s.Pages+1)
 	case EmptyRun:
 		return fmt.Sprintf("the pages up to %d were empty, but still led on; raise paging.max_empty if rows may follow", s.Pages)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"mime"
 	"net/url"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -28,13 +27,8 @@ const maxFileRedirects = 5
 func (s *step) file() error {
 	content := s.content
 	name := fileName(s.state.Name, content.URL, s.reply.Header["content-disposition"], content.ContentType)
-	if document.MediaType("", content.Body) == "text/html" && !strings.Contains(path.Ext(name), "htm") {
-		return refused("not the file: a web page came in place of %s", name)
-	}
-	if strings.Contains(path.Ext(name), "htm") {
-		if why := refusalIn(s.reply.Page); why != "" {
-			return refused("not the file: %s", why)
-		}
+	if err := s.checkFile(name); err != nil {
+		return err
 	}
 	saved := filepath.Join(s.folder, name)
 	if err := storage.WriteFile(storage.Disk{}, PathOf(s.beside, saved), content.Body); err != nil {
@@ -44,6 +38,23 @@ func (s *step) file() error {
 	s.countPage()
 	s.sign = wasServed
 	s.state.End, s.state.Saved = harveststate.Fetched, saved
+	return nil
+}
+
+// checkFile finds a notice that has come in place of a file.
+func (s *step) checkFile(name string) error {
+	body := s.content.Body
+	mediaType := document.MediaType("", body)
+	switch {
+	case len(body) == 0:
+		return refused("not the file: it has no bytes")
+	case mediaType == "text/html" && !mayBeHTML.MatchString(name):
+		return refused("not the file: a web page came in place of %s", name)
+	case len(body) <= maxNoticeBytes && (strings.HasPrefix(mediaType, "text/") || strings.Contains(s.content.ContentType, "json")):
+		if why := s.refusal(); why != "" {
+			return refused("not the file: %s", why)
+		}
+	}
 	return nil
 }
 
@@ -70,6 +81,8 @@ func (s *step) followsToFile(row segments.Fetch) bool {
 var (
 	unsafeInName = regexp.MustCompile(`[^\pL\pM\pN_-]+`)
 	extension    = regexp.MustCompile(`(?i)(\.tar)?\.[a-z0-9]{1,8}$`)
+	// mayBeHTML includes the formats of Office, as which many sites pass off a web page.
+	mayBeHTML = regexp.MustCompile(`\.(s?html?|xls|doc)$`)
 	// ofProgram matches the extension of what makes a file, and not of the file.
 	ofProgram = regexp.MustCompile(`(?i)^\.(php\d?|as[hp]x?|jspx?|do|action|cgi)$`)
 	// looseFilename reads what mime refuses, such as a name with spaces and no quotes.

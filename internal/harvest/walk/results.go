@@ -16,8 +16,12 @@ import (
 
 // This file decides what a keyword's page is, and whether the keyword ends there.
 
-// maxLeftOut is how many pages may come in a row whose items are all left out.
-const maxLeftOut = 20
+const (
+	// maxLeftOut is how many pages may come in a row whose items are all left out.
+	maxLeftOut = 20
+	// maxIdleClicks bounds paging.max_empty for clicks, each of which waits a good while for a change.
+	maxIdleClicks = 2
+)
 
 // results moves a keyword on after a page.
 func (s *step) results() error {
@@ -52,10 +56,14 @@ func (s *step) checkResults(found parse.Found) error {
 	if found.Seen == 0 && s.state.Next != "" && len(s.content.Body) == 0 {
 		return refused("not a results page: it has no bytes, though the page before led to it")
 	}
-	if err := cmp.Or(source.Err(), s.pager.Check(source)); err != nil {
-		return refused("not a results page: %w", err)
+	err := cmp.Or(source.Err(), s.pager.Check(source))
+	switch {
+	case err == nil:
+		return nil
+	case s.pager.Expects() && source.Err() == nil && s.look(found).NothingFound:
+		return refused(`not a results page: %w; if it is the site's empty page, let expect match it too, as in "#results, .none"`, err)
 	}
-	return nil
+	return refused("not a results page: %w", err)
 }
 
 // passBy goes on from a page that an earlier round has read.
@@ -85,11 +93,13 @@ func (s *step) withRows(found parse.Found, lead paging.Lead) error {
 		return errors.New("repeated page: it has the rows of an earlier one, yet paging.more is true; " +
 			"check how the request names its page, or set paging.max_empty = 0 to end here")
 	}
-	s.countPage()
 	if s.pager.Clicks() { // "load more" leaves the earlier rows on the page
-		hashes = s.dropSeenRows(hashes)
+		if hashes = s.dropSeenRows(hashes); len(hashes) == 0 {
+			return s.idleClick(found, lead)
+		}
 	}
-	if seen.marks[digest] || len(hashes) == 0 {
+	s.countPage()
+	if seen.marks[digest] {
 		s.discard()
 		s.finish(harveststate.Repeated)
 		return nil
@@ -104,12 +114,32 @@ func (s *step) withRows(found parse.Found, lead paging.Lead) error {
 	}
 	seen.lastItems = found.Seen
 	if s.watch.noteRows(found.Seen, state.Pages) {
-		look := likeness.Of(s.reply.Page, s.content.Keyword, found.Seen)
-		state.ResultLook = s.watch.addResultLook(look)
+		state.ResultLook = s.watch.addResultLook(s.look(found))
 	}
 	s.goOn(lead)
 	if state.OnlyNew && lead.More && areAllIn(state.Head, hashes) {
 		s.finish(harveststate.CaughtUp)
+	}
+	return nil
+}
+
+// idleClick deals with a click that has brought no new row. The control may be
+// one that stays when the rows run out, or the batch may have been empty or refused.
+func (s *step) idleClick(found parse.Found, lead paging.Lead) error {
+	if signs := s.watch.newSigns(s.look(found)); len(signs) > 0 && !s.state.HasTotal() && lead.More {
+		return refused("not a results page: a click brought no rows, and the page says %q", signs[0])
+	}
+	idle := s.chain.seen.gapsUpTo(s.state.Pages)
+	s.countPage()
+	s.discard()
+	switch {
+	case !lead.More || s.state.HasTotal() || s.pager.MaxEmpty() == 0:
+		s.finish(harveststate.Repeated)
+	case idle >= min(s.pager.MaxEmpty(), maxIdleClicks):
+		s.finish(harveststate.EmptyRun)
+	default:
+		s.mark(gapMark(s.state.Pages))
+		s.goOn(lead)
 	}
 	return nil
 }
@@ -136,8 +166,11 @@ func (s *step) withoutRows(found parse.Found, lead paging.Lead) error {
 	if !isLeftOut && !state.HasTotal() {
 		switch verdict, why, look := s.judge(); verdict {
 		case likeness.Refusal:
-			return refused("not a results page: %s; if it is one, set paging.expect to what it has", why)
+			return refused("not a results page: %s; if it is one, set paging.expect to match it too", why)
 		case likeness.Unlike:
+			if lead.Promised { // it leads on as results do
+				break
+			}
 			if settled, err := s.unlike(look); settled {
 				return err
 			}
@@ -176,7 +209,7 @@ func (s *step) isLeftOut(found parse.Found) bool {
 
 // judge says what a page without rows is. One that has what paging.expect names needs no judging.
 func (s *step) judge() (verdict likeness.Verdict, why string, look likeness.Look) {
-	look = likeness.Of(s.reply.Page, s.content.Keyword, 0)
+	look = s.look(parse.Found{})
 	verdict, why, isKnown := s.watch.judge(look)
 	if isKnown {
 		s.state.EmptyLook = look.String()
@@ -199,8 +232,8 @@ func (s *step) unlike(look likeness.Look) (settled bool, err error) {
 	switch {
 	case afterShortPage:
 		return false, nil
-	case c.isProbe || state.Next != "":
-		return true, refused("not a results page: it is unlike the job's others; if it is one, set paging.expect to what it has")
+	case c.isProbe || state.Next != "" || c.route.Token() != "" && !c.renewed:
+		return true, refused("not a results page: it is unlike the job's others; if it is one, set paging.expect to match it too")
 	case !c.askedAgain:
 		c.askedAgain = true
 	default:

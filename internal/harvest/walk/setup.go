@@ -22,6 +22,7 @@ type setup struct {
 	newTab func() render.Tab
 	// folder is where files go, as the job names it, and beside is the folder of the job file.
 	folder, beside string
+	requiresDetail bool
 
 	maxPages, width int
 	backoff         time.Duration
@@ -42,7 +43,7 @@ func newSetup(job parse.Job, session *fetch.Session, fetcher *polite.Job) (setup
 	if s.pager, err = request.Compile(); err != nil {
 		return s, err
 	}
-	s.maxPages = s.pager.MaxPages()
+	s.maxPages, s.requiresDetail = s.pager.MaxPages(), requiresDetail(job.Rules)
 	if s.folder, err = job.Rules.DownloadFolder(); err != nil {
 		return s, err
 	}

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
-	"example.com/trawl/internal/content/extract"
 	"example.com/trawl/internal/content/likeness"
 	"example.com/trawl/internal/content/paging"
 	"example.com/trawl/internal/crawldir/harveststate"
@@ -18,6 +18,7 @@ import (
 	"example.com/trawl/internal/stage/fetch"
 	"example.com/trawl/internal/stage/parse"
 	"example.com/trawl/internal/text/display"
+	"example.com/trawl/internal/url/urlkey"
 	"example.com/trawl/segments"
 )
 
@@ -216,7 +217,7 @@ func (s *step) preparation() error {
 	s.reply.Cookies = s.session.Client.VisibleCookies(httpclient.Request{URL: s.chain.call.URL, Session: s.chain.session})
 	err := route.Prepare(s.reply)
 	if err != nil {
-		if why := refusalIn(s.reply.Page); why != "" {
+		if why := s.refusal(); why != "" {
 			err = refused("%w; %s", err, why)
 		}
 	}
@@ -245,36 +246,24 @@ func (s *step) discard() {
 	s.page.Data.Links = 0
 }
 
-// detail fails a detail page that gives no values, or lacks a required one: a captcha, say.
-func (s *step) detail() error {
-	var missing error
-	for _, found := range s.page.Records {
-		if len(found.Rows) > 0 {
-			missing, s.sign = nil, wasServed
-			break
-		}
-		missing = cmp.Or(missing, refused("not a detail page: no field has a value"))
-		for _, p := range found.Problems {
-			if p.Dropped && p.Field != "" {
-				missing = refused("not a detail page: it lacks the required %s", p.Field)
-			}
-		}
+// look describes the page, whose first table has what is found.
+func (s *step) look(found parse.Found) likeness.Look {
+	seen := likeness.Sighting{Page: s.reply.Page, Keyword: s.content.Keyword, Rows: found.Seen, FirstRow: found.FirstItem()}
+	seen.WasPromised = s.state.Next != ""
+	if path := pathOf(s.content.URL); path != pathOf(s.chain.call.URL) {
+		seen.RedirectedTo = path
 	}
-	// No rule applies where a redirect has led away from the detail's match.
-	if len(s.page.Records) == 0 && len(s.visit.Rows) > 1 {
-		if why := refusalIn(s.reply.Page); why != "" {
-			missing = refused("not a detail page: %s", why)
-		}
-	}
-	if missing == nil {
-		s.countPage()
-		s.state.End = harveststate.Fetched
-	}
-	return missing
+	return likeness.Of(seen)
 }
 
-// refusalIn says why a page that is not for results looks like a refusal, or returns "".
-func refusalIn(page *extract.Page) string {
-	_, why := new(likeness.Memory).Judge(likeness.Of(page, "", 0))
+// pathOf leaves out the query, and a session's id after a semicolon.
+func pathOf(url string) string {
+	path := urlkey.Path(url) + "?"
+	return path[:strings.IndexAny(path, "?#;")]
+}
+
+// refusal says why a page that is not for results looks like a refusal, or returns "".
+func (s *step) refusal() string {
+	_, why := new(likeness.Memory).Judge(s.look(parse.Found{}))
 	return why
 }

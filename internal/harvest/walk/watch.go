@@ -167,6 +167,12 @@ func (w *watch) judge(look likeness.Look) (verdict likeness.Verdict, why string,
 	return verdict, why, verdict == likeness.Empty && w.looks.KnowsEmpty(look)
 }
 
+func (w *watch) newSigns(look likeness.Look) []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.looks.NewSigns(look)
+}
+
 func (w *watch) noteToken(token string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

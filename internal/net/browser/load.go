@@ -131,6 +131,10 @@ func (p *pageVisit) noteResponse(request httpclient.Request, response *httpclien
 	p.mu.Lock()
 	p.setCookie = p.setCookie || response.SetCookie
 	p.mu.Unlock()
+	if p.isRefusal != nil && status < 400 && p.isRefusal(response.Body) {
+		p.lose(request.URL, vital, loss{why: "the site complains of too many requests"})
+		return
+	}
 	if status < 400 {
 		p.mu.Lock()
 		delete(p.losses, brief(request.URL)) // the page has tried again

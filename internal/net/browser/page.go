@@ -30,6 +30,8 @@ type pageVisit struct {
 	*pages
 	shell shell
 	rule  rule
+	// isRefusal, if set, finds the replies to its requests that fail whatever their status.
+	isRefusal func(body []byte) bool
 
 	// The rest is under the visit's lock.
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/chromedp/cdproto/fetch"
 
+	"example.com/trawl/internal/content/likeness"
 	"example.com/trawl/internal/net/httpclient"
 	"example.com/trawl/internal/net/render"
 )
@@ -71,6 +72,7 @@ func (p *player) play(ctx context.Context, request httpclient.Request, script re
 	}
 	loaded := shell{Response: httpclient.Response{Status: http.StatusOK}, mediaType: "text/html"}
 	s := &scene{p.newVisit(p.browser.beginIn(ctx, p.tab, request), loaded, p.policy.ruleFor(request.URL))}
+	s.isRefusal = likeness.SaysSlowDown
 	dom, more, err := s.run(p.url, script)
 	err = s.causeOf(err)
 	s.leave()
