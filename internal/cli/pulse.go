@@ -28,6 +28,9 @@ func (a *App) pulseIn(dir string) *pulse.Pulse {
 	return a.pulse
 }
 
+// Writing returns the store for a command that writes to a crawl folder but needs no Env.
+func (a *App) Writing(dir string) storage.Store { return a.pulseIn(dir).Watch(a.Store) }
+
 // goOn returns the arguments that finish this command's work if it is cut short. They
 // work in any folder and hold no secret. A command that only follows the crawl, such as sync, has none.
 func (l commandLine) goOn() []string {

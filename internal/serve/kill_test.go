@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -103,12 +104,7 @@ func kills() []kill {
 	const crawl, generate, versions = "crawl --dir crawl", "generate crawl/crawldb crawl/segments", "/crawldb/versions/"
 	const goOnCrawling, resume = "trawl crawl --dir $ -D fetch.delay=0", "trawl resume $ -D fetch.delay=0"
 	all := []kill{
-		{nil, "crawl --dir crawl URL/other", versions, "inject", goOnCrawling, false},
-		{nil, crawl, "/crawl_generate/", "generate", goOnCrawling, false},
 		{nil, crawl + " --top-n 5", "/crawl_fetch/", "fetch", "trawl crawl --dir $ --top-n 5 -D fetch.delay=0", true},
-		{nil, crawl, "/parse_data/_SUCCESS", "parse", goOnCrawling, true},
-		{nil, crawl, versions, "updatedb", goOnCrawling, true},
-		{nil, crawl, "/linkdb/versions/", "linkdb", goOnCrawling, false},
 		{[]string{crawl}, "harvest job.toml", "/crawl_fetch/", "fetch", "trawl harvest HOME/job.toml --dir $ -D fetch.delay=0", true},
 	}
 	if !testenv.Full() {
@@ -116,6 +112,11 @@ func kills() []kill {
 	}
 	parsed := []string{generate, "fetch @ --parse"}
 	return append(all, []kill{
+		{nil, "crawl --dir crawl URL/other", versions, "inject", goOnCrawling, false},
+		{nil, crawl, "/crawl_generate/", "generate", goOnCrawling, false},
+		{nil, crawl, "/parse_data/_SUCCESS", "parse", goOnCrawling, true},
+		{nil, crawl, versions, "updatedb", goOnCrawling, true},
+		{nil, crawl, "/linkdb/versions/", "linkdb", goOnCrawling, false},
 		{nil, "inject crawl/crawldb more.txt", versions, "inject", "trawl inject $/crawldb HOME/more.txt -D fetch.delay=0", false},
 		{nil, generate, "/crawl_generate/", "generate", resume, false},
 		{[]string{generate}, "fetch @", "/crawl_fetch/", "fetch", resume, true},
@@ -217,4 +218,22 @@ func TestResumeEndsTheStateOfAKilledCrawl(t *testing.T) {
 	check(status.Done, "", "")
 	c.Advance(200 * 24 * time.Hour)
 	check(status.Done, "", "")
+}
+
+func TestACrawlOfShortRoundsIsRunningThroughout(t *testing.T) {
+	site, c := testsite.New(t), trawltest.New(t)
+	const pages = 15
+	for i := range pages {
+		site.Page(fmt.Sprint("/", i), fmt.Sprint("page ", i), fmt.Sprint("/", i+1))
+	}
+	s, ended := start(t, c), make(chan trawltest.Result, 1)
+	go func() { ended <- c.Try("crawl", "--dir", c.Dir, site.URL+"/0") }()
+	var states []string
+	await(t, "it is done", func() bool {
+		states = append(states, stateOf(s).Name)
+		return states[len(states)-1] == status.Done
+	})
+	states = slices.DeleteFunc(slices.Compact(states), func(name string) bool { return name == status.Empty })
+	same(t, "the states", states, []string{status.Running, status.Done})
+	same(t, "the exit status", (<-ended).Status, 0)
 }

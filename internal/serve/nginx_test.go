@@ -17,7 +17,7 @@ import (
 
 // startNginx runs the locations that the manual gives in front of a server, and returns its address.
 func startNginx(t *testing.T, c *trawltest.Crawl, s *running) string {
-	program := testenv.Program(t, "nginx")
+	program := testenv.Program(t, "/usr/sbin/nginx")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -47,6 +47,7 @@ func startNginx(t *testing.T, c *trawltest.Crawl, s *running) string {
 }
 
 func TestBehindNginx(t *testing.T) {
+	testenv.SkipUnlessFull(t, "opens every page in the browser")
 	site, c := smallSite(t), trawltest.New(t)
 	site.File("/a", "text/html", `<title>href="/text"</title><p>high water`)
 	c.Crawl(site.URL, "--depth", "1")

@@ -44,15 +44,15 @@ func TestEveryCountLeadsToItsRows(t *testing.T) {
 		other.Page(fmt.Sprint("/", i), fmt.Sprint("page ", i), fmt.Sprint("/", i+1))
 	}
 	c.Crawl(site.URL, other.URL+"/0", "--depth", "11")
-	s := start(t, c)
 	for range 3 { // until those that fail are given up
-		if n := countsLeadToTheirRows(t, s); n < 45 {
-			t.Errorf("only %d counts are links", n)
-		}
 		c.Advance(36 * time.Hour)
-		c.Crawl("--depth", "1")
+		c.Crawl("--max-pages", "12")
 	}
-	countsLeadToTheirRows(t, s)
+	c.Advance(36 * time.Hour)
+	s := start(t, c)
+	if n := countsLeadToTheirRows(t, s); n < 45 {
+		t.Errorf("only %d counts are links", n)
+	}
 	same(t, "some are given up", api[overview](s, "overview").Statuses["failed"] > 0, true)
 
 	b := newTab(t)

@@ -2,22 +2,51 @@ package serve
 
 import (
 	"context"
+	"sync/atomic"
+	"time"
 
 	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/stage"
 )
 
-func (s *server) readPatterns(ctx context.Context, r request) (patterns.Report, error) {
-	none := patterns.Report{Patterns: []patterns.Pattern{}}
-	if r.crawlDB.Version == 0 {
-		return none, nil
+// slowJudging is how long finding the patterns must take for the list to outlive its version.
+const slowJudging = time.Second
+
+type patternList struct {
+	patterns.Report
+	// At is when the crawl was looked at.
+	At time.Time `json:"at"`
+
+	keptUntil time.Time
+}
+
+// patternCache judges every page, which takes long. So it has a semaphore of its own, for
+// which the live pages do not wait, and a running crawl does not set it off with each round.
+type patternCache struct {
+	judging   turns
+	byVersion cache[version, patternList]
+	latest    atomic.Pointer[patternList]
+}
+
+func (s *server) readPatterns(ctx context.Context, r request) (patternList, error) {
+	c := &s.patterns
+	if latest := c.latest.Load(); latest != nil && s.Now().Before(latest.keptUntil) {
+		return *latest, nil
 	}
-	// Judging every page takes long, and the live pages should not wait for it.
-	return s.patterns.getInTurn(ctx, s, s.judging, r.version, untilReplaced, func() (patterns.Report, error) {
+	return c.byVersion.getInTurn(ctx, s, c.judging, r.version, untilReplaced, func() (patternList, error) {
+		list := patternList{Report: patterns.Report{Patterns: []patterns.Pattern{}}, At: s.Now().UTC()}
+		if r.crawlDB.Version == 0 {
+			return list, nil
+		}
 		report, err := patterns.List(ctx, patterns.Options{Env: s.Env, Dir: s.Dir, Limit: pageRows})
 		if stage.IsNothing(err) {
-			return none, nil
+			return list, nil
 		}
-		return report, err
+		list.Report = report
+		if took := s.Now().Sub(list.At); err == nil && took > slowJudging {
+			list.keptUntil = s.Now().Add(restFactor * took)
+			c.latest.Store(&list)
+		}
+		return list, err
 	})
 }

@@ -18,7 +18,6 @@ import (
 	"example.com/trawl/internal/crawldir/lookup"
 	"example.com/trawl/internal/crawldir/searchindex"
 	"example.com/trawl/internal/inspect/explain"
-	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/versioned"
 	"example.com/trawl/internal/text/display"
@@ -39,15 +38,13 @@ type server struct {
 	index searchindex.Reader
 	// scans lets one request at a time read a whole table.
 	scans, lookups turns
-	// judging lets one request at a time find the patterns.
-	judging turns
 	// reloading is held while the settings are read again.
 	reloading sync.Mutex
 
 	survey   surveyor
 	censuses cache[surveyKey, survey]
 	unmerged cache[segmentsKey, []status.Segment]
-	patterns cache[version, patterns.Report]
+	patterns patternCache
 	hosts    cache[hostsKey, block[status.Host]]
 	urls     urlCaches
 	segments cache[segmentsKey, []status.Segment]
@@ -60,7 +57,9 @@ type server struct {
 }
 
 func newServer(opts Options, index searchindex.Reader) *server {
-	return &server{Options: opts, index: index, scans: make(turns, 1), lookups: make(turns, maxLookups), judging: make(turns, 1)}
+	s := &server{Options: opts, index: index, scans: make(turns, 1), lookups: make(turns, maxLookups)}
+	s.patterns.judging = make(turns, 1)
+	return s
 }
 
 // version identifies a version of the CrawlDB. Its number alone may come again,

@@ -27,7 +27,8 @@ SRC may also be a crawl's views.sql, which DuckDB can read only from the disk.`,
 			if path.Base(args[0]) == duckviews.Name {
 				return app.Finish(copyViews(app.Store, args[0], args[1]))
 			}
-			return app.Finish(Run(cmd.Context(), app.Store, crawldir.Folder(storage.Clean(args[0])), crawldir.Folder(storage.Clean(args[1]))))
+			from, to := storage.Clean(args[0]), storage.Clean(args[1])
+			return app.Finish(Run(cmd.Context(), app.Writing(to), crawldir.Folder(from), crawldir.Folder(to)))
 		},
 	}
 }
