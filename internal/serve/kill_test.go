@@ -139,7 +139,8 @@ func TestTheStateAfterAKillAtEveryStage(t *testing.T) {
 		t.Run(strings.Fields(k.line)[0]+" "+k.stage, func(t *testing.T) {
 			b.t = t
 			c := trawltest.New(t)
-			home := filepath.Dir(c.Write("job.toml", "url = '"+site.URL+"/find?q={keyword}'\nkeywords = ['a']\nrecords.rows.fields.text = 'p'\n"))
+			job := "url = '" + site.URL + "/find?q={keyword}'\nkeywords = ['a']\nrecords.rows.fields.text = 'p'\n"
+			home := filepath.Dir(c.Write("job.toml", job))
 			c.Write("more.txt", site.URL+"/other")
 			c.Run("inject", c.CrawlDB, c.Write("seeds.txt", site.URL))
 			k.check(t, b, c, strings.NewReplacer("URL", site.URL, "HOME", home, "$", c.Dir))

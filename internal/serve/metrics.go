@@ -150,13 +150,16 @@ func (e *exposition) fetch(f fetchstatus.Round) {
 }
 
 func (e *exposition) sync(targets []syncTarget) {
-	each := func(name, help string, value func(syncTarget) int) {
-		add := e.labelled(name, "target", help)
-		for _, t := range targets {
-			add(t.Name(), value(t))
-		}
+	add := e.labelled("sync_versions_behind", "target", "Versions of the CrawlDB since a target was up to date.")
+	for _, t := range targets {
+		add(t.Name(), t.VersionsBehind)
 	}
-	each("sync_versions_behind", "Versions of the CrawlDB since a target was up to date.", func(t syncTarget) int { return t.VersionsBehind })
-	each("sync_lag_seconds", "The time since a target that is behind was up to date.", func(t syncTarget) int { return int(t.LagSeconds) })
-	each("sync_unfinished", "1 if the latest sync of a target has not come to its end.", func(t syncTarget) int { return oneIf(t.Unfinished) })
+	add = e.labelled("sync_lag_seconds", "target", "The time since a target that is behind was up to date.")
+	for _, t := range targets {
+		add(t.Name(), int(t.LagSeconds))
+	}
+	add = e.labelled("sync_unfinished", "target", "1 if the latest sync of a target has not come to its end.")
+	for _, t := range targets {
+		add(t.Name(), oneIf(t.Unfinished))
+	}
 }

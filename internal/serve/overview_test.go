@@ -105,8 +105,8 @@ func TestADamagedSegmentIsNamedAndTheRestShown(t *testing.T) {
 		}
 		s := start(t, c)
 		paths := []string{"/metrics", "/search?q=water", "/changes?since=2000-01-01", "/url?url=" + url.QueryEscape(site.URL+"/a")}
-		for _, address := range s.page("/").Find("header nav a").Map(func(_ int, a *goquery.Selection) string { return a.AttrOr("href", "") }) {
-			paths = append(paths, address)
+		for _, link := range s.page("/").Find("header nav a").EachIter() {
+			paths = append(paths, link.AttrOr("href", ""))
 		}
 		for _, path := range paths {
 			if code, _ := s.try(path); code != http.StatusOK {
@@ -136,7 +136,8 @@ func TestADamagedSegmentIsNamedAndTheRestShown(t *testing.T) {
 func TestAnEmptyTokenFileIsRefused(t *testing.T) {
 	c := trawltest.New(t)
 	for _, file := range []string{"", c.Write("empty", ""), c.Write("blank", " \r\n")} {
-		if r := c.Try("serve", c.Dir, "--addr", "127.0.0.1:0", "--token-file", file); r.Status != 2 || !strings.Contains(r.Stderr, "token") {
+		r := c.Try("serve", c.Dir, "--addr", "127.0.0.1:0", "--token-file", file)
+		if r.Status != 2 || !strings.Contains(r.Stderr, "token") {
 			t.Errorf("%q: %+v", file, r)
 		}
 	}

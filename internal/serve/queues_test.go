@@ -137,7 +137,8 @@ func TestProgressCountsEveryPartitionUntilTheServerHangs(t *testing.T) {
 	server := newFront(t, s)
 	b.open(server.URL + "/queues")
 	b.shows("Fetching", "32 of 36 URLs")
-	const unknown = "document.querySelector('#state .badge').innerText == 'Unknown' && !/fetching|live/i.test(document.body.innerText)"
+	const unknown = "document.querySelector('#state .badge').innerText == 'Unknown' && " +
+		"!/fetching|live/i.test(document.body.innerText)"
 	server.hanging.Lock()
 	answer := sync.OnceFunc(server.hanging.Unlock)
 	defer answer()

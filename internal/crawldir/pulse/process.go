@@ -34,6 +34,7 @@ func (p Process) hasEnded() bool {
 	if err != nil {
 		return false
 	}
-	defer process.Release()
-	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+	err = process.Signal(syscall.Signal(0))
+	_ = process.Release() // it only frees a handle
+	return errors.Is(err, os.ErrProcessDone)
 }

@@ -140,20 +140,22 @@ func (c *idleCrawl) harvestCommand(names []string) (string, error) {
 
 // atRest is the state of a crawl that has no work half done.
 func (c *idleCrawl) atRest() State {
-	due := State{Name: StillDue, Detail: display.Plural(c.dueNow, "URL") + " due, and nothing is running", GoOn: c.crawlCommand(c.Dir)}
+	urls := display.Plural(c.dueNow, "URL")
+	due := State{Name: StillDue, Detail: urls + " due, and nothing is running", GoOn: c.crawlCommand(c.Dir)}
 	// What a run leaves untried when it finds nothing due, no other run would try.
 	foundNothingDue := c.run.StoppedBy == crawldir.NothingDue && !c.crawlDB.Created.After(c.run.Ended)
 	switch {
 	case c.dueNow == 0 && c.Postponed() > 0:
-		return State{Name: Done, Detail: "nothing is due yet, but " + display.Plural(c.Postponed(), "URL") + " must be tried again later"}
+		postponed := display.Plural(c.Postponed(), "URL")
+		return State{Name: Done, Detail: "nothing is due yet, but " + postponed + " must be tried again later"}
 	case c.dueNow == 0:
 		return State{Name: Done, Detail: "nothing is due"}
 	case c.run.StoppedBy != "" && c.run.StoppedBy != crawldir.NothingDue:
 		due.Limit = c.run.StoppedBy
-		due.Detail = "trawl crawl stopped at " + due.Limit + " with " + display.Plural(c.dueNow, "URL") + " due"
+		due.Detail = "trawl crawl stopped at " + due.Limit + " with " + urls + " due"
 		return due
 	case c.run.CutShort() || c.Postponed() > 0 || c.Untried > 0 && !foundNothingDue:
 		return due
 	}
-	return State{Name: Done, Detail: "the crawl came to its end, and has " + display.Plural(c.dueNow, "URL") + " due for the next"}
+	return State{Name: Done, Detail: "the crawl came to its end, and has " + urls + " due for the next"}
 }

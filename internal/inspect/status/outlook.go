@@ -31,7 +31,8 @@ type Outlook struct {
 
 // Assess counts what is unfinished, and raises the alarms. It takes what a lean crawl
 // holds back out of the census's URLs that are due.
-func Assess(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, run crawldir.Run, census *Census) (o Outlook, err error) {
+func Assess(ctx context.Context, opts Options, crawlDB *versioned.Snapshot, run crawldir.Run, census *Census) (Outlook, error) {
+	var o Outlook
 	for _, part := range crawlDB.Tables[versioned.Main] {
 		o.Untried += part.Stats.Untried
 	}

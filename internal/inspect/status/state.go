@@ -109,7 +109,10 @@ func weight(s pulse.Sign) int {
 }
 
 func stateOf(name string, s pulse.Sign) State {
-	return State{Name: name, Command: s.Command, Stage: s.Stage, Segment: s.Segment, Machine: s.Machine, PID: s.PID, Heard: s.Updated}
+	return State{
+		Name: name, Command: s.Command, Stage: s.Stage, Segment: s.Segment,
+		Machine: s.Machine, PID: s.PID, Heard: s.Updated,
+	}
 }
 
 // place reads " in the fetch stage of segment S", without what is unknown or goes without saying.

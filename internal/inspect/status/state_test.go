@@ -23,7 +23,8 @@ func TestACommandOnAnotherMachineIsStoppedOnceItFallsSilent(t *testing.T) {
 	c.Run("inject", c.CrawlDB, c.Write("seeds.txt", "http://site.test/"))
 	now := time.Now()
 	c.Write("crawl/.scratch/gc.x.alive", fmt.Sprintf(
-		`{"command": "gc", "go_on": ["gc", "{DIR}", "--keep", "9d"], "machine": "far", "pid": 1, "space": "far", "updated": %q, "expires": %q}`,
+		`{"command": "gc", "go_on": ["gc", "{DIR}", "--keep", "9d"],
+		"machine": "far", "pid": 1, "space": "far", "updated": %q, "expires": %q}`,
 		now.Format(time.RFC3339), now.Add(time.Hour).Format(time.RFC3339)))
 	c.Write("crawl/.scratch/rank.x.alive", "") // as after a power cut
 	if s := stateOf(c); s.Name != status.Running || s.Detail != "trawl gc is at work (process 1 on far)" {
@@ -50,7 +51,8 @@ func TestAnInterruptedHarvestGoesOnAsAHarvest(t *testing.T) {
 	job := c.Write("job.toml", "url = '"+site.URL+"/find?q={keyword}'\nkeywords = ['a']\nrecords.rows.fields.text = 'p'\n")
 	c.TryContext(ctx, "harvest", job, "--dir", c.Dir, "--refresh", "--json", "-D", "hosts.site.test.headers.Authorization=sesame")
 	harvest := "trawl harvest " + job + " --dir " + c.Dir
-	if s := stateOf(c); !strings.HasPrefix(s.GoOn, harvest+" -D ") || strings.Contains(s.GoOn, "sesame") || strings.Contains(s.GoOn, "--refresh") {
+	s := stateOf(c)
+	if !strings.HasPrefix(s.GoOn, harvest+" -D ") || strings.Contains(s.GoOn, "sesame") || strings.Contains(s.GoOn, "--refresh") {
 		t.Errorf("with its sign: %+v", s)
 	}
 	if err := os.RemoveAll(c.Dir + "/.scratch"); err != nil {

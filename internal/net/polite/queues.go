@@ -59,7 +59,8 @@ func (f *Fetcher) Snapshot(n int) Snapshot {
 	}
 	now := f.job.Now()
 	for h := range f.working {
-		q := fetchstatus.Queue{Host: h.name, Active: h.gate.active, Left: h.buffered + h.unread, Deferred: f.putOff.hosts[h.name].Deferred}
+		q := fetchstatus.Queue{Host: h.name, Active: h.gate.active, Left: h.buffered + h.unread}
+		q.Deferred = f.putOff.hosts[h.name].Deferred
 		q.State, q.Detail, q.Until = h.waitsFor(now)
 		s.add(q, n)
 	}

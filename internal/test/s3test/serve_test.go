@@ -31,7 +31,8 @@ func TestServeFollowsACrawlInABucket(t *testing.T) {
 	go func() { ended <- c.TryContext(ctx, "crawl", "--dir", c.Dir, site.URL, "-D", "fetch.timeout=5m") }()
 	<-asked
 	contains(t, get("/metrics"), `trawl_state{state="running"} 1`)
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(get("/api/queues"), `"stage":"fetch"`); time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(get("/api/queues"), `"stage":"fetch"`); {
+		time.Sleep(250 * time.Millisecond)
 		if time.Now().After(deadline) {
 			t.Fatal("the stage does not show: " + get("/api/queues"))
 		}
@@ -43,14 +44,19 @@ func TestServeFollowsACrawlInABucket(t *testing.T) {
 	site.Page("/b", "harbour")
 	c.Crawl()
 	for path, want := range map[string]string{
-		"/": "Done", "/queues": "Nothing is being fetched", "/hosts": "127.0.0.1", "/urls?status=problems": "/gone", "/segments": "merged",
-		"/patterns": "bought nothing new", "/changes?since=2000-01-01": "added", "/records": "", "/sync": "has not been synced",
+		"/": "Done", "/queues": "Nothing is being fetched", "/hosts": "127.0.0.1", "/urls?status=problems": "/gone",
+		"/segments": "merged", "/records": "",
+		"/patterns": "bought nothing new", "/changes?since=2000-01-01": "added", "/sync": "has not been synced",
 		"/url?url=" + url.QueryEscape(site.URL+"/a"): "潮汐表", "/metrics": "trawl_pages 3",
 	} {
 		contains(t, get(path), want)
 	}
 	equal(t, tree(t, c.World.Store, c.Dir+"/.scratch"), "")
-	equal(t, slices.ContainsFunc(reader.requests, func(r string) bool { return !strings.HasPrefix(r, "GET ") && !strings.HasPrefix(r, "HEAD ") }), false)
+	for _, request := range reader.requests {
+		if !strings.HasPrefix(request, "GET ") && !strings.HasPrefix(request, "HEAD ") {
+			t.Errorf("serve made the request %s", request)
+		}
+	}
 
 	// Unless it takes seconds, a command writes its sign, looks for others, and removes its own.
 	start := time.Now()
