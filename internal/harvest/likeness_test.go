@@ -33,6 +33,7 @@ func TestWhatAPageWithoutRecordsIsTakenFor(t *testing.T) {
 		{results, frame + "<p>您的访问过于频繁", likeness.Refusal},
 		{results, "<p>抱歉，没有找到相关结果，请稍后再试", likeness.Empty},
 		{results, "<h1>Sorry</h1>", likeness.Unlike},
+		{results, `<script>alert("操作频繁"); history.back()</script>`, likeness.Refusal},
 		{"", "<h1>Sorry</h1>", likeness.Empty},
 		{"", `<img src="/checkcode.php">`, likeness.Refusal},
 		{"", `<div id=app></div><script src=a.js></script>`, likeness.Shell},

@@ -113,6 +113,9 @@ func (l *Look) readMarkup(root *html.Node, frame map[string]int) string {
 			l.hasHeader = true
 		case atom.Script:
 			hasScript = true
+			if words[0] == "" && n.FirstChild != nil { // all that the page does is to show an alert, say
+				words = append(words, n.FirstChild.Data[:min(len(n.FirstChild.Data), shellText)])
+			}
 		case atom.Div, atom.Ul, atom.Tbody, atom.Table, atom.Main, atom.Section:
 			hasVacancy = hasVacancy || isVacant(n)
 		}

@@ -236,6 +236,7 @@ func (s *step) unlike(look likeness.Look) (settled bool, err error) {
 		return true, refused("not a results page: it is unlike the job's others; if it is one, set paging.expect to match it too")
 	case !c.askedAgain:
 		c.askedAgain = true
+		s.setOut(c, c.route.Token()) // as a new visitor, since the session may have lapsed
 	default:
 		s.sign = wasUnlike
 		state.End = harveststate.Unlike
