@@ -57,6 +57,7 @@ func TestChangesOfEachRun(t *testing.T) {
 	})
 
 	t.Run("in a browser", func(t *testing.T) {
+		skipUnlessFull(t)
 		b, s := newTab(t), start(t, c)
 		b.open(s.url + "/changes")
 		b.shows("The latest run fetched nothing")

@@ -97,6 +97,14 @@ func newTab(t *testing.T) *tab {
 	return b
 }
 
+// skipUnlessFull keeps a long walk through the pages out of the quick tier.
+func skipUnlessFull(t *testing.T) {
+	t.Helper()
+	if !testenv.Full() {
+		t.Skip("runs in the full tier")
+	}
+}
+
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	if err := chromedp.Do(b.ctx, steps...); err != nil {

@@ -33,24 +33,28 @@ each = "p"
 key = ["name"]
 fields.name = {}
 `))
-	b, s := newTab(t), start(t, c)
+	s := start(t, c)
 	type report struct{ Keywords []harveststate.Report }
 	exported := trawltest.JSON[[]harveststate.Report](c, "export", c.Dir, "keywords")
 	same(t, "the JSON", api[report](s, "keywords?sort=keyword&order=asc").Keywords, exported)
 
-	b.open(s.url + "/keywords")
-	same(t, "trouble first", b.texts("td:first-child"), of2024("tin", "tea", "teapot", "绿茶"))
-	same(t, "the counts", b.texts(".tabs a"), []string{"All 4", "unfinished 1", "finished 3"})
-	b.shows("400", harveststate.NoRecords)
-	b.follow(".tabs a:last-child")
-	b.fill("[name=filter]", "T")
-	b.follow(".head button")
-	same(t, "by status", b.texts("#total"), []string{"3"})
-	b.fill("[name=filter]", "TEA")
-	b.follow(".head button")
-	same(t, "by status and text", b.texts("td:first-child"), of2024("tea", "teapot"))
-	b.follow("td a")
-	same(t, "from a count to its rows", b.texts("td:nth-child(2)"), []string{"tea one", "found by all"})
+	t.Run("in a browser", func(t *testing.T) {
+		skipUnlessFull(t)
+		b := newTab(t)
+		b.open(s.url + "/keywords")
+		same(t, "trouble first", b.texts("td:first-child"), of2024("tin", "tea", "teapot", "绿茶"))
+		same(t, "the counts", b.texts(".tabs a"), []string{"All 4", "unfinished 1", "finished 3"})
+		b.shows("400", harveststate.NoRecords)
+		b.follow(".tabs a:last-child")
+		b.fill("[name=filter]", "T")
+		b.follow(".head button")
+		same(t, "by status", b.texts("#total"), []string{"3"})
+		b.fill("[name=filter]", "TEA")
+		b.follow(".head button")
+		same(t, "by status and text", b.texts("td:first-child"), of2024("tea", "teapot"))
+		b.follow("td a")
+		same(t, "from a count to its rows", b.texts("td:nth-child(2)"), []string{"tea one", "found by all"})
+	})
 }
 
 func of2024(keywords ...string) (names []string) {

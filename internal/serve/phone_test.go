@@ -19,6 +19,7 @@ const tooWide = `[...document.querySelectorAll("html, .top nav, .card, .scroll:n
 	.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.tagName + "." + e.className)`
 
 func TestEveryPageFitsAPhone(t *testing.T) {
+	skipUnlessFull(t)
 	site, c := testsite.New(t), trawltest.New(t)
 	long := "/" + strings.Repeat("harbour", 20)
 	site.Page("/", "home", long, "/broken", "/moved")

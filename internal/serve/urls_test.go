@@ -91,6 +91,7 @@ func TestFromANumberToItsURLs(t *testing.T) {
 	})
 
 	t.Run("in a browser", func(t *testing.T) {
+		skipUnlessFull(t)
 		b := newTab(t)
 		b.open(s.url + "/hosts")
 		b.follow("td a.alarm")
