@@ -12,7 +12,7 @@ import (
 
 var (
 	idName      = regexp.MustCompile(`^(id|uuid|guid|isbn|doi|sku|pmid|key|slug|code|sha|hash)$|(编号|代码|编码|[证书文案册记请开]号)$`)
-	weakIDName  = regexp.MustCompile(`_(id|no|code|number)$|^no$`)
+	weakIDName  = regexp.MustCompile(`id$|_(no|code|number)$`)
 	rowNumber   = regexp.MustCompile(`^(number|rank|rank_2|position|index|序号|排名|序)$`)
 	linkName    = regexp.MustCompile(`(^|_)(url|link|href|permalink)$`)
 	lastDigits  = regexp.MustCompile(`(\d+)\D*$`)
@@ -34,13 +34,23 @@ func keyOf(all []*column) *column {
 		func(c *column) bool { return c.Role == draft.Link && !sessionLink.MatchString(c.Sample) },
 		func(c *column) bool { return c.Type == dynrow.URL && IsLinkName(c.Name) && c.JSON != "" },
 		func(c *column) bool { return c.Role == draft.MarkupID && (c.Regex != "" || !c.countsRows()) },
-		func(c *column) bool { return weakIDName.MatchString(c.Name) && c.Name != "no" && c == all[0] },
+		func(c *column) bool { return c == firstID(all) },
 		func(c *column) bool { return idName.MatchString(c.Name) && c.Role != draft.MarkupID },
 	} {
 		for _, c := range all {
 			if c.Type != dynrow.List && !rowNumber.MatchString(c.Name) && isMeant(c) && c.isUnique(all) {
 				return c
 			}
+		}
+	}
+	return nil
+}
+
+// firstID returns the column near the start of a record that is named like its id, as "article_id" is, or nil.
+func firstID(all []*column) *column {
+	for _, c := range all[:min(len(all), 3)] {
+		if weakIDName.MatchString(c.Name) && !otherThing.MatchString(c.Name) && c.Role != draft.MarkupID {
+			return c
 		}
 	}
 	return nil
@@ -85,7 +95,8 @@ func (c *column) countsRows() bool {
 
 // IsLinkName reports whether a column's name says that it leads to the record's own page.
 func IsLinkName(name string) bool {
-	return linkName.MatchString(name) && !pictureName.MatchString(name)
+	return linkName.MatchString(name) && !otherThing.MatchString(name)
 }
 
-var pictureName = regexp.MustCompile(`image|img|pic|thumb|avatar|cover|icon|logo|author|user|owner`)
+// otherThing is in the name of a link or an id that is not the record's own.
+var otherThing = regexp.MustCompile(`image|img|pic|thumb|avatar|cover|icon|logo|author|user|owner|parent|categor|type|paid|valid`)

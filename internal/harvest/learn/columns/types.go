@@ -135,6 +135,9 @@ func (s Sample) cutNumber(c *column, values []string) {
 		if touches.MatchString(value) || before != "" && c.Label != "" && !money.MatchString(value) {
 			return
 		}
+		if namesThing.MatchString(before) && !money.MatchString(value) {
+			return
+		}
 		words := strings.Join(tree.Words(before+" "+after), " ")
 		if i > 0 && singular(words) != singular(unit) || multiplier.MatchString(words) {
 			return
@@ -158,6 +161,8 @@ func (s Sample) cutNumber(c *column, values []string) {
 }
 
 var (
+	// A word before a number is mostly a name, as in "Room 5".
+	namesThing = regexp.MustCompile(`[A-Za-z]{2}[^s:]$|第`)
 	touches    = regexp.MustCompile(`[A-Za-z][-_]?\d|\d[A-Za-z]|-\d`)
 	multiplier = regexp.MustCompile(`\b([kmgt]i?b?|bytes?|million|billion|seconds?|min|minutes?|hours?|days?|` +
 		`weeks?|months?|years?)\b`)

@@ -57,6 +57,8 @@ func narrow(o tree.Option, others []*html.Node, tests []test) (tree.Option, int)
 	return o, len(others)
 }
 
+const maxCounted = 2000
+
 // testsOf returns the tests that may tell the items from their neighbours. The first ones are
 // the least likely to turn away a record on another page.
 func testsOf(items []*html.Node) (tests []test) {
@@ -103,8 +105,11 @@ func testsOf(items []*html.Node) (tests []test) {
 		}
 	}
 	add(30, ":not(:first-child)")
-	add(35, ":nth-child(n+3)")
-	add(60, ":nth-child(odd)")
-	add(60, ":nth-child(even)")
+	// Cascadia counts the siblings anew for each element.
+	if len(items) <= maxCounted {
+		add(35, ":nth-child(n+3)")
+		add(60, ":nth-child(odd)")
+		add(60, ":nth-child(even)")
+	}
 	return tests
 }

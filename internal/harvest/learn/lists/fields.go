@@ -27,8 +27,8 @@ type template struct {
 	textOf map[*slot]int
 }
 
-// A record with more columns than this is mostly noise.
-const maxColumns = 60
+// A record with more columns than this, or with deeper ones, is mostly noise.
+const maxColumns, maxDepth = 60, 30
 
 // columns returns the fields of a group's records.
 func (g *group) columns(examples []string) []draft.Column {
@@ -94,7 +94,7 @@ func (t *template) visit(s *slot, title string, titles []string) {
 func (t *template) skips(s *slot, title string, texts []string) bool {
 	nodes := s.present()
 	switch {
-	case len(t.columns) >= maxColumns:
+	case len(t.columns) >= maxColumns || s.depth > maxDepth:
 		return true
 	case s.parent == nil || t.isExample(texts):
 		return false

@@ -65,6 +65,9 @@ func inMarkup(root *html.Node, examples []string) *List {
 		if g.score < minScore && len(examples) == 0 {
 			break
 		}
+		if isAside := s.prominence[g.items[0]] <= 0.2; isAside && g.score < clearScore && len(examples) == 0 {
+			continue
+		}
 		each := eachOf(g.items)
 		if columns := g.columns(examples); each != "" && len(columns) > 0 {
 			return &List{Each: extract.Field{CSS: each}, Columns: columns, Items: g.items, score: g.score}

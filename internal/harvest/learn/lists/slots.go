@@ -12,6 +12,7 @@ import (
 type slot struct {
 	parent   *slot
 	children []*slot
+	depth    int
 	// nodes has the element of each record, or nil.
 	nodes []*html.Node
 	// These are those of the first element that was put here.
@@ -101,8 +102,10 @@ func (s *slot) place(record int, children []child) {
 	}
 	const maxSlots = 200
 	for _, c := range children[:min(len(children), max(0, maxSlots-len(s.children)))] {
-		added := &slot{parent: s, nodes: make([]*html.Node, len(s.nodes)), tag: c.node.Data, marks: c.marks, label: c.label}
-		added.class, added.onOwnPage = tree.Attr(c.node, "class"), s.onOwnPage
+		added := &slot{
+			parent: s, depth: s.depth + 1, onOwnPage: s.onOwnPage, nodes: make([]*html.Node, len(s.nodes)),
+			tag: c.node.Data, class: tree.Attr(c.node, "class"), marks: c.marks, label: c.label,
+		}
 		added.nodes[record] = c.node
 		s.children = append(s.children, added)
 	}

@@ -50,8 +50,10 @@ var (
 	nextKey   = regexp.MustCompile(`(^| )next( page)?( url| link| href| uri)?$`)
 	cursorKey = regexp.MustCompile(`^(next .*(cursor|token|id|key|marker|mark|offset)|(end |scroll )?cursor|` +
 		`after|next|continuation( token)?|scroll id)$`)
-	moreKey    = regexp.MustCompile(`^(has ?(more|next)( page| pages| results)?|more)$`)
-	cursorName = regexp.MustCompile(`(?i)cursor|^after$|page_?token|marker|continuation`)
+	// Each member of such an object is a parameter of the next request.
+	continuation = regexp.MustCompile(`^(continue|next|next page|next params) \w*(offset|\wcontinue|cursor|id)$`)
+	moreKey      = regexp.MustCompile(`^(has ?(more|next)( page| pages| results)?|more)$`)
+	cursorName   = regexp.MustCompile(`(?i)cursor|^after$|page_?token|marker|continuation`)
 )
 
 func (s Start) moreFlag() *member {
@@ -73,7 +75,7 @@ func (s Start) inJSON() (all []Way) {
 			all = append(all, Way{Request: s.Request, Paging: draft.Paging{Next: m.rule}})
 		case nextKey.MatchString(m.path) && text == "2":
 			all = append(all, s.byGuess()...)
-		case cursorKey.MatchString(m.words) && text != "" && m.value.Kind != jsontree.Bool:
+		case (cursorKey.MatchString(m.words) || continuation.MatchString(m.path)) && text != "" && text != "true":
 			all = append(all, s.byCursor(m)...)
 		}
 	}

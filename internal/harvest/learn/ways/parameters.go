@@ -78,7 +78,7 @@ func LaterPage(url string) string {
 	return ""
 }
 
-// byGuess tries the names that the page has for its own number, and then the usual one.
+// byGuess tries the names that the page has for its own number, and then the usual ones.
 func (s Start) byGuess() (all []Way) {
 	var named [][2]string
 	for _, m := range s.members() {
@@ -89,11 +89,17 @@ func (s Start) byGuess() (all []Way) {
 			named = append(named, [2]string{tree.Attr(input, "name"), cmp.Or(tree.Attr(input, "value"), "1")})
 		}
 	}
-	for _, pair := range append(named, [2]string{"page", "1"}, [2]string{"offset", "0"}) {
+	named = append(named, [2]string{"page", "1"}, [2]string{"offset", "0"})
+	if strings.Contains(s.Request.URL, "pageSize=") {
+		named = append(named, [2]string{"pageNum", "1"}, [2]string{"pageNo", "1"}, [2]string{"pageIndex", "1"})
+	}
+	tried := map[string]bool{}
+	for _, pair := range named {
 		paging, ok := s.counting(pair[0], pair[1])
-		if !ok {
+		if !ok || tried[pair[0]] {
 			continue
 		}
+		tried[pair[0]] = true
 		way := Way{Request: with(s.Request, pair[0], "{page}"), Paging: paging}
 		if form := s.Request.Form; form != nil {
 			way.Request = s.Request

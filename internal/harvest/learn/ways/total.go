@@ -67,7 +67,7 @@ func (s Start) mayCount(n *html.Node, text string) bool {
 	if m := rowRange.FindStringSubmatch(text); m != nil {
 		from, _ := strconv.Atoi(m[1])
 		to, _ := strconv.Atoi(m[2])
-		if shown := to - from + 1; shown > s.Rows || shown*5 < s.Rows*4 {
+		if shown := to - from + 1; shown*10 > s.Rows*11 || shown*5 < s.Rows*4 {
 			return false
 		}
 	}
