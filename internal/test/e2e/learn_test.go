@@ -13,10 +13,16 @@ import (
 	"testing"
 	"text/template"
 
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/simplifiedchinese"
+	"pgregory.net/rapid"
 
+	"example.com/trawl/internal/content/extract"
+	"example.com/trawl/internal/harvest/learn/draft"
+	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
+	"example.com/trawl/internal/text/display"
 )
 
 // learnt is a job that trawl learn wrote, and the table that it harvests.
@@ -118,7 +124,7 @@ func shelfFor(r *http.Request, gbk bool) shelf {
 // library serves the books with one of the templates in testdata/learn.
 func library(t *testing.T, name string, gbk bool) *testsite.Site {
 	templates := template.Must(template.New("").Funcs(template.FuncMap{
-		"add": func(a, b int, more ...int) int { return a + b + len(more) },
+		"add": func(a, b int) int { return a + b },
 		"mul": func(a, b int) int { return a * b },
 		"odd": func(n int) bool { return n%2 == 1 },
 	}).ParseFiles(filepath.Join("testdata", "learn", "sites.tmpl")))
@@ -279,4 +285,21 @@ func writeFile(t *testing.T, path, text string) {
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestADraftHoldsAnyText(t *testing.T) {
+	t.Parallel()
+	testenv.Property(t, func(t *rapid.T) {
+		anyText := rapid.StringN(1, 50, -1)
+		name, css, sample := anyText.Draw(t, "name"), anyText.Draw(t, "css"), anyText.Draw(t, "sample")
+		column := draft.Column{Field: extract.Field{Name: name, CSS: css}, Sample: sample}
+		text := draft.Job{Table: draft.Table{Name: "items", Columns: []draft.Column{column}}, Doubts: []string{sample}}.TOML()
+		var read struct {
+			Records map[string]struct{ Fields map[string]string }
+		}
+		err := toml.Unmarshal([]byte(text), &read)
+		if err != nil || read.Records["items"].Fields[name] != css || display.Printable(text) != text {
+			t.Fatalf("%v, %q in:\n%q", err, read, text)
+		}
+	})
 }

@@ -25,9 +25,9 @@ type profile struct {
 	size, prominence, likeness float64
 	// held is the weight of the items that only hold a list.
 	weight, linked, held int
-	// These count records.
-	dated, priced, headed, inline int
-	texts, links                  map[string]bool
+	// These count records. A section has many headings, and an inline one stands in a sentence.
+	dated, priced, headed, sections, inline int
+	texts, links                            map[string]bool
 	// values has the different values at each place in the records, and filled how many records have one.
 	values map[string]map[string]bool
 	filled map[string]int
@@ -54,19 +54,29 @@ func (s *survey) score(g *group) float64 {
 	}
 	score *= richness(g.fields, p, len(sample))
 	score *= 1 + 0.6*max(share(p.dated), share(p.priced)) + 0.3*share(p.headed) + 0.4*share(min(len(p.links), len(sample)))
-	switch first := g.items[0]; {
-	case headerOf(first) != nil:
-		score *= 1.5
-	case tree.Is(first, "td", "p", "span"):
-		score *= 0.4
+	return score * g.likelihood(p, len(sample))
+}
+
+// likelihood raises a table with a header, and lowers the kinds of group that repeat without being records.
+func (g *group) likelihood(p profile, records int) float64 {
+	first, factor := g.items[0], 1.0
+	isChapter := tree.IsHeading(first) && tree.Find(first, "a") == nil && (p.dated+p.priced)*2 <= records && len(p.links)*2 <= records
+	for _, sign := range []struct {
+		found  bool
+		factor float64
+	}{
+		{headerOf(first) != nil, 1.5},
+		{tree.Is(first, "td", "p", "span"), 0.4},
+		{len(g.items) == 2, 0.7},
+		{isChapter, 0.1},
+		{p.sections*2 >= records && records < 10 && !tree.Is(first, "article"), 0.5},
+		{p.held*10 > p.weight*6 || p.inline*2 > records || areLabelled(g.items), 0.02},
+	} {
+		if sign.found {
+			factor *= sign.factor
+		}
 	}
-	if p.held*10 > p.weight*6 || share(p.inline) > 0.5 || areLabelled(g.items) {
-		score *= 0.02
-	}
-	if len(g.items) == 2 {
-		score *= 0.7
-	}
-	return score
+	return factor
 }
 
 // purity returns the share of some elements that have the commonest mark, or that have none.
@@ -144,8 +154,11 @@ func (p *profile) add(r record) {
 	if price.MatchString(r.text) {
 		p.priced++
 	}
-	if r.headed {
+	if r.headings > 0 {
 		p.headed++
+	}
+	if r.headings > 3 {
+		p.sections++
 	}
 }
 
@@ -153,9 +166,9 @@ func (p *profile) add(r record) {
 type record struct {
 	values map[string]string
 	// text joins the short values, and the start of the long ones.
-	text, link    string
-	dated, headed bool
-	elements      int
+	text, link         string
+	dated              bool
+	elements, headings int
 }
 
 func (r *record) add(place, value string) {
@@ -184,7 +197,9 @@ func (s *survey) read(r *record, n *html.Node, parent, kind string) {
 		r.link = tree.Href(n)
 	}
 	r.dated = r.dated || tree.Is(n, "time")
-	r.headed = r.headed || tree.IsHeading(n)
+	if tree.IsHeading(n) {
+		r.headings++
+	}
 	for i, c := range tree.Children(n) {
 		own := s.kindOf(c)
 		if tree.Is(c, "td") || tree.Is(c, "span", "div", "p", "dd", "li", "tr") && own == c.Data && i < 12 {

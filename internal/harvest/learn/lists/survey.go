@@ -36,14 +36,22 @@ func newSurvey(root *html.Node) *survey {
 	}
 	for _, n := range s.elements {
 		own := tree.Prominence(n)
-		// Whatever it is called, what wraps most of the page, or its headline and much more, is no sidebar.
-		share := float64(s.weight[n]) / float64(s.weight[root]+1)
-		if own < 1 && !tree.Is(n, "header") && (share > 0.6 && own > 0.1 || share > 0.25 && tree.Find(n, "h1", "main") != nil) {
+		if own < 1 && s.wrapsContent(n, own) {
 			own = max(own, 0.9)
 		}
 		s.prominence[n] = min(own, s.prominence[n.Parent])
 	}
 	return s
+}
+
+// wrapsContent reports whether an element that is called a sidebar or a menu holds too much of the page to be one.
+func (s *survey) wrapsContent(n *html.Node, prominence float64) bool {
+	share := float64(s.weight[n]) / float64(s.weight[s.root]+1)
+	if share < 0.25 || tree.Is(n, "header", "footer") || tree.IsOverlay(n) {
+		return false
+	}
+	hasFewLinks := s.linked[n]*3 < s.weight[n]
+	return share > 0.6 && (prominence > 0.1 || hasFewLinks) || tree.Find(n, "h1", "main") != nil
 }
 
 // A shape is the set of the kinds of element in a record, each known by its tag and its parent's.
@@ -69,6 +77,9 @@ func (s *survey) shapeOf(n *html.Node) shape {
 
 // kindOf returns an element's tag with its first mark.
 func (s *survey) kindOf(n *html.Node) string {
+	if tree.IsHeading(n) && len(s.marks[n]) == 0 {
+		return "h"
+	}
 	if marks := s.marks[n]; len(marks) > 0 && !marks[0].Weak {
 		return n.Data + marks[0].CSS
 	}

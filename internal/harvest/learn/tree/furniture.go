@@ -39,6 +39,14 @@ func Prominence(n *html.Node) float64 {
 	return 1
 }
 
+var overlayWords = regexp.MustCompile(` (modal|dialog|popup|drawer|cookies?|consent|onetrust) `)
+
+// IsOverlay reports whether an element is shown only over the page, as its terms of use may be.
+func IsOverlay(n *html.Node) bool {
+	hints := variant.ReplaceAllString(Hints(n), " ")
+	return Is(n, "dialog") || overlayWords.MatchString(hints) && !strings.Contains(hints, " main ") && Find(n, "main") == nil
+}
+
 // IsHidden reports whether an element's own attributes hide it.
 func IsHidden(n *html.Node) bool {
 	return Has(n, "hidden") || Attr(n, "aria-hidden") == "true" || hiddenStyle.MatchString(Attr(n, "style"))
