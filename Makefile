@@ -43,7 +43,7 @@ test test-full: testreport
 # packages that they drive have whole-program tests of their own.
 NOT_RACED := app/% content/chunk content/document content/document/% content/fingerprint content/maincontent/% \
 	content/paging content/sketch content/words crawldir/alarm crawldir/lookup crawldir/outage crawldir/pages \
-	crawldir/scope export export/% harvest/jobfile inspect/changes inspect/explain net/queuepolicy net/robots \
+	crawldir/scope export export/% harvest/jobfile harvest/learn/% inspect/changes inspect/explain net/queuepolicy net/robots \
 	score/% sink text/% upkeep/dedup upkeep/gc upkeep/rank url/% test/crashtest test/e2e
 RACED = $(filter-out $(addprefix example.com/trawl/internal/,$(NOT_RACED)),$(shell go list ./...))
 test-race: PACKAGES = $(RACED)

@@ -38,6 +38,8 @@ func (r Report) Preview() []string {
 
 // check runs the finished job for one page.
 func (l *learner) check(ctx context.Context) (Report, error) {
+	// The job must not depend on a setting that was given to learn alone.
+	l.job.Browser = l.Settings.Render.Mode == "always" && l.job.Form == nil && l.start.Page.Tree() != nil
 	replies, err := l.site.run(ctx, l.job, 1)
 	if err != nil {
 		return Report{}, fmt.Errorf("the job that was learnt does not run: %w; name the fields that you want with --example", err)

@@ -233,6 +233,7 @@ func TestLearnSaysWhatItCannotDo(t *testing.T) {
 	site.File("/app", "text/html", menu+`<div id="root"></div><script src="/app.js"></script>`)
 	site.File("/scripted", "text/html", list+`<a href="javascript:turn(2)">Next</a>`)
 	site.File("/subscribe", "text/html", `<form method=post action=/subscribe><input name=q><textarea></textarea></form>`)
+	site.File("/folder", "text/html", `<ul><li><a href=a.txt>a.txt</a><li><a href=b.txt>b.txt</a><li><a href=c.txt>c.txt</a></ul>`)
 	site.File("/error", "application/json", `{"code": 429, "data": null}`)
 	for args, want := range map[string]struct {
 		status int
@@ -242,6 +243,7 @@ func TestLearnSaysWhatItCannotDo(t *testing.T) {
 		"/error":                     {1, "has no list of records"},
 		"/app":                       {1, "until its scripts have run"},
 		"/private":                   {1, "robots"},
+		"/folder":                    {0, "3 rows"},
 		"/missing":                   {1, "404"},
 		"/scripted --example fourth": {1, "shows every --example"},
 		"/subscribe --keyword tea":   {2, "has no search form"},
@@ -269,6 +271,16 @@ func TestLearntTextStaysText(t *testing.T) {
 	if r := trawltest.New(t).Try("learn", site.URL); strings.ContainsAny(r.Stdout+r.Stderr, "\x1b\u202e") {
 		t.Errorf("a control character came through: %q", r)
 	}
+}
+
+func TestLearnAPageThatNeedsScripts(t *testing.T) {
+	t.Parallel()
+	testenv.SkipUnlessFull(t, "starts Chromium")
+	testenv.Program(t, "chromium")
+	site := testsite.New(t)
+	site.File("/", "text/html", `<ul id="app"></ul><script>for (const n of [1, 2, 3])
+		app.innerHTML += '<li><a href="/' + n + '">The book with the number ' + n + '</a><span>$' + n + '.50</span>'</script>`)
+	equal(t, "prices", learnAndHarvest(t, site.URL, "-D", "render.mode=always").rows("price"), []string{"1.5", "2.5", "3.5"})
 }
 
 func TestLearnTheExampleShop(t *testing.T) {

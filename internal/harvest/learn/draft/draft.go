@@ -20,6 +20,8 @@ type Job struct {
 type Request struct {
 	// URL is a template, in which {keyword} stands for Keyword.
 	URL, Keyword, Charset string
+	// Browser says that the pages need their scripts.
+	Browser bool
 	// Form is nil unless the page at URL has a form to fill in.
 	Form *Form
 }

@@ -50,6 +50,10 @@ func (f *file) request(r Request) {
 		f.set("keywords", list([]string{r.Keyword}), `add more, or name a file with one on each line: "keywords.txt"`)
 	}
 	f.set("charset", quote(r.Charset), "the encoding in which the site takes text")
+	if r.Browser {
+		f.heading("browser")
+		f.comment("The pages are loaded in Chromium, which runs their scripts.")
+	}
 	if r.Form == nil {
 		return
 	}

@@ -62,10 +62,7 @@ func inMarkup(root *html.Node, examples []string) *List {
 	s.settleNesting(groups)
 	slices.SortStableFunc(groups, byScore)
 	for _, g := range groups {
-		if g.score < minScore && len(examples) == 0 {
-			break
-		}
-		if isAside := s.prominence[g.items[0]] <= 0.2; isAside && g.score < clearScore && len(examples) == 0 {
+		if len(examples) == 0 && !s.mayBeMain(g) {
 			continue
 		}
 		each := eachOf(g.items)
@@ -74,6 +71,18 @@ func inMarkup(root *html.Node, examples []string) *List {
 		}
 	}
 	return nil
+}
+
+// mayBeMain reports whether a group scores enough for where it lies, or else is all that a page without scripts has.
+func (s *survey) mayBeMain(g *group) bool {
+	if isAside := s.prominence[g.items[0]] <= 0.2; isAside {
+		return g.score >= clearScore
+	}
+	linked := 0
+	for _, n := range g.items {
+		linked += s.linked[n]
+	}
+	return g.score >= minScore || len(g.items) > 2 && linked*2 > s.weight[s.root] && len(tree.Select("script", s.root)) == 0
 }
 
 // shows reports whether each example is in one of the group's records.

@@ -167,6 +167,7 @@ func scopeOf(link *html.Node) string {
 func leadsAlike(css string, link *html.Node) bool {
 	found := tree.Select(css, tree.Root(link))
 	return len(found) > 0 && !slices.ContainsFunc(found, func(n *html.Node) bool {
-		return tree.Attr(n, "href") != tree.Attr(link, "href") && !(isPostBack(n) && tree.Text(n) == tree.Text(link))
+		isOtherPager := isPostBack(n) && tree.Text(n) == tree.Text(link)
+		return tree.Attr(n, "href") != tree.Attr(link, "href") && !isOtherPager
 	})
 }
