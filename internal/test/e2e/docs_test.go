@@ -52,6 +52,7 @@ var docs = map[string]struct{ crawled, shop, ownSite bool }{
 	"docs/changes.md":      {crawled: true},
 	"docs/format.md":       {crawled: true},
 	"docs/inspecting.md":   {crawled: true},
+	"docs/audit.md":        {},
 	"docs/repair.md":       {crawled: true},
 	"docs/duplicates.md":   {crawled: true},
 	"docs/disk-space.md":   {crawled: true},
