@@ -82,11 +82,15 @@ func (s *server) readAudit(ctx context.Context, r request) (p auditPage, err err
 	p.Outdated = report.Version != r.crawlDB.Version
 	key.file = report.Findings.Name
 	if key.url == "" {
-		found, err := s.audits.lists.get(ctx, s, key, untilReplaced, func() (block[fault], error) { return s.scanFaults(ctx, report, key) })
+		found, err := s.audits.lists.get(ctx, s, key, untilReplaced, func() (block[fault], error) {
+			return s.scanFaults(ctx, report, key)
+		})
 		p.Faults = found.page(&p.paging)
 		return p, err
 	}
-	found, err := s.audits.places.get(ctx, s, key, untilReplaced, func() (block[fault], error) { return s.scanPlaces(ctx, report, key) })
+	found, err := s.audits.places.get(ctx, s, key, untilReplaced, func() (block[fault], error) {
+		return s.scanPlaces(ctx, report, key)
+	})
 	if rows := found.page(&p.paging); len(rows) > 0 {
 		whole := fault{Fault: rows[0].Fault, TotalPages: p.Total}
 		for _, row := range rows {
@@ -150,7 +154,8 @@ func (s *server) faultsOf(ctx context.Context, url string) ([]fault, error) {
 				found.rows = append(found.rows, current)
 			}
 		}
-		err := pages.Drain(ctx, s.auditFolder().Findings(report, "problem", "url", "detail", "page"), func(f *auditstore.Finding) error {
+		findings := s.auditFolder().Findings(report, "problem", "url", "detail", "page")
+		err := pages.Drain(ctx, findings, func(f *auditstore.Finding) error {
 			if !current.Same(&f.Fault) {
 				keep()
 				current = fault{Fault: f.Fault}

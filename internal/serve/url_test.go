@@ -31,7 +31,8 @@ func newOwnersSite(t *testing.T) *ownersSite {
 	site.Page("/", "home", "/p1", "/p2", "/p3", "/p4", "/article", "/hebrew")
 	site.Page("/p1", "one", "/old1", "/target", outsideURL, "/a.zip")
 	site.Page("/p2", "two", "/old2", "/target", outsideURL, "/a.zip")
-	site.File("/p3", "text/html", `<title>3</title><a rel=nofollow href=/target>t</a> <a href=/a.zip>`+html.EscapeString(markup)+`</a>`)
+	site.File("/p3", "text/html",
+		`<title>3</title><a rel=nofollow href=/target>t</a> <a href=/a.zip>`+html.EscapeString(markup)+`</a>`)
 	site.File("/p4", "text/html", `<title>4</title><a rel=nofollow href=/target>t</a> <img src=/a.png alt=photo>`)
 	site.Page("/target", "target")
 	site.Redirect("/old1", http.StatusMovedPermanently, "/lost")
@@ -39,10 +40,11 @@ func newOwnersSite(t *testing.T) *ownersSite {
 	site.File("/hebrew", "text/html; charset=utf-8", "<title>שלום\u200e (1)</title><p>\u202bשלום\u202c \u200fעולם\u200e</p>")
 	var article strings.Builder
 	for i := range 80 {
-		fmt.Fprintf(&article, "<p>Paragraph %d tells how the harbour was dredged, and what the tide has brought back since then.</p>", i)
+		fmt.Fprintf(&article, "<p>Paragraph %d tells how the harbour was dredged, and what the tide has brought back.</p>", i)
 	}
 	site.File("/article", "text/html", `<title>Dredging</title><nav><a href="/">Front page</a> <a href="/p1">Lighthouses</a></nav>
-		<main><article><h1>Dredging</h1>`+article.String()+`<p>At last the cormorants came back to the quay, and stayed all winter.</p></article></main>`)
+		<main><article><h1>Dredging</h1>`+article.String()+`
+		<p>At last the cormorants came back to the quay, and stayed all winter.</p></article></main>`)
 	c.Crawl(site.URL)
 	c.Run("index", c.Dir)
 	return &ownersSite{site, c, start(t, c), newTab(t)}
@@ -102,7 +104,9 @@ func (o *ownersSite) testText(t *testing.T) {
 	same(t, "the rest", b.read("[rest.open, rest.querySelector('.text').textContent]"), "false,Front page Lighthouses")
 
 	const isInView = `(box => document.elementFromPoint(box.x + 3, box.y + 3) == match)(match.getBoundingClientRect())`
-	for query, word := range map[string]string{"cormorant": "cormorants", "lighthouses dredging quay": "quay", "title:dredging front": "Dredging"} {
+	for query, word := range map[string]string{
+		"cormorant": "cormorants", "lighthouses dredging quay": "quay", "title:dredging front": "Dredging",
+	} {
 		b.open(o.server.url + "/search?q=" + url.QueryEscape(query))
 		same(t, "a note that the index is behind", b.texts("#behind"), []string{})
 		b.follow(".hits a")

@@ -21,7 +21,8 @@ func TestLinksAndWhatPagesLoad(t *testing.T) {
 	w.html("/sub/", `<img src=late.png><base href=/base/>`)
 	w.html("/open", `<a href=/never>not crawled</a>`)
 	w.site.File("/notes.md", "text/markdown", "# Notes\n\n[gone](/no.tgz)\n")
-	w.site.File("/gbk", "text/html; charset=gbk", "<title>g</title><a href=/\xb3\xb1.zip>\xb3\xb1</a><a href=#\xb3\xb1></a><p id=\xb3\xb1>")
+	w.site.File("/gbk", "text/html; charset=gbk",
+		"<title>g</title><a href=/\xb3\xb1.zip>\xb3\xb1</a><a href=#\xb3\xb1></a><p id=\xb3\xb1>")
 	w.site.File("/ok.png", "image/png", "picture")
 	w.site.Status("/error", http.StatusInternalServerError)
 	w.crawl()

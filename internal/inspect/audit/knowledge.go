@@ -81,7 +81,8 @@ func (k *knowledge) recallSuspects(ctx context.Context) error {
 		return err
 	}
 	var last auditstore.Fault
-	return pages.Drain(ctx, k.folder.Findings(report, "problem", "url", "checked_at", "redirects"), func(f *auditstore.Finding) error {
+	findings := k.folder.Findings(report, "problem", "url", "checked_at", "redirects")
+	return pages.Drain(ctx, findings, func(f *auditstore.Finding) error {
 		if last.Same(&f.Fault) || f.CheckedAt.IsZero() { // no answer led to it
 			return nil
 		}

@@ -86,8 +86,10 @@ func (t *teller) rejection() Verdict {
 	rule := t.story.Checks.Rule
 	switch reason := Reason(t.story.Checks.Rejected); {
 	case reason == Filter && t.isAsset():
-		return verdict(reason, "images, media, archives, style sheets and scripts are left out while filter.assets is off: it is rejected by "+rule,
-			t.seedIt("-D", "filter.assets=true"), "to crawl all such files, set filter.assets in trawl.toml",
+		return verdict(reason,
+			"images, media, archives, style sheets and scripts are left out while filter.assets is off: it is rejected by "+rule,
+			t.seedIt("-D", "filter.assets=true"),
+			"to crawl all such files, set filter.assets in trawl.toml",
 			"to check them, and find the pages that load them: "+t.command("audit", string(t.Dir)))
 	case reason == Filter:
 		return verdict(reason, "it is rejected by "+rule, "change that file; trawl init writes the default one for editing")
@@ -199,6 +201,7 @@ func (t *teller) whyNotFollowed(l Inlink) Verdict {
 	case MaxLinks:
 		return verdict(MaxLinks, fmt.Sprintf("the link to it on %s comes past parse.max_links", l.From), "raise parse.max_links, then: "+t.reparse(l))
 	}
-	return verdict(Reason(l.Rejected), "the present rules accept it, but its link was read under earlier ones, and rejected by "+l.Rule,
+	return verdict(Reason(l.Rejected),
+		"the present rules accept it, but its link was read under earlier ones, and rejected by "+l.Rule,
 		"take up its links: "+t.reparse(l))
 }

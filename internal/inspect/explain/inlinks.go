@@ -168,8 +168,8 @@ func (t *teller) readRun(to, name, file string) error {
 	return nil
 }
 
-// eachRow visits a table of every segment, the latest first.
-func eachRow[T any](ctx context.Context, t *teller, folder string, schema table.Schema[T], visit func(segment string, row *T)) error {
+// eachRow visits a table of every segment, the latest first. Each row comes with its segment's name.
+func eachRow[T any](ctx context.Context, t *teller, folder string, schema table.Schema[T], visit func(string, *T)) error {
 	for _, name := range t.segments {
 		files, err := t.files(name, folder)
 		if err != nil {

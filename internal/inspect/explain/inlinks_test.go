@@ -66,7 +66,8 @@ func TestInlinksAreThoseOfTheLatestPages(t *testing.T) {
 func TestAdviceThatWorks(t *testing.T) {
 	w := newWorld(t)
 	w.site.File("/robots.txt", "text/plain", "User-agent: *\nDisallow: /closed\n")
-	w.site.File("/", "text/html; charset=utf-8", "<title>שלום\u200e می\u200cرود</title><a rel=nofollow href=/closed/a>a</a><img src=/a.png>")
+	w.site.File("/", "text/html; charset=utf-8",
+		"<title>שלום\u200e می\u200cرود</title><a rel=nofollow href=/closed/a>a</a><img src=/a.png>")
 	w.site.Page("/closed/a", "closed")
 	w.site.File("/a.png", "image/png", "picture")
 	w.crawl()
@@ -76,7 +77,8 @@ func TestAdviceThatWorks(t *testing.T) {
 
 	for _, url := range []string{"/closed/a", "/closed/b"} {
 		v := w.story(url).Verdict
-		if !strings.Contains(v.Why, "robots.txt forbids it (line 2") || strings.Contains(strings.Join(v.Remedies, ""), "make it a seed") {
+		if !strings.Contains(v.Why, "robots.txt forbids it (line 2") ||
+			strings.Contains(strings.Join(v.Remedies, ""), "make it a seed") {
 			t.Errorf("%s: %+v", url, v)
 		}
 	}

@@ -42,7 +42,8 @@ func (s Story) String() string {
 	}
 	rows = nil
 	for _, l := range s.Inlinks.Links[:min(limit, len(s.Inlinks.Links))] {
-		how := display.Join(" ", Quote(l.Anchor), display.If(l.Kind != "", "("+l.Kind+")"), display.If(l.Through != "", "through "+l.Through))
+		through := display.If(l.Through != "", "through "+l.Through)
+		how := display.Join(" ", Quote(l.Anchor), display.If(l.Kind != "", "("+l.Kind+")"), through)
 		rows = append(rows, []string{l.From, how, l.Rejected})
 	}
 	out.Table("Linked from", rows)

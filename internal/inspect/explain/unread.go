@@ -25,7 +25,8 @@ const (
 // than parse.max_links: the rest of their links are in no table.
 func (t *teller) findUnread(ctx context.Context) error {
 	var cut []Inlink
-	err := eachRow(ctx, t, segdir.ParseData, table.Of[segments.ParseData]().Only("url", "unread_links"), func(name string, row *segments.ParseData) {
+	schema := table.Of[segments.ParseData]().Only("url", "unread_links")
+	err := eachRow(ctx, t, segdir.ParseData, schema, func(name string, row *segments.ParseData) {
 		if row.UnreadLinks == 0 {
 			return
 		}

@@ -19,7 +19,8 @@ import (
 
 // audited returns a line for each finding of an audit, without the site's address.
 func audited(c *trawltest.Crawl, site string, args ...string) (lines []string) {
-	for _, f := range trawltest.JSON[struct{ Findings []auditstore.Finding }](c, append([]string{"audit", c.Dir}, args...)...).Findings {
+	report := trawltest.JSON[struct{ Findings []auditstore.Finding }](c, append([]string{"audit", c.Dir}, args...)...)
+	for _, f := range report.Findings {
 		if f.Problem == auditstore.RepeatedTitle {
 			f.URL = f.Detail
 		}
