@@ -25,6 +25,7 @@ func TestWhatAPageWithoutRecordsIsTakenFor(t *testing.T) {
 		known, page string
 		want        likeness.Verdict
 	}{
+		{results, frame, likeness.Empty},
 		{results, frame + "<ul class=list></ul>", likeness.Empty},
 		{results, frame + "<p>Results for 访问受限<ul class=list></ul>", likeness.Empty},
 		{results, frame + "<p>Ihr Kontingent ist erschöpft", likeness.Unlike},

@@ -77,10 +77,11 @@ func (l Look) IsBrief() bool { return l.isBrief }
 func (m *Memory) KnowsEmpty(page Look) bool { return slices.ContainsFunc(m.Empty, page.isSameAs) }
 
 // fitsFrameOf allows for what goes when the rows do, such as their count and the links to other pages.
-// But a page that lacks their table too may have any message in its place.
+// But a page that lacks their table too must have nothing in its place, since that may be any message.
 func (l Look) fitsFrameOf(results Look) bool {
 	hasHolder := results.Holder == 0 || slices.Contains(l.Marks, results.Holder)
-	return l.Status == results.Status && hasHolder && results.share(l) >= 0.4
+	addsNothing := l.Parts != nil && !slices.ContainsFunc(l.Parts, func(part uint16) bool { return !slices.Contains(results.Parts, part) })
+	return l.Status == results.Status && (hasHolder || addsNothing) && results.share(l) >= 0.4
 }
 
 func (l Look) isSameAs(stored Look) bool {

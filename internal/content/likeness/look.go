@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -20,6 +19,8 @@ import (
 type Look struct {
 	// Marks are sorted hashes of the page's frame: its kinds of element, or its JSON members.
 	Marks []uint16 `json:"marks"`
+	// Parts has those, and hashes of the page's pieces of text. It is nil if there are too many to keep.
+	Parts []uint16 `json:"parts,omitempty"`
 	// Holder is the mark of the table or list that has the rows, or 0.
 	Holder uint16 `json:"holder,omitempty"`
 	// Status has the members by which a JSON reply says how the request went, and where it was redirected.
@@ -36,6 +37,7 @@ type Look struct {
 const (
 	// keptMarks is the size of the sample of Marks that is kept.
 	keptMarks = 24
+	maxParts  = 500
 	// A page with less text than briefText is a notice. With less than shellText it may be waiting for its scripts.
 	briefText, shellText = 400, 200
 )
@@ -62,6 +64,13 @@ func Of(seen Sighting) Look {
 	frame := map[string]int{}
 	if root := page.Tree(); root != nil {
 		words = look.readMarkup(root, frame)
+		look.Parts = partsOf(root, keyword)
+		if row := seen.FirstRow; row != nil {
+			delete(frame, markOf(row))
+			for n := range row.Descendants() {
+				delete(frame, markOf(n))
+			}
+		}
 	} else if members := page.Members(2); members != nil {
 		words = look.readJSON(members, frame)
 	} else {
@@ -132,50 +141,6 @@ func isVacant(n *html.Node) bool {
 	}
 	text := extract.TextOf(n)
 	return text == "" || loading.MatchString(text)
-}
-
-// nameOf returns an element's tag, id and classes, without the numbers that differ from page to page.
-func nameOf(n *html.Node) string {
-	name := n.Data
-	for _, a := range n.Attr {
-		if a.Key == "id" || a.Key == "class" {
-			name += " " + strings.Map(dropDigit, a.Val)
-		}
-	}
-	return name
-}
-
-// markOf tells an element by its name, and a bare one by its parent's too.
-func markOf(n *html.Node) string {
-	if name := nameOf(n); name != n.Data || n.Parent == nil {
-		return name
-	}
-	return nameOf(n.Parent) + ">" + n.Data
-}
-
-func hashOf(mark string) uint16 { return uint16(xxh3.HashString(mark)) }
-
-func holderOf(row *html.Node) uint16 {
-	if row == nil {
-		return 0
-	}
-	for n := range row.Ancestors() {
-		switch n.DataAtom {
-		case atom.Tbody:
-		case atom.Body, atom.Html, 0:
-			return 0
-		default:
-			return hashOf(markOf(n))
-		}
-	}
-	return 0
-}
-
-func dropDigit(r rune) rune {
-	if r >= '0' && r <= '9' {
-		return -1
-	}
-	return r
 }
 
 // readJSON counts a reply's members, and returns its words.

@@ -65,14 +65,7 @@ func From[T any](store storage.Store, schema table.Schema[T], file, url string) 
 			return
 		}
 		defer rows.Close()
-		for ; rows.Row() != nil; rows.Advance() {
-			if !yield(rows.Row(), nil) {
-				return
-			}
-		}
-		if rows.Err() != nil {
-			yield(nil, rows.Err())
-		}
+		rows.Rest(yield)
 	}
 }
 

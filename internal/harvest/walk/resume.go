@@ -10,8 +10,8 @@ import (
 )
 
 // resume returns the chains of a segment that earlier runs have neither finished
-// nor failed, and how many the others are.
-func resume(s *segdir.Segment, maxPages int) ([]harveststate.State, int, error) {
+// nor failed, and how many the others are. It adds to known what those runs found out.
+func resume(s *segdir.Segment, maxPages int, known *harveststate.Known) ([]harveststate.State, int, error) {
 	var chains []harveststate.State
 	index := map[urlkey.Key]int{}
 	for state, err := range segdir.Scan(s, segdir.KnownChains, harveststate.Schema()) {
@@ -30,6 +30,7 @@ func resume(s *segdir.Segment, maxPages int) ([]harveststate.State, int, error) 
 		if err != nil {
 			return nil, 0, err
 		}
+		known.Add(update)
 		if i, ok := index[update.Key()]; ok {
 			harveststate.Combine(&chains[i], update)
 		}

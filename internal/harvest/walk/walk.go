@@ -58,7 +58,7 @@ func (s *source) Start(_ context.Context, p fetch.Partition, job *polite.Job) (d
 	if err != nil {
 		return 0, err
 	}
-	chains, done, err := resume(p.Segment, with.maxPages)
+	chains, done, err := resume(p.Segment, with.maxPages, &with.known)
 	if err != nil {
 		return 0, err
 	}

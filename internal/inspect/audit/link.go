@@ -96,13 +96,6 @@ func inOrder[T any](ctx context.Context, sorter *scratch.Sorter[T]) iter.Seq2[*T
 			return
 		}
 		defer rows.Close()
-		for ; rows.Row() != nil; rows.Advance() {
-			if !yield(rows.Row(), nil) {
-				return
-			}
-		}
-		if rows.Err() != nil {
-			yield(nil, rows.Err())
-		}
+		rows.Rest(yield)
 	}
 }

@@ -206,3 +206,15 @@ func Samples[T any](store storage.Store, schema table.Schema[T], names []string)
 	slices.SortFunc(samples, urlkey.Key.Compare)
 	return samples, nil
 }
+
+// Rest yields the rows that are left, and then the error, if there is one. Each row is valid until the next.
+func (m *Merge[T]) Rest(yield func(*T, error) bool) {
+	for ; m.Row() != nil; m.Advance() {
+		if !yield(m.Row(), nil) {
+			return
+		}
+	}
+	if m.Err() != nil {
+		yield(nil, m.Err())
+	}
+}
