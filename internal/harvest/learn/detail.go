@@ -40,7 +40,12 @@ func (l *learner) findDetails(ctx context.Context) {
 		l.doubt("--detail added nothing, as %v.", failure)
 		return
 	}
-	table.Follow, table.Details = follow, columns.Sample{Pages: pages}.SettleDetails(lists.Details(pages), *table)
+	sample := columns.Sample{Pages: pages}
+	// What the list's page shows in the same place belongs to the site, and not to a record.
+	found := slices.DeleteFunc(lists.Details(pages), func(c draft.Column) bool {
+		return countNew(sample.Texts(c.Field), columns.Sample{Pages: l.pages}.Texts(c.Field)) == 0
+	})
+	table.Follow, table.Details = follow, sample.SettleDetails(found, *table)
 	if len(table.Details) == 0 {
 		l.doubt("the rows' own pages have no fields that differ, so --detail added nothing.")
 	}

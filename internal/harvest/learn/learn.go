@@ -42,6 +42,8 @@ type learner struct {
 	pages []*extract.Page
 	ended bool
 	total int
+	// changedList says that the list which looked best has been given up for another.
+	changedList bool
 }
 
 // Run learns a job. A page that has no list gives a stage.NothingError.
@@ -64,7 +66,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err := l.findList(page); err != nil {
 		return Report{}, err
 	}
-	for _, step := range []func(context.Context){l.findPaging, l.settleTable, l.findEnd, l.findDetails} {
+	for _, step := range []func(context.Context){l.findPaging, l.findEnd, l.findDetails} {
 		if step(ctx); ctx.Err() != nil {
 			return Report{}, ctx.Err()
 		}
@@ -120,12 +122,9 @@ func (l *learner) mentions(page *extract.Page) int {
 func (l *learner) findList(page *extract.Page) error {
 	list := lists.Find(page, l.Examples)
 	if list != nil {
-		l.pages = []*extract.Page{page}
-		l.start = ways.Start{Request: l.job.Request, Page: page, List: list, LinkHeader: l.site.linksOn[page]}
-		l.settleTable(context.Background())
-		l.start.Rows = len(l.rowsOf(page))
+		l.takeList(page, list)
 	}
-	if l.start.Rows > 0 {
+	if l.start.Rows > 0 && !l.isLayout() {
 		return nil
 	}
 	why := "has no list of records; give a page that shows several, or name a value in one with --example"
@@ -134,33 +133,30 @@ func (l *learner) findList(page *extract.Page) error {
 		why = "has no list until its scripts have run; give the URL of the JSON that they load, which a browser's network tab " +
 			"shows, or have Trawl run them with -D render.mode=always"
 	case len(l.Examples) > 0:
-		why = "has no list that shows every --example; copy each from a single field of a row"
+		why = "has no list that shows every --example; copy each from a single field, and all from one list"
 	case l.Keyword != "":
 		why = fmt.Sprintf("has no list of records for %q; give a keyword that has several results", l.Keyword)
 	}
 	return &stage.NothingError{Why: page.Address() + " " + why}
 }
 
-// settleTable chooses types and a key that hold on all the pages so far.
-func (l *learner) settleTable(context.Context) {
-	l.job.Table = columns.Sample{Pages: l.pages, Each: &l.start.List.Each}.Settle(l.start.List.Columns, l.Examples)
+// isLayout reports whether the rows are just parts of the page, which share no field.
+// Nothing else holds examples from two lists.
+func (l *learner) isLayout() bool {
+	isShared := func(c draft.Column) bool { return countNew(l.textsOf(c, l.start.Page), []string{""}) > 1 }
+	return len(l.Examples) > 1 && len(l.start.List.Items) > 1 && !slices.ContainsFunc(l.job.Table.Columns, isShared)
 }
 
-// rowsOf returns the key of each row on a page, or without one its whole text.
-func (l *learner) rowsOf(page *extract.Page) (rows []string) {
-	sample := columns.Sample{Pages: []*extract.Page{page}, Each: l.job.Table.Each}
-	for _, c := range l.job.Table.Columns {
-		if key := l.job.Table.Key; key != nil && !slices.Contains(key, c.Name) {
-			continue
-		}
-		for i, text := range sample.Texts(c.Field) {
-			if i == len(rows) {
-				rows = append(rows, "")
-			}
-			rows[i] += text
-		}
-	}
-	return slices.DeleteFunc(rows, func(row string) bool { return row == "" })
+func (l *learner) takeList(page *extract.Page, list *lists.List) {
+	l.pages = []*extract.Page{page}
+	l.start = ways.Start{Request: l.job.Request, Page: page, List: list, LinkHeader: l.site.linksOn[page]}
+	l.settleTable()
+	l.start.Rows = len(l.rowsOf(page))
+}
+
+// settleTable chooses types and a key that hold on all the pages so far.
+func (l *learner) settleTable() {
+	l.job.Table = columns.Sample{Pages: l.pages, Each: &l.start.List.Each}.Settle(l.start.List.Columns, l.Examples)
 }
 
 func (l *learner) doubt(format string, args ...any) {

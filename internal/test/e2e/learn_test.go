@@ -3,18 +3,13 @@ package e2e
 import (
 	"encoding/csv"
 	"fmt"
-	"net/http"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"text/template"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"pgregory.net/rapid"
 
 	"example.com/trawl/internal/content/extract"
@@ -73,99 +68,14 @@ func (l learnt) rows(names ...string) (rows []string) {
 	return rows
 }
 
-type shelvedBook struct {
-	ID                         int
-	Title, Author, Date, Price string
-}
-
-func shelvedBooks() (books []shelvedBook) {
-	for i := range 13 {
-		books = append(books, shelvedBook{
-			ID: 100 + 7*i, Title: fmt.Sprintf("中国%c代历史研究文集", []rune("夏商周秦汉晋隋唐宋辽元明清")[i]),
-			Author: []string{"鲁迅", "老舍", "Lin Yutang"}[i%3], Date: fmt.Sprintf("2024-03-%02d", i+9), Price: fmt.Sprintf("%d.5", 20+i),
-		})
-	}
-	return books
-}
-
-// shelf is one page of books, as the templates see it. Next is 0 on the last page.
-type shelf struct {
-	Rows                                     []shelvedBook
-	Query                                    string
-	Page, Before, Next, Pages, Offset, Total int
-}
-
-var askedPage = regexp.MustCompile(`(?:index_|offset=|page=|pageNo=|cursor=c|Page%24)(\d+)`)
-
-func shelfFor(r *http.Request, gbk bool) shelf {
-	const perPage = 5
-	s := shelf{Query: r.FormValue("word"), Page: 1}
-	if gbk {
-		s.Query, _ = simplifiedchinese.GBK.NewDecoder().String(s.Query)
-	}
-	if m := askedPage.FindStringSubmatch(r.URL.Path + r.Form.Encode()); m != nil {
-		s.Page, _ = strconv.Atoi(m[1])
-		if strings.HasPrefix(m[0], "offset") {
-			s.Page = s.Page/perPage + 1
-		} else if strings.HasPrefix(m[0], "index") {
-			s.Page++
-		}
-	}
-	found := slices.DeleteFunc(shelvedBooks(), func(b shelvedBook) bool { return !strings.Contains(b.Title, s.Query) })
-	s.Total, s.Pages = len(found), (len(found)+perPage-1)/perPage
-	s.Before, s.Offset = s.Page-1, min((s.Page-1)*perPage, len(found))
-	s.Rows = found[s.Offset:min(s.Offset+perPage, len(found))]
-	if s.Page < s.Pages {
-		s.Next = s.Page + 1
-	}
-	return s
-}
-
-// library serves the books with one of the templates in testdata/learn.
-func library(t *testing.T, name string, gbk bool) *testsite.Site {
-	templates := template.Must(template.New("").Funcs(template.FuncMap{
-		"add": func(a, b int) int { return a + b },
-		"mul": func(a, b int) int { return a * b },
-		"odd": func(n int) bool { return n%2 == 1 },
-	}).ParseFiles(filepath.Join("testdata", "learn", "sites.tmpl")))
-	site := testsite.New(t)
-	site.Status("/robots.txt", http.StatusNotFound)
-	site.Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var page strings.Builder
-		var err error
-		switch s := shelfFor(r, gbk); {
-		case strings.HasPrefix(r.URL.Path, "/book/"):
-			id, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/book/"))
-			err = templates.ExecuteTemplate(&page, "book", shelvedBooks()[(id-100)/7])
-		case name == "government" && len(s.Rows) == 0:
-			w.WriteHeader(http.StatusNotFound)
-		default:
-			if name == "rows" && s.Next > 0 {
-				w.Header().Set("Link", fmt.Sprintf(`</?cursor=c%d>; rel="next"`, s.Next))
-			}
-			err = templates.ExecuteTemplate(&page, name, s)
-		}
-		body, charset := page.String(), "utf-8"
-		if gbk && err == nil {
-			body, err = simplifiedchinese.GBK.NewEncoder().String(body)
-			charset = "gbk"
-		}
-		if err != nil {
-			t.Error(err)
-		}
-		w.Header().Set("Content-Type", "text/html; charset="+charset)
-		fmt.Fprint(w, body)
-	}))
-	return site
-}
-
 func TestLearnGivesTheWholeTable(t *testing.T) {
 	t.Parallel()
 	const ofJSON = "id=ID title=Title author_name=Author price=Price"
+	const ofPlain = "title=Title link=Link date=Date"
 	for _, tc := range []struct {
 		site, args string
 		gbk        bool
-		// columns has each column's name, and the field of the books that it holds.
+		// columns has each column's name, and the field of the books that it holds, if any.
 		columns string
 		says    []string
 	}{
@@ -195,16 +105,32 @@ func TestLearnGivesTheWholeTable(t *testing.T) {
 		{site: "cursor", columns: ofJSON, says: []string{`more = "$.has_more"`}},
 		{site: "rows", columns: ofJSON, says: []string{"link_header = true"}},
 		{site: "script", columns: ofJSON},
-		{site: "fragment", columns: "title=Title link=Link date=Date"},
+		{site: "fragment", columns: ofPlain},
+		{site: "sidebar", columns: ofPlain},
+		{site: "ranking", columns: ofPlain, says: []string{"index_{page}.htm"}},
+		{site: "session", columns: "title=Title link date=Date link_id=ID", says: []string{`key = ["link_id"]`}},
+		{site: "forum", columns: "全部主题=Title link=Link 作者=Author 作者_date=Date 回复=ID 查看=Price", says: []string{"total = "}},
+		{site: "states", columns: ofPlain, says: []string{"?p={page}"}},
+		{site: "pictures", columns: ofPlain + " text"},
+		{site: "gopage", columns: "书名=Title 出版作者=Author 出版日期=Date id=ID", says: []string{`"query.page" = "{page}"`}},
+		{site: "button", columns: "图书名称=Title 作者=Author 出版日期=Date"},
+		{site: "calendar", columns: ofPlain + " total_price=ID0000", says: []string{`each = "main > div"`}},
+		{site: "called", columns: ofPlain},
+		{site: "located", columns: ofPlain, says: []string{"cur_page={page}"}},
+		{site: "sized", args: "?pageSize=5", columns: "code id=ID title=Title", says: []string{"pageNo={page}"}},
+		{site: "zero", columns: ofJSON, says: []string{"first = 0"}},
+		{site: "feed", columns: "title=Title link=Link creator=Author date=Date"},
 	} {
 		t.Run(tc.site+tc.args, func(t *testing.T) {
 			t.Parallel()
 			site := library(t, tc.site, tc.gbk)
 			got := learnAndHarvest(t, strings.Fields(site.URL+"/"+tc.args)...)
-			var names, fields, want []string
+			var all, names, fields, want []string
 			for column := range strings.FieldsSeq(tc.columns) {
-				name, field, _ := strings.Cut(column, "=")
-				names, fields = append(names, name), append(fields, field)
+				name, field, known := strings.Cut(column, "=")
+				if all = append(all, name); known {
+					names, fields = append(names, name), append(fields, field)
+				}
 			}
 			for i, b := range shelvedBooks() {
 				want = append(want, strings.NewReplacer(
@@ -213,11 +139,20 @@ func TestLearnGivesTheWholeTable(t *testing.T) {
 					"Series", strings.Repeat("文库", b.ID%2), "ISBN", fmt.Sprintf("0%d", b.ID),
 				).Replace(strings.Join(fields, "|")))
 			}
-			equal(t, "columns", slices.Sorted(slices.Values(got.names)), slices.Sorted(slices.Values(names)))
+			equal(t, "columns", slices.Sorted(slices.Values(got.names)), slices.Sorted(slices.Values(all)))
 			equal(t, "rows", got.rows(names...), slices.Sorted(slices.Values(want)))
 			contains(t, got.job, tc.says...)
 		})
 	}
+}
+
+func TestALearntJobEndsThoughLinksChange(t *testing.T) {
+	t.Parallel()
+	c := trawltest.New(t)
+	job := c.Run("learn", library(t, "endless", false).URL+"/?page=1")
+	contains(t, job, "# Check: the rows' links are left out")
+	c.Run("harvest", c.Write("job.toml", job), "--dir", c.Dir)
+	equal(t, "lines", strings.Count(c.Run("export", c.Dir, "records.items", "--format", "csv"), "文集"), len(shelvedBooks()))
 }
 
 func TestLearnSaysWhatItCannotDo(t *testing.T) {
@@ -234,21 +169,25 @@ func TestLearnSaysWhatItCannotDo(t *testing.T) {
 	site.File("/scripted", "text/html", list+`<a href="javascript:turn(2)">Next</a>`)
 	site.File("/subscribe", "text/html", `<form method=post action=/subscribe><input name=q><textarea></textarea></form>`)
 	site.File("/folder", "text/html", `<ul><li><a href=a.txt>a.txt</a><li><a href=b.txt>b.txt</a><li><a href=c.txt>c.txt</a></ul>`)
+	site.File("/counted", "text/html", list+"<p>共 4 页</p>")
+	site.File("/two", "text/html", "<div><p>Some words on top</div><div><div>"+list+"</div><div><b>Tides</b></div></div>")
 	site.File("/error", "application/json", `{"code": 429, "data": null}`)
 	for args, want := range map[string]struct {
 		status int
 		says   string
 	}{
-		"/article":                   {1, "has no list of records"},
-		"/error":                     {1, "has no list of records"},
-		"/app":                       {1, "until its scripts have run"},
-		"/private":                   {1, "robots"},
-		"/folder":                    {0, "3 rows"},
-		"/missing":                   {1, "404"},
-		"/scripted --example fourth": {1, "shows every --example"},
-		"/subscribe --keyword tea":   {2, "has no search form"},
-		"/scripted":                  {0, "warning: the list seems to go on"},
-		"/scripted --detail":         {0, "--detail added nothing"},
+		"/article":                              {1, "has no list of records"},
+		"/error":                                {1, "has no list of records"},
+		"/app":                                  {1, "until its scripts have run"},
+		"/private":                              {1, "robots"},
+		"/folder":                               {0, "3 rows"},
+		"/missing":                              {1, "404"},
+		"/scripted --example fourth":            {1, "shows every --example"},
+		"/subscribe --keyword tea":              {2, "has no search form"},
+		"/scripted":                             {0, "warning: the list seems to go on"},
+		"/counted":                              {0, "warning: the list seems to go on"},
+		"/two --example second --example Tides": {1, "shows every --example"},
+		"/scripted --detail":                    {0, "--detail added nothing"},
 	} {
 		r := c.Try(strings.Fields("learn " + site.URL + args)...)
 		if r.Status != want.status || !strings.Contains(r.Stderr, want.says) || (r.Stdout == "") == (want.status == 0) {

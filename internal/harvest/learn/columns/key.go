@@ -11,12 +11,13 @@ import (
 )
 
 var (
-	idName      = regexp.MustCompile(`^(id|uuid|guid|isbn|doi|sku|pmid|key|slug|code|sha|hash)$|(编号|代码|编码|[证书文案册记请开]号)$`)
-	weakIDName  = regexp.MustCompile(`id$|_(no|code|number)$`)
-	rowNumber   = regexp.MustCompile(`^(number|rank|rank_2|position|index|序号|排名|序)$`)
-	linkName    = regexp.MustCompile(`(^|_)(url|link|href|permalink)$`)
-	lastDigits  = regexp.MustCompile(`(\d+)\D*$`)
-	sessionLink = regexp.MustCompile(`(?i)jsessionid|phpsessid|[?&](sid|token|position|pos|rank)=`)
+	idName     = regexp.MustCompile(`^(id|uuid|guid|isbn|doi|sku|pmid|key|slug|code|sha|hash)$|(编号|代码|编码|[证书文案册记请开]号)$`)
+	weakIDName = regexp.MustCompile(`id$|_(no|code|number)$`)
+	rowNumber  = regexp.MustCompile(`^(number|rank|rank_2|position|index|序号|排名|序)$`)
+	linkName   = regexp.MustCompile(`(^|_)(url|link|href|permalink)$`)
+	lastDigits = regexp.MustCompile(`(\d+)\D*$`)
+	// Such a link tells of the visit, or of the place in the list, as well as of the record.
+	sessionLink = regexp.MustCompile(`(?i)jsessionid|phpsessid|[?&](sid|token|position|pos|rank)=|extra=page|thread-\d+-1-\d`)
 )
 
 // keyOf returns the column that best tells the records apart, or nil. A few pages cannot prove
@@ -27,18 +28,21 @@ func keyOf(all []*column) *column {
 		return nil
 	}
 	for _, isMeant := range []func(*column) bool{
+		func(c *column) bool { return c.JSON != "" && (c.Name == "id" || c.Name == "uuid") },
 		func(c *column) bool {
 			return idName.MatchString(c.Name) && c.Role != draft.MarkupID && (c.JSON != "" || !c.countsRows())
 		},
-		func(c *column) bool { return c.Role == draft.MarkupID && c.Attr != "id" && !c.countsRows() },
-		func(c *column) bool { return c.Role == draft.Link && !sessionLink.MatchString(c.Sample) },
-		func(c *column) bool { return c.Type == dynrow.URL && IsLinkName(c.Name) && c.JSON != "" },
+		func(c *column) bool { return c.isDataID() && !c.countsRows() },
+		func(c *column) bool { return c.Role == draft.Link && !c.isUnsteady() },
+		func(c *column) bool {
+			return c.Type == dynrow.URL && IsLinkName(c.Name) && c.Role != draft.Link && !c.isUnsteady()
+		},
 		func(c *column) bool { return c.Role == draft.MarkupID && (c.Regex != "" || !c.countsRows()) },
 		func(c *column) bool { return c == firstID(all) },
 		func(c *column) bool { return idName.MatchString(c.Name) && c.Role != draft.MarkupID },
 	} {
 		for _, c := range all {
-			if c.Type != dynrow.List && !rowNumber.MatchString(c.Name) && isMeant(c) && c.isUnique(all) {
+			if c.Type != dynrow.List && !c.Unsteady && !rowNumber.MatchString(c.Name) && isMeant(c) && c.isUnique(all) {
 				return c
 			}
 		}
@@ -56,8 +60,13 @@ func firstID(all []*column) *column {
 	return nil
 }
 
-func (c *column) isPartialID() bool {
-	return c.Role == draft.MarkupID && c.Attr != "id" && slices.Contains(c.texts, "")
+// isDataID reports whether a column is an id that the markup has for the site's scripts, such as data-id.
+func (c *column) isDataID() bool { return c.Role == draft.MarkupID && c.Attr != "id" && c.Param == "" }
+
+func (c *column) isPartialID() bool { return c.isDataID() && slices.Contains(c.texts, "") }
+
+func (c *column) isUnsteady() bool {
+	return c.Unsteady || c.Type == dynrow.URL && slices.ContainsFunc(c.texts, sessionLink.MatchString)
 }
 
 // isUnique reports whether every record has a value, and only copies of a record share it.
@@ -66,7 +75,7 @@ func (c *column) isUnique(all []*column) bool {
 	for row, text := range c.texts {
 		first, again := firstWith[text]
 		differs := func(other *column) bool {
-			return other.Role != draft.MarkupID && other.texts[first] != other.texts[row]
+			return other.Role != draft.MarkupID && !other.isUnsteady() && other.texts[first] != other.texts[row]
 		}
 		if text == "" || again && slices.ContainsFunc(all, differs) {
 			return false

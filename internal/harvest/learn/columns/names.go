@@ -28,7 +28,9 @@ var meanings = map[string]string{
 var vague = strings.Fields(`item items link links text txt inner outer wrap wrapper container box cell col column row value
 	label block left right main list card btn button icon info meta el element default primary secondary small large
 	new sm md lg xs xl bold muted red gray grey nofollow noopener noreferrer ugc span div
-	num pic none all reset field inline normal light dark minor major sub top bottom`)
+	num nums pic none all reset field inline normal light dark minor major sub top bottom`)
+
+var kindsOfPrice = []string{"total", "unit", "old", "original", "pre", "market"}
 
 // NameIn returns the name that some class names suggest, or "".
 func NameIn(classes []string) (name string) {
@@ -42,6 +44,9 @@ func NameIn(classes []string) (name string) {
 		if meaning := meanings[last]; meaning != "" {
 			if len(words) > 1 && last == "name" {
 				return cmp.Or(meanings[words[len(words)-2]], meaning)
+			}
+			if len(words) > 1 && last == "price" && slices.Contains(kindsOfPrice, words[len(words)-2]) {
+				return words[len(words)-2] + " price"
 			}
 			return meaning
 		}
@@ -68,8 +73,14 @@ func name(all []*column, taken []draft.Column) {
 				continue
 			}
 			base := c.wantedName()
-			if used[base] && taken != nil {
+			sharesLabel := func(other *column) bool { return other != c && other.Label == c.Label }
+			switch {
+			case c.Role == draft.Title && c.Label != "" && slices.ContainsFunc(all, sharesLabel):
+				base = "title"
+			case used[base] && taken != nil:
 				base = "detail_" + base
+			case used[base] && c.Label != "" && c.isDate():
+				base += "_date"
 			}
 			c.Name = base
 			for i := 2; used[c.Name]; i++ {
@@ -79,6 +90,8 @@ func name(all []*column, taken []draft.Column) {
 		}
 	}
 }
+
+func (c *column) isDate() bool { return strings.HasPrefix(string(c.Type), "date") }
 
 func (c *column) wantedName() string {
 	if label := identifier(c.Label); label != "" {
@@ -90,9 +103,9 @@ func (c *column) wantedName() string {
 		return "title"
 	case c.Role == draft.Link:
 		return "link"
-	case strings.HasPrefix(string(c.Type), "date") && hint != "updated":
+	case c.isDate() && hint != "updated":
 		return "date"
-	case c.Type == dynrow.Float && money.MatchString(c.Sample):
+	case c.Type == dynrow.Float && money.MatchString(c.Sample) && !strings.HasSuffix(hint, "_price"):
 		return "price"
 	case hint != "":
 		return hint

@@ -36,7 +36,8 @@ func (s Sample) chooseType(c *column) {
 	if c.Type != "" || c.Role == draft.MarkupID {
 		return
 	}
-	if c.JSON != "" && !slices.ContainsFunc(values, func(v string) bool { return !address.MatchString(v) }) {
+	isOther := func(v string) bool { return !address.MatchString(v) }
+	if (c.JSON != "" || c.Hint == "link") && !slices.ContainsFunc(values, isOther) {
 		c.Type = dynrow.URL
 		c.texts = s.Texts(c.Field)
 		return
@@ -127,7 +128,7 @@ func (s Sample) cutNumber(c *column, values []string) {
 	unit := ""
 	for i, value := range values {
 		m := counted.FindStringSubmatch(value)
-		if m == nil || c.Regex != "" || c.JSON != "" || len(values) < 2 || c.Hint == "title" || HasDate(value) {
+		if m == nil || c.Regex != "" || c.JSON != "" || len(values) < 2 || c.Hint == "title" || c.Hint == "id" || HasDate(value) {
 			return
 		}
 		// Letters that touch a number may be part of it, as in "A12" or "5k".

@@ -70,6 +70,8 @@ type Column struct {
 	// Label is what the page calls it, in a header, a label or a JSON key. Hint is a guess from its markup.
 	Label, Hint string
 	Role        Role
+	// Unsteady says that its values change with each request.
+	Unsteady bool
 	// Sample is one of its values.
 	Sample string
 }

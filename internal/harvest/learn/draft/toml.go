@@ -121,12 +121,15 @@ func rule(f *extract.Field) string {
 	var steps []string
 	for _, step := range [][2]string{
 		{"from", f.From}, {"css", f.CSS}, {"xpath", f.XPath}, {"attr", f.Attr}, {"script", f.Script}, {"jsonld", f.JSONLD},
-		{"json", f.JSON}, {"then", cmp.Or(f.Then, &extract.Field{}).CSS}, {"regex", f.Regex}, {"type", string(f.Type)},
-		{"decimal", f.Decimal}, {"format", f.Format},
+		{"json", f.JSON}, {"then", cmp.Or(f.Then, &extract.Field{}).CSS}, {"param", f.Param}, {"regex", f.Regex},
+		{"type", string(f.Type)}, {"decimal", f.Decimal}, {"format", f.Format},
 	} {
 		if step[1] != "" {
 			steps = append(steps, step[0]+" = "+quote(step[1]))
 		}
+	}
+	for _, r := range f.ReplaceRegex { // a draft has one at most
+		steps = append(steps, "replace_regex = "+list([]string{r.Old, r.New}))
 	}
 	if f.StripTags {
 		steps = append(steps, "strip_tags = true")

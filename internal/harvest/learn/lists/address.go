@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 
 	"example.com/trawl/internal/content/extract"
+	"example.com/trawl/internal/harvest/learn/columns"
 	"example.com/trawl/internal/harvest/learn/tree"
 )
 
@@ -53,7 +54,13 @@ func (s *slot) errorsOf(matches [][]*html.Node, many bool) (errors int) {
 
 // isVariant reports whether an element is this slot's own, though its record wraps it differently.
 func (s *slot) isVariant(n *html.Node) bool {
-	return len(s.marks) > 0 && !s.marks[0].Weak && slices.Equal(tree.Marks(n), s.marks) && s.label.text == "" && len(s.twins()) == 1
+	if !slices.Equal(tree.Marks(n), s.marks) || s.label.text != "" || len(s.twins()) > 1 {
+		return false
+	}
+	isTitle := func(n *html.Node) bool { return tree.IsHeading(n) || tree.IsHeading(n.Parent) }
+	isDate := func(n *html.Node) bool { return columns.IsDate(tree.Text(n)) }
+	own := s.present()[0]
+	return len(s.marks) > 0 && !s.marks[0].Weak || isTitle(n) && isTitle(own) || isDate(n) && isDate(own)
 }
 
 // options returns the selectors that may lead to a slot, the cheapest first.

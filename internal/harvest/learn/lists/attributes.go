@@ -35,17 +35,6 @@ func (t *template) addAttribute(s *slot, title string) bool {
 	return false
 }
 
-// addDay adds the date of a list that has a heading for each day.
-func (t *template) addDay() {
-	for i, n := range []*html.Node{t.items[0], t.items[0].Parent} {
-		path, before := strings.Repeat(".", i+1), tree.Previous(n)
-		if tree.IsHeading(before) && columns.IsDate(tree.Text(before)) {
-			day := extract.Field{XPath: path + "/preceding-sibling::" + before.Data + "[1]"}
-			t.columns = append(t.columns, draft.Column{Field: day})
-		}
-	}
-}
-
 // addImage adds a picture, whose real address a page that loads it late keeps in another attribute.
 func (t *template) addImage(s *slot, title string) {
 	if s != s.twins()[0] {
@@ -67,7 +56,7 @@ func (t *template) addImage(s *slot, title string) {
 var (
 	actionWords = regexp.MustCompile(`(?i)^\W*(view|details?|(read |learn )?more|edit|delete|reply|quote|talk|` +
 		`contribs|share|download|pdf|` +
-		`full ?text|查看.{0,2}|详[情细]|下载|全文|附件|编辑|删除|回复)\W*$`)
+		`full ?text|查看.{0,2}|详[情细]|下载|全文|附件|编辑|删除|回复|收藏|操作|actions?)\W*$`)
 	fileWords   = regexp.MustCompile(`(?i)download|pdf|full ?text|下载|全文|附件`)
 	personWords = regexp.MustCompile(`(?i)user|author|member|profile|avatar|/u/|uid|categor|/tags?/`)
 )
@@ -104,6 +93,17 @@ func (t *template) addLinks() {
 		t.columns[i].Role, at = draft.Title, i+1
 	}
 	t.columns = slices.Insert(t.columns, at, draft.Column{Field: extract.Field{CSS: css, Type: dynrow.URL}, Role: draft.Link})
+	t.addLinkID(css, main.values(tree.Href)[0])
+}
+
+var idParameter = regexp.MustCompile(`(?i)[?&](t|id|\w{2,}id|[^\Ws]id)=\d+\b`)
+
+// addLinkID adds the id in each record's link, which is the key where the rest of the link changes.
+func (t *template) addLinkID(css, href string) {
+	for _, m := range idParameter.FindAllStringSubmatch(href, -1) {
+		id := extract.Field{CSS: css, Param: m[1]}
+		t.columns = append(t.columns, draft.Column{Field: id, Hint: "link id", Role: draft.MarkupID})
+	}
 }
 
 // titleFor returns the column with the words of a link, or -1.

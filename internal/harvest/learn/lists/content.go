@@ -82,12 +82,24 @@ func (s *slot) isPlain() bool {
 	if s.hasImageOrTime() && len(s.ownTexts()) == 0 {
 		return false
 	}
+	if s.isAmount() {
+		return true
+	}
 	hasWords := len(s.ownTexts())*2 > len(s.present())
 	return !slices.ContainsFunc(worded, func(c *slot) bool {
 		n := c.present()[0]
 		isHighlight := isFormatting(n) && len(c.marks) == 0 || highlight.MatchString(tree.Hints(n))
 		return !isHighlight || !hasWords && len(worded) > 1 && s.tag != "a" || tree.Find(n, "a") != nil
 	})
+}
+
+var amount = regexp.MustCompile(`^\p{Sc}? ?\d[\d,.]* ?[万亿]元?$`)
+
+// isAmount reports whether a slot is a number in one element, and the 万 that multiplies it in another.
+func (s *slot) isAmount() bool {
+	worded, texts := s.worded(), s.values(tree.Text)
+	return len(worded) == 2 && !hasDigit(worded[1].values(tree.Text)[0]) &&
+		!slices.ContainsFunc(texts, func(text string) bool { return !amount.MatchString(text) })
 }
 
 // worded returns the children of a slot that have text.

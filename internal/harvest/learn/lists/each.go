@@ -2,7 +2,9 @@ package lists
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
@@ -18,7 +20,7 @@ func eachOf(items []*html.Node) string {
 	tests := testsOf(items)
 	var best tree.Option
 	fewest := len(items)/2 + 1
-	for _, o := range tree.Options(items) {
+	for _, o := range optionsOf(items) {
 		if fewest == 0 && o.Cost >= best.Cost {
 			break
 		}
@@ -33,6 +35,25 @@ func eachOf(items []*html.Node) string {
 		}
 	}
 	return best.CSS
+}
+
+var rowWords = regexp.MustCompile(`(?i)item|row|result|card|post|list|entry|product|thread|topic|record|article|` +
+	`thing|hit|message|comment`)
+
+// optionsOf returns the selectors that match all the items. The class of a row or a list's item may tell its state,
+// as "open" does, and rows on later pages then have another. So their place is preferred, unless the class says what they are.
+func optionsOf(items []*html.Node) []tree.Option {
+	const stateCost = 60
+	options := tree.Options(items)
+	for _, m := range tree.SharedMarks(items) {
+		mayBeState := strings.HasPrefix(m.CSS, ".") && !rowWords.MatchString(m.Word)
+		for i, o := range options {
+			if tree.Is(items[0], "tr", "li") && mayBeState && strings.HasSuffix(o.CSS, m.CSS) {
+				options[i].Cost += stateCost
+			}
+		}
+	}
+	return tree.Cheapest(options, len(options))
 }
 
 // A test is a pseudo-class that all the items pass.

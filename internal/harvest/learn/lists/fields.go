@@ -34,7 +34,7 @@ const maxColumns, maxDepth = 60, 30
 func (g *group) columns(examples []string) []draft.Column {
 	t := &template{items: sampleOf(fullRows(g.items)), examples: examples, textOf: map[*slot]int{}}
 	t.item = &slot{nodes: t.items, tag: t.items[0].Data}
-	t.visit(t.item, "", titlesOf(t.items[0]))
+	t.visit(t.item, "", titlesOf(rowOf(t.items[0])))
 	if g.trailed {
 		var texts []string
 		for _, n := range t.items {
@@ -78,7 +78,12 @@ func (t *template) visit(s *slot, title string, titles []string) {
 	switch {
 	case tree.Is(first, "img"):
 		t.addImage(s, title)
+	case tree.Is(first, "link") && len(texts) == 0: // an Atom entry's
+		t.links = append(t.links, s)
+	case tree.Is(first, "tbody") && len(titles) > 0:
+		t.visit(s.children[0], "", titles)
 	case len(texts) > 0 && t.addAttribute(s, title):
+	case t.addSplitDate(s, title):
 	case s.repeats() || strings.HasSuffix(tree.Attr(first, "rel"), "tag"):
 		if s == s.twins()[0] {
 			t.addText(s, title, true)
@@ -121,6 +126,9 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 	}
 	if len(s.worded()) > 3 {
 		title = "" // it cannot be the name of them all
+	}
+	if parts := strings.Split(title, "/"); len(parts) > 1 && len(parts) == len(s.children) {
+		titles = parts // as in "Replies/Views"
 	}
 	for i, c := range s.children {
 		inherited := title
@@ -172,7 +180,8 @@ func (t *template) addText(s *slot, title string, many bool) {
 	if isConstant(texts) && !t.isExample(texts) {
 		isTime := hasClock.MatchString(texts[0]) || columns.HasDate(texts[0])
 		isData := title != "" || !t.wholePages && (isTime || dataWords.MatchString(" "+s.hint()+" "))
-		if !isData || actionWords.MatchString(texts[0]) || s.tag == "a" && s.values(tree.Href) == nil {
+		if !isData || actionWords.MatchString(texts[0]) || actionWords.MatchString(title) ||
+			s.tag == "a" && s.values(tree.Href) == nil {
 			return
 		}
 	}
@@ -181,6 +190,7 @@ func (t *template) addText(s *slot, title string, many bool) {
 		return
 	}
 	c := draft.Column{Field: extract.Field{CSS: css}, Label: title, Hint: s.hint()}
+	c.StripTags = s.present()[0].DataAtom == 0 && slices.ContainsFunc(texts, htmlTag.MatchString) // a feed's description
 	if many {
 		c.Type = dynrow.List
 		t.columns = append(t.columns, c)
@@ -221,29 +231,6 @@ func firstText(n *html.Node) string {
 	for c := range n.ChildNodes() {
 		if text := strings.TrimSpace(c.Data); c.Type == html.TextNode && text != "" {
 			return text
-		}
-	}
-	return ""
-}
-
-// hint guesses a slot's name from its own markup, or from that of the wrappers around it.
-func (s *slot) hint() string {
-	for up, i := s, 0; up.parent != nil && i < 3; up, i = up.parent, i+1 {
-		nodes := up.present()
-		if tree.IsHeading(nodes[0]) {
-			return "title"
-		}
-		var words []string
-		for _, m := range tree.SharedMarks(nodes) {
-			if !m.Weak {
-				words = append(words, m.Word)
-			}
-		}
-		if name := columns.NameIn(append(words, strings.TrimPrefix(tree.ID(nodes[0]), "#"))); name != "" {
-			return name
-		}
-		if nodes[0].DataAtom == 0 { // XML, or a custom element
-			return up.tag
 		}
 	}
 	return ""

@@ -148,7 +148,13 @@ func (s *survey) withoutStrays(items []*html.Node) []*html.Node {
 // isHeaderItem reports whether the first of a list's items holds the titles of its columns.
 func (s *survey) isHeaderItem(first *html.Node, items []*html.Node) bool {
 	hasNoLink := func(n *html.Node) bool { return s.linked[n] == 0 }
-	return len(items) > 3 && hasNoLink(first) && !hasDigit(tree.Text(first)) && !slices.ContainsFunc(items[1:], hasNoLink)
+	hasNoDigit := func(n *html.Node) bool { return !hasDigit(tree.Text(n)) }
+	isTitle := func(cell *html.Node) bool { return titleWord.MatchString(tree.Text(cell)) }
+	if len(items) <= 3 || !hasNoLink(first) || !hasNoDigit(first) {
+		return false
+	}
+	return !slices.ContainsFunc(items[1:], hasNoLink) ||
+		slices.ContainsFunc(tree.Children(first), isTitle) && !slices.ContainsFunc(sampleOf(items[1:]), hasNoDigit)
 }
 
 // withRuns finds out what follows each item and belongs to it.

@@ -16,6 +16,12 @@ func isHeaderRow(row *html.Node) bool {
 	if !tree.Is(row, "tr") {
 		return false
 	}
+	// A title that spans two rows has a second row of titles beside it.
+	above := tree.Previous(row)
+	return hasTitles(row) || spansRows(above) && spansColumns(above) && hasTitles(above)
+}
+
+func hasTitles(row *html.Node) bool {
 	cells := tree.Children(row)
 	hasData := slices.ContainsFunc(cells, func(cell *html.Node) bool { return tree.Is(cell, "td") && tree.Text(cell) != "" })
 	hasTitle := slices.ContainsFunc(cells, func(cell *html.Node) bool { return tree.Is(cell, "th") })
@@ -42,6 +48,9 @@ var titleWord = regexp.MustCompile(`(?i)^(name|title|date|type|id|no\.?|status|d
 func looksLikeTitles(row *html.Node) bool {
 	const longTitle = 40
 	cells, below, text := tree.Children(row), tree.Next(row), tree.Text(row)
+	if spansRows(row) && spansColumns(row) && tree.Next(below) != nil {
+		below = tree.Next(below) // the row between would be the header's second
+	}
 	isLong := func(cell *html.Node) bool { return tree.Weight(tree.Text(cell)) > longTitle }
 	isTitle := func(cell *html.Node) bool { return titleWord.MatchString(tree.Text(cell)) }
 	if slices.ContainsFunc(cells, isLong) || columns.HasDate(text) {
@@ -119,16 +128,16 @@ func titleIn(cell *html.Node) string {
 // lookalikeHeader finds the header of a list that only looks like a table, or that has it in a table of its own.
 func lookalikeHeader(first *html.Node) []*html.Node {
 	width := len(tree.Children(first))
-	for n, i := first, 0; n != nil && i < 4 && width > 2; n, i = n.Parent, i+1 {
+	for n, i := first, 0; n != nil && i < 5 && width > 2; n, i = n.Parent, i+1 {
 		before := tree.Previous(n)
-		if before == nil {
+		if before == nil || tree.Is(before, "tbody") && tree.Text(before) == "" {
 			continue
 		}
 		if text := tree.Text(before); hasDigit(text) || tree.Weight(text) > 25*width || tree.Href(tree.Find(before, "a")) != "" {
 			return nil
 		}
 		for e := range tree.Elements(before) {
-			if len(tree.Children(e)) == width {
+			if columnsOf(e) == width {
 				return []*html.Node{e}
 			}
 		}

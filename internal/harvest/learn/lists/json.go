@@ -97,7 +97,7 @@ func (s *jsonSearch) considerHTML(markup, path string) {
 	if root == nil {
 		return
 	}
-	if inner := inMarkup(root, s.examples); inner != nil && (s.best == nil || inner.score > s.best.score) {
+	if inner := inMarkup(root, s.examples, nil); inner != nil && (s.best == nil || inner.score > s.best.score) {
 		s.best = &List{Each: *s.doc.At(path), Columns: inner.Columns, Document: s.doc, score: inner.score}
 		s.best.Each.Then = &inner.Each
 	}

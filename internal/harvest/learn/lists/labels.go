@@ -53,7 +53,7 @@ func labelOf(n *html.Node) label {
 			return label{text, true}
 		}
 	}
-	if m := leadingLabel.FindStringSubmatch(openingOf(n)); m != nil && tree.Weight(m[1]) <= maxWeight {
+	if m := leadingLabel.FindStringSubmatch(openingOf(n)); m != nil && tree.Weight(m[1]) <= maxWeight && n.DataAtom != 0 {
 		return label{text: m[1]}
 	}
 	// A row that is one of several, each with a label and its value.

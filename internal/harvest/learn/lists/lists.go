@@ -38,7 +38,7 @@ const (
 func Find(page *extract.Page, examples []string) *List {
 	var shown *List
 	if root := page.Tree(); root != nil {
-		shown = inMarkup(root, examples)
+		shown = inMarkup(root, examples, nil)
 	}
 	if shown != nil && (shown.score >= clearScore || len(examples) > 0) {
 		return shown
@@ -49,7 +49,25 @@ func Find(page *extract.Page, examples []string) *List {
 	return shown
 }
 
-func inMarkup(root *html.Node, examples []string) *List {
+// RivalNotOn returns the best list of l's page whose records another page lacks. It returns nil if that is far behind l.
+func (l *List) RivalNotOn(other *extract.Page) *List {
+	if l.Items == nil || other.Tree() == nil {
+		return nil
+	}
+	text := tree.Text(other.Tree())
+	rival := inMarkup(tree.Root(l.Items[0]), nil, func(g *group) bool {
+		sample := sampleOf(g.items)
+		missing := slices.DeleteFunc(slices.Clone(sample), func(n *html.Node) bool { return strings.Contains(text, tree.Text(n)) })
+		return len(missing)*2 < len(sample)
+	})
+	if rival == nil || rival.score < l.score/4 {
+		return nil
+	}
+	return rival
+}
+
+// inMarkup returns the best list of a document, but none that is ruled out. isRuledOut may be nil.
+func inMarkup(root *html.Node, examples []string, isRuledOut func(*group) bool) *List {
 	s := newSurvey(root)
 	groups := slices.DeleteFunc(s.groups(), func(g *group) bool { return len(examples) > 0 && !g.shows(examples) })
 	for _, g := range groups {
@@ -62,9 +80,10 @@ func inMarkup(root *html.Node, examples []string) *List {
 	s.settleNesting(groups)
 	slices.SortStableFunc(groups, byScore)
 	for _, g := range groups {
-		if len(examples) == 0 && !s.mayBeMain(g) {
+		if len(examples) == 0 && !s.mayBeMain(g) || isRuledOut != nil && isRuledOut(g) {
 			continue
 		}
+		g = s.withKin(g)
 		each := eachOf(g.items)
 		if columns := g.columns(examples); each != "" && len(columns) > 0 {
 			return &List{Each: extract.Field{CSS: each}, Columns: columns, Items: g.items, score: g.score}

@@ -60,7 +60,7 @@ func (t *template) addParts(c draft.Column, texts []string) {
 var (
 	timeOfDay = regexp.MustCompile(`^(\pL{0,2}\s+)?\d\d?:\d\d(:\d\d)?$`)
 	fileSize  = regexp.MustCompile(`^\s+(-|[\d.]+[A-Za-z]{0,3})\s*$`)
-	innerName = regexp.MustCompile(`(\p{Han}{2,6}|\p{Lu}[\p{Latin}]+(?: \p{Ll}+)?)\s*(?:：|:\s|:\d)`)
+	innerName = regexp.MustCompile(`(\p{Han}{2,6}|\p{Lu}[\p{Latin}]+(?: \p{Ll}+)?)\s*(?:：|:[\s\d]|:\p{Han})`)
 )
 
 // labelsIn returns the labels that most of the texts have, as in "Author: Lu Xun  Year: 1921".

@@ -49,7 +49,9 @@ func (s *survey) score(g *group) float64 {
 	count := float64(len(g.items))
 	count = min(count, plenty*math.Pow(count/plenty, 0.3))
 	score := count * (p.size / n) * (p.prominence / n) * math.Pow(p.likeness/n, 1.5) * share(len(p.texts))
-	if len(tree.SharedMarks(sample)) == 0 && !tree.Is(sample[0], "article", "tr") {
+	// The items of one list that are built alike may differ in class, as pinned, new or numbered ones do.
+	areAlike := n > 3 && len(tree.Parents(sample)) == 1 && p.likeness/n > 0.85 && g.fields >= 2 && len(p.links) == len(sample)
+	if len(tree.SharedMarks(sample)) == 0 && !tree.Is(sample[0], "article", "tr") && !areAlike {
 		score *= s.purity(sample) * s.purity(tree.Parents(sample))
 	}
 	score *= richness(g.fields, p, len(sample))

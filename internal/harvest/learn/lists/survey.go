@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"regexp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -36,12 +37,30 @@ func newSurvey(root *html.Node) *survey {
 	}
 	for _, n := range s.elements {
 		own := tree.Prominence(n)
+		if s.isTitledAside(n) {
+			own = min(own, tree.AsideProminence)
+		}
 		if own < 1 && s.wrapsContent(n, own) {
 			own = max(own, 0.9)
 		}
 		s.prominence[n] = min(own, s.prominence[n.Parent])
 	}
 	return s
+}
+
+var asideTitle = regexp.MustCompile(`(?i)^(\p{Han}{0,4}(热门|热点|排行|推荐|猜你喜欢|相关)\p{Han}{0,4}|` +
+	`most (read|popular|viewed))( ?(更多|more)\W*)?$`)
+
+// isTitledAside reports whether an element begins with a title such as "Most read". Older sites have no class that says so.
+func (s *survey) isTitledAside(n *html.Node) bool {
+	const maxWeight = 40
+	for c := range n.ChildNodes() {
+		if s.weight[c] > 0 {
+			isTitle := s.weight[c] <= maxWeight && s.weight[c]*4 < s.weight[n] && tree.Find(c, "h1") == nil
+			return isTitle && asideTitle.MatchString(tree.Text(c))
+		}
+	}
+	return false
 }
 
 // wrapsContent reports whether an element that is called a sidebar or a menu holds too much of the page to be one.

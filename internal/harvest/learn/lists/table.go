@@ -15,6 +15,22 @@ func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDi
 
 func widthOf(row *html.Node) int { return len(tree.Children(row)) }
 
+// columnsOf returns how many columns a row covers.
+func columnsOf(row *html.Node) (count int) {
+	for _, cell := range tree.Children(row) {
+		count += spanOf(cell, "colspan")
+	}
+	return count
+}
+
+// rowOf returns the one row of a tbody, as forums have for each thread, and any other item as it is.
+func rowOf(item *html.Node) *html.Node {
+	if rows := tree.Children(item); tree.Is(item, "tbody") && len(rows) == 1 {
+		return rows[0]
+	}
+	return item
+}
+
 // spanOf returns a cell's colspan or rowspan.
 func spanOf(cell *html.Node, attribute string) int {
 	span, _ := strconv.Atoi(tree.Attr(cell, attribute))

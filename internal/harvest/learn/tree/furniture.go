@@ -21,6 +21,9 @@ var (
 	controlClass = regexp.MustCompile(`(?i)sr-only|screen-?reader|visually-?hidden|show-for-sr|menu\b|dropdown|modal|tooltip`)
 )
 
+// AsideProminence is the Prominence of what is called a sidebar.
+const AsideProminence = 0.35
+
 // Prominence says how likely an element is to hold what the page is about, by its own tag and
 // words alone: 1 if nothing speaks against it, and near 0 for a menu.
 func Prominence(n *html.Node) float64 {
@@ -34,7 +37,7 @@ func Prominence(n *html.Node) float64 {
 	case Is(n, "aside", "header") || IsHidden(n):
 		return 0.2
 	case asideWords.MatchString(hints):
-		return 0.35
+		return AsideProminence
 	}
 	return 1
 }

@@ -22,8 +22,8 @@ var (
 	identifier = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
 	// A CSS module adds a hash to a name that is worth keeping.
 	moduleClass = regexp.MustCompile(`^([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z][A-Za-z-]+?)_{2,3}([\w-]{5,6})$`)
-	madeByTool  = regexp.MustCompile(`^(css|sc|jsx|jss|svelte|emotion|astro|ng|tw|styled|makeStyles)-|^_|\d{3}|` +
-		`\d-\d+-\d|^ctl\d\d|_ctl\d`)
+	madeByTool  = regexp.MustCompile(`^(css|dcr|sc|jsx|jss|svelte|emotion|astro|ng|tw|styled|makeStyles)-|^_|\d{3}|` +
+		`\d-\d+-\d|^ctl\d\d|_ctl\d|^[a-z]{2,3}-[^\Waeiouy_]{6,8}$`)
 	stateClass = regexp.MustCompile(`(?i)^(is|has|js|no)[-_]|(^|[-_])(active|current|selected|odd|even|alt|` +
 		`first|last|hover|open|` +
 		`visible|loaded|lazy|lazyload|lazyloaded|disabled|clearfix|unread)$|^(on|cur|row[0-2]|bg\d)$|^(tag|` +
@@ -112,10 +112,10 @@ var numbered = regexp.MustCompile(`[-_]\d+$`)
 
 // Tag returns the selector of an element's tag.
 func Tag(n *html.Node) string {
-	if !identifier.MatchString(n.Data) {
+	if !identifier.MatchString(strings.Replace(n.Data, ":", "", 1)) {
 		return "*"
 	}
-	return n.Data
+	return strings.Replace(n.Data, ":", `\:`, 1) // XML has names such as dc:creator
 }
 
 // Quote writes text as a string of CSS.

@@ -4,6 +4,7 @@ package tree
 
 import (
 	"iter"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -168,3 +169,20 @@ func Href(n *html.Node) string {
 }
 
 var noPage = regexp.MustCompile(`(?i)^(#|javascript:|mailto:|tel:)`)
+
+// WeightBetween returns the Weight of the text from the end of one element to the start
+// of another, or math.MaxInt if that does not come after it.
+func WeightBetween(from, to *html.Node) int {
+	weight, started := 0, false
+	for n := range Root(from).Descendants() {
+		switch {
+		case n == to && started:
+			return weight
+		case n == from:
+			started = true
+		case started && n.Type == html.TextNode && IsShown(n.Parent) && !Within(n, from):
+			weight += Weight(n.Data)
+		}
+	}
+	return math.MaxInt
+}

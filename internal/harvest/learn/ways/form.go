@@ -42,9 +42,8 @@ func meritOfBox(input *html.Node) (merit int) {
 	own := name + tree.Hints(input) + tree.Attr(input, "placeholder")
 	// ASP.NET has one form around the whole page, with its login box too.
 	isWholePage := len(tree.Select("input[name=__VIEWSTATE]", form)) > 0
-	writes := len(tree.Select("textarea, input[type=password], input[type=email], input[type=file]", form)) > 0 ||
-		writingWords.MatchString(tree.Hints(form)+tree.Attr(form, "action"))
-	if !slices.Contains([]string{"", "text", "search"}, typeOf(input)) || writingWords.MatchString(own) || writes && !isWholePage {
+	if !slices.Contains([]string{"", "text", "search"}, typeOf(input)) || writingWords.MatchString(own) ||
+		wouldWrite(form) && !isWholePage {
 		return 0
 	}
 	button := buttonAfter(input)
@@ -62,6 +61,12 @@ func meritOfBox(input *html.Node) (merit int) {
 		merit += 3 // the page's own form, and not the one that the whole site has
 	}
 	return merit
+}
+
+// wouldWrite reports whether sending a form might log in, subscribe or post something.
+func wouldWrite(form *html.Node) bool {
+	return len(tree.Select("textarea, input[type=password], input[type=email], input[type=file]", form)) > 0 ||
+		writingWords.MatchString(tree.Hints(form)+tree.Attr(form, "action"))
 }
 
 func isPost(form *html.Node) bool { return strings.EqualFold(tree.Attr(form, "method"), "post") }

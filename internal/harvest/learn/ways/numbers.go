@@ -1,7 +1,6 @@
 package ways
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"example.com/trawl/internal/content/extract"
 	"example.com/trawl/internal/harvest/learn/draft"
 	"example.com/trawl/internal/harvest/learn/tree"
+	"example.com/trawl/internal/url/urlkey"
 )
 
 var pageNumber = regexp.MustCompile(`(?i)^(?:page |第|\[)?\s*(\d{1,6})\s*(?:页|\])?$`)
@@ -57,9 +57,7 @@ func (s Start) byNumberedLink() (all []Way) {
 	if second == nil {
 		return nil
 	}
-	if url, err := s.Page.Resolve(tree.Href(second)); err == nil && tree.Href(second) != "" {
-		all = s.byURLOfSecond(url)
-	}
+	all = s.byLinkToSecond(tree.Href(second))
 	if css := afterCurrent(second); css != "" && canFollow(second) {
 		all = append(all, Way{Request: s.Request, Paging: draft.Paging{Next: &extract.Field{CSS: css}}})
 	}
@@ -68,10 +66,32 @@ func (s Start) byNumberedLink() (all []Way) {
 
 var digits = regexp.MustCompile(`%[0-9A-Fa-f]{2}|\d+`)
 
-// byURLOfSecond finds the number in the second page's URL that counts pages or rows.
-func (s Start) byURLOfSecond(url string) []Way {
+// byAnyLink finds a link to this same path that asks for page 2, whatever its words are.
+func (s Start) byAnyLink() []Way {
+	own, _, _ := strings.Cut(s.Page.Address(), "?")
+	isSecond := func(pair [2]string) bool { return pair[1] == "2" && pageName.MatchString(pair[0]) }
+	for _, n := range s.outside() {
+		href := tree.Href(n)
+		if !slices.ContainsFunc(parameters(href), isSecond) || strings.HasSuffix(href, "p=2") && !moreWords.MatchString(tree.Text(n)) {
+			continue // a blog's ?p=2 is a post
+		}
+		if url, err := s.Page.Resolve(href); err == nil && strings.HasPrefix(url, own+"?") {
+			return s.byLinkToSecond(href)
+		}
+	}
+	return nil
+}
+
+var moreWords = regexp.MustCompile(`(?i)^\W*more\b|更多`)
+
+// byLinkToSecond finds the number in the second page's URL that counts pages or rows.
+func (s Start) byLinkToSecond(href string) []Way {
+	if href == "" {
+		return nil
+	}
+	url, err := s.Page.Resolve(href)
 	request, ok := s.Request.At(url)
-	if !ok {
+	if err != nil || !ok || urlkey.Host(url) != urlkey.Host(s.Page.Address()) {
 		return nil
 	}
 	url = request.URL
@@ -126,27 +146,4 @@ func afterCurrent(second *html.Node) string {
 		}
 	}
 	return ""
-}
-
-// Many Chinese government sites have a script write their pager, from a call such as createPageHTML(12, 0, "index", "html").
-var (
-	pagerVariable = regexp.MustCompile(`countPage\s*=\s*(\d+)`)
-	pageExtension = regexp.MustCompile(`\bs?html?\b`)
-	pagerCall     = regexp.MustCompile(`createPage\w*\(\s*(?:['"]\w+['"]\s*,\s*)??["']?(\d+)["']?\s*,` +
-		`\s*["']?([01])["']?\s*,\s*["']([\w-]+)["']\s*,\s*["'](\w+)["']`)
-)
-
-func (s Start) byPagerScript() []Way {
-	for _, script := range tree.Select("script:not(:empty)", s.Page.Tree()) {
-		code, second := script.FirstChild.Data, ""
-		if m := pagerCall.FindStringSubmatch(code); m != nil && m[1] != "1" {
-			second = m[3] + "_" + string(m[2][0]+1) + "." + m[4]
-		} else if m := pagerVariable.FindStringSubmatch(code); m != nil && m[1] != "1" && strings.Contains(code, "index") {
-			second = "index_1." + cmp.Or(pageExtension.FindString(code), "html")
-		}
-		if url, err := s.Page.Resolve(second); second != "" && err == nil {
-			return s.byURLOfSecond(url)
-		}
-	}
-	return nil
 }

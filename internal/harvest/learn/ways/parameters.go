@@ -1,14 +1,12 @@
 package ways
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/trawl/internal/harvest/learn/draft"
-	"example.com/trawl/internal/harvest/learn/tree"
 )
 
 var (
@@ -76,37 +74,4 @@ func LaterPage(url string) string {
 		}
 	}
 	return ""
-}
-
-// byGuess tries the names that the page has for its own number, and then the usual ones.
-func (s Start) byGuess() (all []Way) {
-	var named [][2]string
-	for _, m := range s.members() {
-		named = append(named, [2]string{m.value.Key, m.value.Text})
-	}
-	if root := s.Page.Tree(); root != nil {
-		for _, input := range tree.Select("input[name]", root) {
-			named = append(named, [2]string{tree.Attr(input, "name"), cmp.Or(tree.Attr(input, "value"), "1")})
-		}
-	}
-	named = append(named, [2]string{"page", "1"}, [2]string{"offset", "0"})
-	if strings.Contains(s.Request.URL, "pageSize=") {
-		named = append(named, [2]string{"pageNum", "1"}, [2]string{"pageNo", "1"}, [2]string{"pageIndex", "1"})
-	}
-	tried := map[string]bool{}
-	for _, pair := range named {
-		paging, ok := s.counting(pair[0], pair[1])
-		if !ok || tried[pair[0]] {
-			continue
-		}
-		tried[pair[0]] = true
-		way := Way{Request: with(s.Request, pair[0], "{page}"), Paging: paging}
-		if form := s.Request.Form; form != nil {
-			way.Request = s.Request
-			way.Request.Form = new(*form)
-			way.Request.Form.Fields = append(slices.Clone(form.Fields), draft.FormField{Name: pair[0], Value: "{page}"})
-		}
-		all = append(all, way)
-	}
-	return all
 }

@@ -20,7 +20,9 @@ type total struct {
 
 var (
 	totalPatterns = []*regexp.Regexp{
-		regexp.MustCompile(`(?:共|找到|总计)\D{0,6}?([\d,]+)\s*[条个篇项件本條個筆]`),
+		regexp.MustCompile(`(?:共|找到|总计)\D{0,6}?([\d,]+)\s*[条个篇项件本套家部份條個筆]`),
+		regexp.MustCompile(`共\s*\d+\s*页[\s/,，]*([\d,]+)\s*条`),
+		regexp.MustCompile(`([\d,]+)\s*[条个项](?:相关|搜索)?(?:结果|记录)`),
 		regexp.MustCompile(`(?:记录|结果|总条?)数[:：]?\s*([\d,]+)`),
 		regexp.MustCompile(`\d\s*(?:-|–|—|to)\s*[\d,]+ (?:out )?of ([\d,]+)`),
 		regexp.MustCompile(`(?i)([\d,]+) (?:results?|records?|items?|products?|entries|matches|hits)\b`),
@@ -28,7 +30,8 @@ var (
 	}
 	// These show that a number is a guess, a page's size, or a count of something else.
 	notTotal = regexp.MustCompile(`(?i)\b(about|approximately|over|more than|top|next|previous|per page|cart|` +
-		`bag|basket)\b|约|超过|\d\+|total:? [\d,]+ pages`)
+		`bag|basket)\b|约|超过|[本全]站|今日|在线|[每本]页\D{0,3}\d+\s*条(记录|结果)$|` +
+		`\d\+|total:? [\d,]+ pages`)
 	totalKey = regexp.MustCompile(`^(total( ?(count|num|number|size|results?|records?|rows|items|elements|hits|entries))?|` +
 		`(records?|results?|rows?|items?|all) ?(count|total)|num found|nb hits|count)$`)
 )
@@ -51,7 +54,7 @@ func (s Start) totals() (all []total) {
 		for _, pattern := range totalPatterns {
 			inChild := func(c *html.Node) bool { return pattern.MatchString(tree.Text(c)) }
 			isHere := len(text) < maxBytes && pattern.MatchString(text) && !slices.ContainsFunc(tree.Children(n), inChild)
-			if isHere && s.mayCount(n, text) {
+			if isHere && s.mayCount(n, text) && !s.isFar(n) {
 				all = append(all, s.totalIn(n, pattern)...)
 				break
 			}
@@ -77,6 +80,21 @@ func (s Start) mayCount(n *html.Node, text string) bool {
 		}
 	}
 	return !notTotal.MatchString(text)
+}
+
+// isFar reports whether an element shares only the whole page with the list, and much text lies
+// between the two. Such a count is the whole site's, in its header or its footer.
+func (s Start) isFar(n *html.Node) bool {
+	if len(s.List.Items) == 0 {
+		return false
+	}
+	first, last := s.List.Items[0], s.List.Items[len(s.List.Items)-1]
+	shared := tree.Weight(tree.Text(tree.Around([]*html.Node{n, first})))
+	if whole := tree.Weight(tree.Text(tree.Find(s.Page.Tree(), "body"))); shared*10 < whole*9 {
+		return false
+	}
+	const muchText = 300
+	return min(tree.WeightBetween(n, first), tree.WeightBetween(last, n)) > muchText
 }
 
 var otherPart = regexp.MustCompile(` (sidebar|widget|cart|minicart|basket|online|related|compare) `)
@@ -150,9 +168,18 @@ var pageCount = regexp.MustCompile(`(?i)共\s*(\d+)\s*页|\d\s*/\s*(\d+)\s*页|p
 
 // fitsPager reports whether so many rows would fill about as many pages as the page says that there are.
 func (s Start) fitsPager(count int) bool {
+	return count > (s.statedPages()-1)*s.Rows/2
+}
+
+// statedPages returns how many pages the words outside the records say that there are, or 0.
+func (s Start) statedPages() int {
 	if s.Page.Tree() == nil {
-		return true
+		return 0
 	}
 	v, _ := valueOf(extract.Field{CSS: "body", Regex: pageCount.String()}, dynrow.Int, s.Page)
-	return !v.Valid || count > int(v.Int-1)*s.Rows/2
+	inRecord := func(n *html.Node) bool { return pageCount.MatchString(tree.Text(n)) }
+	if slices.ContainsFunc(s.List.Items, inRecord) {
+		return 0 // the length of a document
+	}
+	return int(v.Int)
 }

@@ -41,7 +41,7 @@ func (s Start) Onward() (all []Way) {
 		all = append(all, s.inJSON()...)
 	}
 	if s.Page.Tree() != nil {
-		all = slices.Concat(all, s.byNextLink(), s.byNumberedLink(), s.byPagerScript())
+		all = slices.Concat(all, s.byNextLink(), s.byNumberedLink(), s.byUnusualPager())
 	}
 	all = append(all, s.byOwnParameter()...)
 	// A round number of rows suggests a full page, even where nothing says so.
@@ -67,7 +67,17 @@ func (s Start) HasMore() bool {
 	if s.Page.Tree() == nil {
 		return false
 	}
-	return len(s.nextLinks()) > 0 || s.pageLink("2") != nil || s.hasMoreButton() || s.byPagerScript() != nil
+	return s.statedPages() > 1 || len(s.nextLinks()) > 0 || s.pageLink("2") != nil || s.hasMoreButton() || s.byUnusualPager() != nil
+}
+
+// byUnusualPager returns the first way of a page that may have neither a next link nor numbered ones.
+func (s Start) byUnusualPager() []Way {
+	for _, find := range []func() []Way{s.byPagerScript, s.byURLInMarkup, s.byAnyLink} {
+		if all := find(); all != nil {
+			return all
+		}
+	}
+	return nil
 }
 
 // outside returns the elements of the page that are in no record, those after the list first.

@@ -1,0 +1,43 @@
+package lists
+
+import (
+	"regexp"
+	"strings"
+
+	"example.com/trawl/internal/harvest/learn/columns"
+	"example.com/trawl/internal/harvest/learn/tree"
+)
+
+var (
+	profileLink  = regexp.MustCompile(`(?i)\b(users?|author|members?|profile|space|uid)\b`)
+	categoryLink = regexp.MustCompile(`(?i)\b(category|typeid|catid)\b`)
+)
+
+// hint guesses a slot's name from its own markup, from that of the wrappers around it, or from where it leads.
+func (s *slot) hint() string {
+	for up, i := s, 0; up.parent != nil && i < 3; up, i = up.parent, i+1 {
+		nodes := up.present()
+		if tree.IsHeading(nodes[0]) {
+			return "title"
+		}
+		var words []string
+		for _, m := range tree.SharedMarks(nodes) {
+			if !m.Weak {
+				words = append(words, m.Word)
+			}
+		}
+		if name := columns.NameIn(append(words, strings.TrimPrefix(tree.ID(nodes[0]), "#"))); name != "" {
+			return name
+		}
+		if nodes[0].DataAtom == 0 || tree.Is(nodes[0], "link", "summary") { // XML, or a custom element
+			return up.tag[strings.Index(up.tag, ":")+1:]
+		}
+	}
+	switch href := tree.Href(s.present()[0]); {
+	case profileLink.MatchString(href):
+		return "author"
+	case categoryLink.MatchString(href):
+		return "category"
+	}
+	return ""
+}
