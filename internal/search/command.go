@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/stage"
+	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/text/display"
 )
 
@@ -49,6 +50,9 @@ Exits with 1 when nothing is found.`,
 			case results.Total > 0:
 				_, err = io.WriteString(app.Stdout, listing(results).text(app.Styled())+"\n")
 			}
+			if err == nil && index.isOlderThan(app.Store, crawldir.Folder(args[0])) {
+				app.Console.Note("the index is behind the crawl; to bring it up to date, run: " + index.Remedy())
+			}
 			if err == nil && results.Total == 0 {
 				return &stage.NothingError{Why: "no page matches"}
 			}
@@ -59,6 +63,17 @@ Exits with 1 when nothing is found.`,
 	cli.Count(cmd, &limit, "limit", 1, cli.Many, "show the best N pages (default 10)")
 	cli.IndexDir(cmd, &indexDir)
 	return cmd
+}
+
+// isOlderThan reports whether a crawl has gone on since the index was made. It does not ask whether
+// any page has changed, which would cost each search a scan. An index can be searched without its crawl.
+func (x *Index) isOlderThan(store storage.Store, dir crawldir.Folder) bool {
+	asOf, err := x.AsOf()
+	if err != nil {
+		return false
+	}
+	crawlDB, err := dir.Open(store)
+	return err == nil && crawlDB.Created.After(asOf)
 }
 
 // listing is results as the command prints them.
