@@ -8,6 +8,7 @@ import (
 	"example.com/trawl/internal/crawldir/auditstore"
 	"example.com/trawl/internal/crawldir/pages"
 	"example.com/trawl/internal/inspect/audit"
+	"example.com/trawl/internal/inspect/status"
 )
 
 const (
@@ -22,6 +23,8 @@ type auditPage struct {
 	Summary *auditstore.Summary `json:"summary"`
 	// Outdated says that the crawl has changed since.
 	Outdated bool `json:"outdated"`
+	// Damage says why the report cannot be read.
+	Damage status.Damage `json:"damage,omitempty"`
 	// The paging is that of the Faults or, if the query names one, of its pages.
 	paging
 	Faults []fault `json:"faults"`
@@ -76,6 +79,7 @@ func (s *server) readAudit(ctx context.Context, r request) (p auditPage, err err
 	}
 	report, err := s.auditFolder().Latest()
 	if report == nil || err != nil {
+		err = p.Damage.Note(err)
 		return p, err
 	}
 	p.Summary = &report.Summary
@@ -139,7 +143,7 @@ func (s *server) scanPlaces(ctx context.Context, report *auditstore.Report, key 
 	return found, err
 }
 
-// faultsOf returns the first faults of the latest audit that are about a URL, or are to be mended on it.
+// faultsOf returns the first faults of the latest audit that are about a URL, lead to it by redirects, or are to be mended on it.
 func (s *server) faultsOf(ctx context.Context, url string) ([]fault, error) {
 	report, err := s.auditFolder().Latest()
 	if report == nil || err != nil {
@@ -154,12 +158,12 @@ func (s *server) faultsOf(ctx context.Context, url string) ([]fault, error) {
 				found.rows = append(found.rows, current)
 			}
 		}
-		findings := s.auditFolder().Findings(report, "problem", "url", "detail", "page")
+		findings := s.auditFolder().Findings(report, "problem", "url", "detail", "redirects", "page")
 		err := pages.Drain(ctx, findings, func(f *auditstore.Finding) error {
 			if !current.Same(&f.Fault) {
 				keep()
 				current = fault{Fault: f.Fault}
-				isOurs = current.Target() == url
+				isOurs = current.Target() == url || slices.Contains(current.Redirects, url)
 			}
 			current.TotalPages++
 			isOurs = isOurs || f.Page == url

@@ -95,7 +95,7 @@ func (s *server) readChanges(ctx context.Context, r request) (list changeList, e
 
 func (s *server) pastRuns(ctx context.Context, r request) ([]changes.PastRun, error) {
 	last, err := s.Dir.LastRun(s.Store)
-	if err != nil {
+	if err != nil && !storage.IsDamaged(err) { // the overview names it
 		return nil, err
 	}
 	key := runsKey{r.version, last.Started.UnixNano(), last.Ended.UnixNano()}
@@ -135,6 +135,9 @@ func (r request) period(runs []changes.PastRun) (period changes.Period, err erro
 func (s *server) usualPeriod(r request, runs []changes.PastRun) (_ changes.Period, isIdle bool, err error) {
 	// A last day that moves on with each request could not be cached, so it begins on the hour.
 	period, err := changes.DefaultPeriod(s.Store, s.Dir, r.crawlDB, s.Now(), time.Hour)
+	if storage.IsDamaged(err) {
+		return period, false, nil // the last day
+	}
 	if period.Idle && len(runs) > 0 {
 		return runs[0].Period(), true, err
 	}

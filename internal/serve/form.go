@@ -43,6 +43,7 @@ func (f frame) URLFilters() (all []activeFilter) {
 		{"reason", "Reason", asTyped, true},
 		{"host", "Host", asTyped, true},
 		{"text", "URL contains", asTyped, true},
+		{"pattern", "Pattern", readable, false},
 		{"depth", "Depth", asTyped, false},
 		{"depth_from", "Depth over", asTyped, false},
 		{"depth_to", "Depth up to", asTyped, false},

@@ -84,7 +84,7 @@ func (e *exposition) state(now standing) {
 		}
 		add(string(kind), n)
 	}
-	e.gauge("damaged_segments", "Segments whose description cannot be read.", float64(len(now.Damage)))
+	e.gauge("damaged_segments", "Segments whose description cannot be read.", float64(now.damagedSegments))
 }
 
 func oneIf(holds bool) int {

@@ -59,11 +59,11 @@ func (s *server) readOverview(ctx context.Context, r request) (o overview, err e
 	}
 	o.Fetch.Queues = o.Fetch.Queues[:min(len(o.Fetch.Queues), 3)]
 	o.At, o.Updated = s.Now().UTC(), r.crawlDB.Created
-	if linkDB, err := versioned.Open(s.Store, s.Dir.LinkDB(), versioned.LinkDB); err == nil {
-		o.Links = versioned.Rows(linkDB.Tables[versioned.Main])
-	} else if !versioned.IsMissing(err) {
+	linkDB, err := o.Damage.LinkDB(s.Store, s.Dir)
+	if err != nil {
 		return o, err
 	}
+	o.Links = versioned.Rows(linkDB.Tables[versioned.Main])
 	names, err := segdir.Names(s.Store, s.Dir.Segments())
 	if err != nil {
 		return o, err

@@ -2,10 +2,7 @@ package serve_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/url"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,7 +25,7 @@ func countsLeadToTheirRows(t *testing.T, s *running) int {
 			number = count.Text()
 		}
 		address := link.AttrOr("href", "")
-		same(t, address, strconv.Itoa(len(s.all(address, "tbody tr"))), strings.Fields(number)[0])
+		same(t, address, strconv.Itoa(len(s.all(address, "tbody tr, .links li"))), strings.Fields(number)[0])
 	}).Length()
 }
 
@@ -88,49 +85,11 @@ func TestWhatALeanCrawlHoldsBackIsNotDue(t *testing.T) {
 	same(t, "the JSON", api[patterns.Report](s, "patterns").Patterns, listed.Patterns)
 	b.follow("#held-back a:last-child")
 	b.shows(listed.Patterns[0].Pattern, listed.Patterns[0].Filter+listed.Patterns[0].Rewrite, "holds it back")
-}
-
-func TestADamagedSegmentIsNamedAndTheRestShown(t *testing.T) {
-	site, c := smallSite(t), trawltest.New(t)
-	c.Write("crawl/conf/trawl.toml", "[records.paragraphs]\nfields.text = 'p'\n")
-	c.Crawl(site.URL)
-	site.Page("/a", "high water at seven", "/b")
-	c.Crawl("--all")
-	c.Run("index", c.Dir)
-	files, _ := filepath.Glob(c.Segments + "/*/_segment.json") // the pattern is sound
-	for i, file := range files {
-		whole, err := os.ReadFile(file)
-		if err != nil || os.WriteFile(file, whole[:len(whole)/2], 0o666) != nil {
-			t.Fatal(err)
-		}
-		s := start(t, c)
-		paths := []string{"/metrics", "/search?q=water", "/changes?since=2000-01-01", "/url?url=" + url.QueryEscape(site.URL+"/a")}
-		for _, link := range s.page("/").Find("header nav a").EachIter() {
-			paths = append(paths, link.AttrOr("href", ""))
-		}
-		for _, path := range paths {
-			if code, _ := s.try(path); code != http.StatusOK {
-				t.Errorf("with segment %d damaged, %s gives %d", i, path, code)
-			}
-		}
-		for _, path := range []string{"/", "/segments", "/records", "/url?url=" + site.URL + "/never"} {
-			same(t, path+" names the file", strings.Contains(strings.Join(s.texts(path, ".damage"), ""), file), true)
-		}
-		same(t, "the segments", len(s.texts("/segments", "tbody tr")), len(files))
-		same(t, "records are shown", len(s.texts("/records", "tbody tr")) > 0, true)
-		r := c.Try("status", c.Dir)
-		if r.Status != 2 || !strings.Contains(r.Stdout, file) || !strings.Contains(r.Stdout, "3 pages") {
-			t.Errorf("status: %+v", r)
-		}
-		if i == 0 {
-			b := newTab(t)
-			b.open(s.url + "/segments")
-			b.shows(file, "damaged", "merged")
-		}
-		if err := os.WriteFile(file, whole, 0o666); err != nil {
-			t.Fatal(err)
-		}
+	for _, link := range s.page("/patterns").Find("a.count").EachIter() {
+		same(t, "behind a pattern", s.texts(link.AttrOr("href", ""), "#total"), []string{link.Text()})
 	}
+	same(t, "behind the calendar", len(s.all(s.page("/patterns").Find("a.count").AttrOr("href", ""), "tbody tr")), len(links))
+	same(t, "the links", len(slices.Compact(s.all("/links", ".links li"))), want.Links)
 }
 
 func TestAnEmptyTokenFileIsRefused(t *testing.T) {

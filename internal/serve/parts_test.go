@@ -73,7 +73,9 @@ func TestGrowthKeepsItsSumInBoundedSpace(t *testing.T) {
 func TestReadableURLs(t *testing.T) {
 	for escaped, want := range map[string]string{
 		"http://a/%E6%BD%AE%E6%B1%90?q=%3Cb%3E%20": "http://a/潮汐?q=%3Cb%3E%20",
-		"http://a/%B3%B1%CF%AB":                    "http://a/%B3%B1%CF%AB", // GBK
+		"http://a/%B3%B1%CF%AB":                    "http://a/%B3%B1%CF%AB",              // GBK
+		"http://a/%CD%A8%D6%AA/%C4%BF%C2%BC":       "http://a/%CD%A8%D6%AA/%C4%BF%C2%BC", // GBK that is valid UTF-8
+		"http://a/%D0%B4%D0%B0/%C3%A9t%C3%A9":      "http://a/да/été",
 		"http://a/%E2%80%AEfdp.exe":                "http://a/%E2%80%AEfdp.exe",
 		"http://a/é%zz%E":                          "http://a/é%zz%E",
 	} {

@@ -38,7 +38,7 @@ func (s *server) readPatterns(ctx context.Context, r request) (patternList, erro
 		if r.crawlDB.Version == 0 {
 			return list, nil
 		}
-		report, err := patterns.List(ctx, patterns.Options{Env: s.Env, Dir: s.Dir, Limit: pageRows})
+		report, err := patterns.List(ctx, patterns.Options{Env: s.Env, Dir: s.Dir, Limit: pageRows, WithMembers: true})
 		if stage.IsNothing(err) {
 			return list, nil
 		}
@@ -49,4 +49,20 @@ func (s *server) readPatterns(ctx context.Context, r request) (patternList, erro
 		}
 		return list, err
 	})
+}
+
+// patternFilter reads the parameter "pattern" of the list of URLs. Without it, the result is zero.
+func (s *server) patternFilter(ctx context.Context, r request) (patterns.Members, error) {
+	if r.Get("pattern") == "" {
+		return patterns.Members{}, nil
+	}
+	list, err := s.readPatterns(ctx, r)
+	if err != nil {
+		return patterns.Members{}, err
+	}
+	members, isKnown := list.MembersOf(r.Get("pattern"))
+	if !isKnown {
+		return members, badQuery("pattern must be one of those that the page of patterns lists now")
+	}
+	return members, nil
 }

@@ -149,3 +149,16 @@ func TestProgressCountsEveryPartitionUntilTheServerHangs(t *testing.T) {
 	b.until(unknown)
 	b.shows("cannot be reached")
 }
+
+func TestAHostsUnfinishedURLsAreBehindItsAlarm(t *testing.T) {
+	site, c := testsite.New(t), trawltest.New(t)
+	odd := []string{"/a", "/b", "/c", "/d", "/e"}
+	for _, path := range odd {
+		site.Status(path, http.StatusBadRequest)
+	}
+	site.Page("/", "home", append(odd, "/f", "/g", "/h", "/i", "/j", "/k")...)
+	c.Crawl(site.URL)
+	s := start(t, c)
+	same(t, "the alarm", s.texts("/", "#alarms .badge"), []string{"unfinished"})
+	same(t, "behind it", s.texts(s.page("/").Find("#alarms a").AttrOr("href", "")+"&reason=400", "#total"), []string{"5"})
+}

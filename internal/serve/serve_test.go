@@ -22,7 +22,7 @@ import (
 	"example.com/trawl/internal/test/trawltest"
 )
 
-var lists = []string{"overview", "queues", "hosts", "urls", "patterns", "sync", "segments", "changes", "records", "keywords", "search"}
+var lists = []string{"overview", "queues", "hosts", "urls", "links", "patterns", "sync", "segments", "changes", "records", "keywords", "search"}
 
 func pathOf(name string) string { return "/" + strings.TrimPrefix(name, "overview") }
 

@@ -83,6 +83,7 @@ func (s *server) routes() http.Handler {
 	route(s, mux, page{"queues", "Queues", true}, s.readQueues)
 	route(s, mux, page{"hosts", "Hosts", false}, s.readHosts)
 	route(s, mux, page{"urls", "URLs", false}, s.readURLs)
+	route(s, mux, page{"links", "Links", false}, s.readLinks)
 	route(s, mux, page{"patterns", "Patterns", false}, s.readPatterns)
 	route(s, mux, page{"sync", "Sync", true}, s.readSync)
 	route(s, mux, page{"segments", "Segments", true}, s.readSegments)

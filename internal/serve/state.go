@@ -14,9 +14,11 @@ type standing struct {
 	State        crawlState `json:"state"`
 	CrawlStarted time.Time  `json:"crawl_started,omitzero"`
 	CrawlEnded   time.Time  `json:"crawl_ended,omitzero"`
-	// Damage names each segment's damaged file. It is looked for only while nothing runs.
-	Damage []string `json:"damage,omitempty"`
-	Fetch  activity `json:"fetch"`
+	// Damage has that of segments only while nothing runs.
+	Damage status.Damage `json:"damage,omitempty"`
+	Fetch  activity      `json:"fetch"`
+
+	damagedSegments int
 }
 
 // surveyKey has the end of the latest run too, which may raise an alarm after the last version.
@@ -26,7 +28,7 @@ type surveyKey struct {
 }
 
 func (s *server) readStanding(ctx context.Context, r request) (now standing, err error) {
-	run, err := s.Dir.LastRun(s.Store)
+	run, err := now.Damage.LastRun(s.Store, s.Dir)
 	if err != nil {
 		return now, err
 	}
@@ -38,7 +40,8 @@ func (s *server) readStanding(ctx context.Context, r request) (now standing, err
 	}
 	now.State.State, err = status.ReadState(s.statusOptions(s.Now()), r.crawlDB, now.Outlook, func() ([]status.Segment, error) {
 		unmerged, err := s.cachedSegments(ctx, r, &s.unmerged, status.ListUnmerged)
-		now.Damage = status.DamageIn(unmerged)
+		damage := status.DamageIn(unmerged)
+		now.Damage, now.damagedSegments = append(now.Damage, damage...), len(damage)
 		return unmerged, err
 	})
 	if err != nil {

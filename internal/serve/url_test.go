@@ -132,6 +132,8 @@ func (o *ownersSite) testAudit(t *testing.T) {
 	same(t, "on the image's page", o.paths("#faults li"), []string{"broken_link /a.png http 404 Not Found on 1 page"})
 	b.follow("#faults .all")
 	same(t, "the page to mend", o.paths(".places li"), []string{"on /p4 photo image"})
+	o.open(t, "/lost")
+	same(t, "where the redirects end", o.paths("#faults .url"), []string{"/old1", "/old2"})
 	same(t, "requests by serve", len(o.Log()), asked)
 	b.do(chromedp.EmulateViewport(1200, 800))
 }
@@ -153,7 +155,10 @@ func (o *ownersSite) testMended(t *testing.T) {
 	b.shows("The crawl has changed since this audit")
 	b.open(o.server.url + "/search?q=mended")
 	b.shows("The index is behind the crawl", "2 pages", "trawl index "+o.crawl.Dir)
+	saysBehind := func() bool { return strings.Contains(o.crawl.Try("search", o.crawl.Dir, "mended").Stderr, "is behind") }
+	same(t, "trawl search says so too", saysBehind(), true)
 	o.crawl.Run("index", o.crawl.Dir)
+	same(t, "trawl search after trawl index", saysBehind(), false)
 	b.open(o.server.url + "/search?q=mended")
 	same(t, "after trawl index", b.texts("#behind, #total"), []string{"1 page"})
 }

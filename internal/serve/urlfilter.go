@@ -10,6 +10,7 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/crawldir/dbtables"
+	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/text/display"
 	"example.com/trawl/internal/url/urlkey"
@@ -38,10 +39,11 @@ func statusFilters() []crawldb.Status {
 
 // urlFilter says which URLs to list. Its zero value takes them all.
 type urlFilter struct {
-	site   site
-	status crawldb.Status
-	reason reasonFilter
-	text   needle
+	site    site
+	status  crawldb.Status
+	reason  reasonFilter
+	text    needle
+	pattern patterns.Members
 	// due and interval are in seconds, and fetched in Unix microseconds.
 	depth, retries, due, interval, fetched bounds
 }
@@ -78,7 +80,8 @@ func (f *urlFilter) takes(r *crawldb.Record, now time.Time) bool {
 	reason := status.Reason(r.Status, r.Error, r.HTTPStatus)
 	return f.takesStatus(r, reason) && f.reason.takes(r, reason) && f.takesTimes(r, now) &&
 		f.depth.hold(int64(r.Depth)) && f.retries.hold(int64(r.Retries)) &&
-		f.site.takesPort(r.URL) && (f.text == "" || f.text.inURL(r.URL))
+		f.site.takesPort(r.URL) && (f.text == "" || f.text.inURL(r.URL)) &&
+		(f.pattern == patterns.Members{} || f.pattern.Has(r.URL))
 }
 
 func (f *urlFilter) takesStatus(r *crawldb.Record, reason string) bool {

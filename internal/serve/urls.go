@@ -75,6 +75,9 @@ func (s *server) readURLs(ctx context.Context, r request) (list urlList, err err
 	if err != nil {
 		return urlList{form: form{err.Error()}}, err
 	}
+	if filter.pattern, err = s.patternFilter(ctx, r); err != nil {
+		return list, err
+	}
 	asked, err := r.paging("page", maxPage)
 	if err != nil {
 		return list, err

@@ -170,27 +170,6 @@ func isWeb(address string) bool {
 	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
 }
 
-// readable shows the escaped letters of other scripts as themselves. ASCII
-// stays escaped, and so does what cannot be seen.
-func readable(address string) string {
-	var out strings.Builder
-	for i := 0; i < len(address); {
-		end := i
-		for end+3 <= len(address) && address[end] == '%' && address[end+1] >= '8' {
-			end += 3
-		}
-		text, err := url.PathUnescape(address[i:end])
-		if end == i {
-			text, end = address[i:i+1], i+1
-		} else if err != nil || strings.ContainsFunc(text, func(r rune) bool { return r == '\uFFFD' || !strconv.IsPrint(r) }) {
-			text = address[i:end]
-		}
-		out.WriteString(text)
-		i = end
-	}
-	return display.Printable(out.String())
-}
-
 // tone returns the class that colours a status, an outcome, a verdict or a state.
 func tone(word string) string {
 	switch word {

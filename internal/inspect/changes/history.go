@@ -63,7 +63,7 @@ func (c Counts) Summary() string {
 // History returns the runs that changed some page, the latest first.
 func History(ctx context.Context, store storage.Store, dir crawldir.Folder, crawlDB *versioned.Snapshot) ([]PastRun, error) {
 	last, err := dir.LastRun(store)
-	if err != nil {
+	if err != nil && !storage.IsDamaged(err) { // without it, the runs are parted by runGap
 		return nil, err
 	}
 	recorded := last.Spans()

@@ -100,10 +100,7 @@ func (t *teller) isCurrent(l Inlink, source *crawldb.Record) bool {
 func (t *teller) openLinks() (err error) {
 	schema := dbtables.URLs().Schema.Only("url", "signature", "segment", "location")
 	t.sources = versioned.NewIndex(t.Store, schema, t.crawlDB.Tables[versioned.Main])
-	t.linkDB, err = versioned.Open(t.Store, t.Dir.LinkDB(), versioned.LinkDB)
-	if versioned.IsMissing(err) {
-		t.linkDB, err = &versioned.Snapshot{}, nil
-	}
+	t.linkDB, err = t.story.Damage.LinkDB(t.Store, t.Dir)
 	return err
 }
 

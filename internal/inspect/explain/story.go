@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/segments"
 )
 
@@ -36,8 +37,8 @@ type Story struct {
 	Listed string `json:"listed_in,omitempty"`
 	// Similar are stored URLs that differ from it in scheme, www. or final slash.
 	Similar []string `json:"similar,omitempty"`
-	// Damage names the segments that are left out because they cannot be opened.
-	Damage []string `json:"damage,omitempty"`
+	// Damage names what is left out because it cannot be opened: segments, or the LinkDB.
+	Damage status.Damage `json:"damage,omitempty"`
 	// Unsearched counts the segments that a quick search left out.
 	Unsearched int `json:"unsearched_segments"`
 

@@ -30,6 +30,8 @@ type Options struct {
 	Dir crawldir.Folder
 	// Limit is the most patterns to list.
 	Limit int
+	// WithMembers asks for a report that can answer MembersOf.
+	WithMembers bool
 }
 
 // Report lists patterns, the most wasteful first.
@@ -41,7 +43,8 @@ type Report struct {
 
 	Patterns []Pattern `json:"patterns"`
 
-	dir string
+	dir   string
+	sites map[string]*sitePatterns
 }
 
 // Pattern is what the URLs of one shape have bought.
@@ -80,7 +83,7 @@ func withVerdicts(ctx context.Context, opts Options, do func(*versioned.Snapshot
 // List returns a crawl's patterns. If it has made no request, the error is a stage.NothingError.
 func List(ctx context.Context, opts Options) (Report, error) {
 	report := Report{dir: string(opts.Dir)}
-	err := withVerdicts(ctx, opts, func(_ *versioned.Snapshot, tables worth.Tables) error {
+	err := withVerdicts(ctx, opts, func(_ *versioned.Snapshot, tables worth.Tables) (err error) {
 		var worst []worth.Pattern
 		for p, err := range table.Scan(opts.Store, worth.Patterns().Schema, versioned.Paths(tables.Patterns)...) {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -95,6 +98,11 @@ func List(ctx context.Context, opts Options) (Report, error) {
 		}
 		for i := range worst {
 			report.Patterns = append(report.Patterns, patternOf(&worst[i]))
+		}
+		if opts.WithMembers {
+			if report.sites, err = readSites(opts.Store, tables, report.Patterns); err != nil {
+				return err
+			}
 		}
 		return countLosses(ctx, opts.Store, tables, report.Patterns)
 	})

@@ -32,8 +32,8 @@ It shows the alarms that stand now; with --strict, an alarm makes it exit with 3
 			if err := app.Finish(s, err); err != nil {
 				return err
 			}
-			if damage := DamageIn(s.Segments); len(damage) > 0 {
-				return errors.New(damage[0])
+			if len(s.Damage) > 0 {
+				return errors.New(s.Damage[0])
 			}
 			return app.Alarmed(len(s.Alarms))
 		},

@@ -31,7 +31,8 @@ type idleCrawl struct {
 }
 
 func (c *idleCrawl) read(segments func() ([]Segment, error)) (err error) {
-	if c.run, err = c.Dir.LastRun(c.Store); err != nil {
+	// The caller has read it too, and names any damage.
+	if c.run, err = new(Damage).LastRun(c.Store, c.Dir); err != nil {
 		return err
 	}
 	if c.undoing, err = storage.Exists(c.Store, c.Dir.RollbackFile()); err != nil {

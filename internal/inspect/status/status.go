@@ -41,6 +41,7 @@ type Status struct {
 	CrawlStarted time.Time `json:"crawl_started,omitzero"`
 	CrawlEnded   time.Time `json:"crawl_ended,omitzero"`
 	Segments     []Segment `json:"segments"`
+	Damage       Damage    `json:"damage,omitempty"`
 	Next         Next      `json:"next"`
 
 	limit int
@@ -63,14 +64,12 @@ func Read(ctx context.Context, opts Options) (Status, error) {
 		if err != nil {
 			return s, err
 		}
-		linkDB, err := versioned.Open(opts.Store, opts.Dir.LinkDB(), versioned.LinkDB)
-		if versioned.IsMissing(err) {
-			linkDB = &versioned.Snapshot{}
-		} else if err != nil {
+		linkDB, err := s.Damage.LinkDB(opts.Store, opts.Dir)
+		if err != nil {
 			return s, err
 		}
 		s.Links = versioned.Rows(linkDB.Tables[versioned.Main])
-		run, err := opts.Dir.LastRun(opts.Store)
+		run, err := s.Damage.LastRun(opts.Store, opts.Dir)
 		if err != nil {
 			return s, err
 		}
@@ -79,6 +78,7 @@ func Read(ctx context.Context, opts Options) (Status, error) {
 		if s.Segments, err = ListSegments(ctx, opts.Store, opts.Dir.Segments(), crawlDB.Merged); err != nil {
 			return s, err
 		}
+		s.Damage = append(s.Damage, DamageIn(s.Segments)...)
 		s.Census, err = counter.Count(ctx, crawlDB)
 		if err != nil {
 			return s, err
@@ -97,7 +97,7 @@ func (s *Status) next(dir crawldir.Folder, inverted map[string]int) Next {
 	switch {
 	case s.State.Name == Running:
 		return Next{shell.Command("serve", s.Dir), "to watch it run"}
-	case len(DamageIn(s.Segments)) > 0:
+	case len(s.Damage) > 0:
 		return Next{shell.Command("check", s.Dir), "for the remedy to the damage"}
 	case s.clockWasAhead:
 		return Next{crawl, "once you have checked this machine's clock: the latest crawl is dated in the future"}

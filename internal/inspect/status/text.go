@@ -22,7 +22,7 @@ func (s Status) String() string {
 		display.Plural(s.Links, "link"), display.Plural(len(s.Segments), "segment"), units.FormatSize(bytes)))
 	out.Line("")
 	out.Field("State", s.State.Name+": "+s.State.Detail)
-	out.Field("Damage", DamageIn(s.Segments)...)
+	out.Field("Damage", s.Damage...)
 	out.Field("Alarms", s.Alarms.Lines()...)
 	out.Field("Unfinished", display.Join(", ", display.If(s.Untried > 0, display.Number(s.Untried)+" not tried yet"), s.Backlog.String()))
 	out.Field("Held back", s.HeldBack.String())
