@@ -3,7 +3,6 @@ package walk
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,14 +13,7 @@ import (
 	"example.com/trawl/internal/store/dynrow"
 )
 
-// This file decides what a keyword's page is, and whether the keyword ends there.
-
-const (
-	// maxLeftOut is how many pages may come in a row whose items are all left out.
-	maxLeftOut = 20
-	// maxIdleClicks bounds paging.max_empty for clicks, each of which waits a good while for a change.
-	maxIdleClicks = 2
-)
+// This file decides what a keyword's page is, and whether the keyword ends there. empty.go does so for a page without new rows.
 
 // results moves a keyword on after a page.
 func (s *step) results() error {
@@ -123,27 +115,6 @@ func (s *step) withRows(found parse.Found, lead paging.Lead) error {
 	return nil
 }
 
-// idleClick deals with a click that has brought no new row. The control may be
-// one that stays when the rows run out, or the batch may have been empty or refused.
-func (s *step) idleClick(found parse.Found, lead paging.Lead) error {
-	if signs := s.watch.newSigns(s.look(found)); len(signs) > 0 && !s.state.HasTotal() && lead.More {
-		return refused("not a results page: a click brought no rows, and the page says %q", signs[0])
-	}
-	idle := s.chain.seen.gapsUpTo(s.state.Pages)
-	s.countPage()
-	s.discard()
-	switch {
-	case !lead.More || s.state.HasTotal() || s.pager.MaxEmpty() == 0:
-		s.finish(harveststate.Repeated)
-	case idle >= min(s.pager.MaxEmpty(), maxIdleClicks):
-		s.finish(harveststate.EmptyRun)
-	default:
-		s.mark(gapMark(s.state.Pages))
-		s.goOn(lead)
-	}
-	return nil
-}
-
 // dropSeenRows takes the rows of earlier pages out of the first table, and returns the hashes of the rest.
 func (s *step) dropSeenRows(hashes []uint64) []uint64 {
 	found := &s.page.Records[0]
@@ -155,94 +126,6 @@ func (s *step) dropSeenRows(hashes []uint64) []uint64 {
 	}
 	found.Rows = rows
 	return slices.DeleteFunc(hashes, func(hash uint64) bool { return s.chain.seen.rows[hash] })
-}
-
-func (s *step) withoutRows(found parse.Found, lead paging.Lead) error {
-	state, end := s.state, harveststate.NoRecords
-	if state.Pages == 0 {
-		state.Total = s.pager.Total(s.reply.Page)
-	}
-	isLeftOut := s.isLeftOut(found)
-	if !isLeftOut && !state.HasTotal() {
-		switch verdict, why, look := s.judge(); verdict {
-		case likeness.Refusal:
-			return refused("not a results page: %s; if it is one, set paging.expect to match it too", why)
-		case likeness.Unlike:
-			if lead.Promised { // it leads on as results do
-				break
-			}
-			if settled, err := s.unlike(look); settled {
-				return err
-			}
-		case likeness.Shell:
-			end = harveststate.NeedsScripts
-		}
-	}
-	isPromised := lead.Promised && (lead.Next == "" || lead.Next == harveststate.Replay || lead.Next != state.Next)
-	mayGoOn := lead.More && !state.HasTotal() && (isPromised || state.IsShort()) && s.pager.MaxEmpty() > 0
-	isWithinBound := s.chain.seen.gapsUpTo(state.Pages) < s.pager.MaxEmpty()
-	if mayGoOn && !isWithinBound && !isLeftOut && s.pager.SaysMore(s.reply.Page) {
-		return fmt.Errorf("empty pages: %d in a row, yet paging.more is true; raise paging.max_empty, or set it to 0 to end at the first",
-			s.chain.seen.gapsUpTo(state.Pages)+1)
-	}
-	s.countPage()
-	switch {
-	case isLeftOut || mayGoOn && isWithinBound:
-		s.mark(digestOfLeftOut(found), gapMark(state.Pages))
-		s.goOn(lead)
-		return nil
-	case mayGoOn && isPromised:
-		end = harveststate.EmptyRun
-	}
-	s.countRecords()
-	s.finish(end)
-	return nil
-}
-
-// isLeftOut reports whether a page's items were all left out for want of a required field, and
-// results may follow. A single item is taken for a "nothing found" message. Two may be such a
-// message and a header, so they pass only if the page before had rows.
-func (s *step) isLeftOut(found parse.Found) bool {
-	before := s.chain.seen.gapsUpTo(s.state.Pages)
-	return !s.chain.seen.marks[digestOfLeftOut(found)] && (found.Seen == 2 && before == 0 || found.Seen > 2 && before < maxLeftOut)
-}
-
-// judge says what a page without rows is. One that has what paging.expect names needs no judging.
-func (s *step) judge() (verdict likeness.Verdict, why string, look likeness.Look) {
-	look = s.look(parse.Found{})
-	verdict, why, isKnown := s.watch.judge(look)
-	if isKnown {
-		s.state.EmptyLook = look.String()
-	}
-	_, isRendered := s.reply.Header["x-trawl-rendered"]
-	if verdict == likeness.Shell && (isRendered || s.state.Pages > 0) || verdict != likeness.Shell && s.pager.Expects() {
-		verdict = likeness.Empty
-	}
-	return verdict, why, look
-}
-
-// unlike deals with a page that may be the site's way to say "no more", or may be a refusal that
-// does not say so. It reports whether that is settled, or the page counts as an empty one.
-func (s *step) unlike(look likeness.Look) (settled bool, err error) {
-	c, state := s.chain, s.state
-	afterShortPage := s.watch.isShort(c.seen.lastItems)
-	if afterShortPage || state.Pages == 0 && c.askedAgain {
-		s.watch.noteUnexplained(look)
-	}
-	switch {
-	case afterShortPage:
-		return false, nil
-	case c.isProbe || state.Next != "" || c.route.Token() != "" && !c.renewed:
-		return true, refused("not a results page: it is unlike the job's others; if it is one, set paging.expect to match it too")
-	case !c.askedAgain:
-		c.askedAgain = true
-		s.setOut(c, c.route.Token()) // as a new visitor, since the session may have lapsed
-	default:
-		s.sign = wasUnlike
-		state.End = harveststate.Unlike
-	}
-	s.discard()
-	return true, nil
 }
 
 func (s *step) mark(marks ...string) {
