@@ -66,7 +66,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err := l.findList(page); err != nil {
 		return Report{}, err
 	}
-	for _, step := range []func(context.Context){l.findPaging, l.findEnd, l.findDetails} {
+	for _, step := range []func(context.Context){l.findFirstPage, l.findPaging, l.findEnd, l.findDetails} {
 		if step(ctx); ctx.Err() != nil {
 			return Report{}, ctx.Err()
 		}

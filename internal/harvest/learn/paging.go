@@ -30,7 +30,6 @@ func (l *learner) findPaging(ctx context.Context) {
 			l.ended = second.state.End == harveststate.NoNext
 			l.widenEach()
 			l.settleTable()
-			l.noteLaterPage()
 			return
 		case l.leaveFixedList(first.page, second.page):
 			l.findPaging(ctx)
@@ -70,12 +69,5 @@ func (l *learner) settleForOnePage(stated *ways.Way) {
 		l.job.Request, l.job.Paging = stated.Request, stated.Paging
 	case l.Keyword != "":
 		l.doubt("%q has one page of results. If other keywords have more, learn the job from one of those.", l.Keyword)
-	}
-	l.noteLaterPage()
-}
-
-func (l *learner) noteLaterPage() {
-	if later := ways.LaterPage(l.job.URL); later != "" {
-		l.doubt("the URL has %s, so the job skips the pages before that.", later)
 	}
 }

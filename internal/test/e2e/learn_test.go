@@ -98,7 +98,7 @@ func TestLearnGivesTheWholeTable(t *testing.T) {
 		{site: "pairs", columns: "title=Title link=Link author=Author date=Date"},
 		{
 			site: "pairs", args: " --detail --example 2024-03-09",
-			columns: "link=Link date=Date title=Title 责任者=Author 语种=Language 丛书=Series isbn=ISBN",
+			columns: "link=Link date=Date title=Title 责任者=Author 语种=Language 丛书=Series isbn=ISBN text author",
 		},
 		{site: "counted", columns: ofJSON, says: []string{`total = "$.data.total"`, `expect = "$.data.list"`, `key = ["id"]`}},
 		{site: "linked", columns: ofJSON, says: []string{`next = "$.next"`}},
@@ -120,6 +120,19 @@ func TestLearnGivesTheWholeTable(t *testing.T) {
 		{site: "sized", args: "?pageSize=5", columns: "code id=ID title=Title", says: []string{"pageNo={page}"}},
 		{site: "zero", columns: ofJSON, says: []string{"first = 0"}},
 		{site: "feed", columns: "title=Title link=Link creator=Author date=Date"},
+		{site: "government", args: "index_2.html", gbk: true, columns: ofPlain},
+		{site: "cards", args: "?offset=5 --example 中国晋代 --example $25.5", columns: "title=Title link=Link price=Price"},
+		{site: "counted", args: "?pageNo=2", columns: ofJSON},
+		{site: "zero", args: "?page=1", columns: ofJSON},
+		{site: "backward", args: "?p=3", columns: ofPlain},
+		{site: "stars", columns: "title=Title link=Link rating=ID old_price=ID price=Price 评价=ID"},
+		{site: "rated", columns: "title=Title link=Link rating=Price reviews=ID"},
+		{site: "styled", columns: "title=Title link=Link author=Author price=Price", says: []string{`each = "div"`, "_author_]"}},
+		{site: "topics", columns: "title=Title link=Link author=Author replies=ID"},
+		{site: "facts", columns: "title=Title link=Link details text=Author date=Date views=ID"},
+		{site: "glossary", columns: "term=Title description=Author"},
+		{site: "apache", columns: "title=Title link=Link date size"},
+		{site: "sections", args: " --example 2024-03-09", columns: "link=Link date=Date"},
 	} {
 		t.Run(tc.site+tc.args, func(t *testing.T) {
 			t.Parallel()
@@ -171,6 +184,11 @@ func TestLearnSaysWhatItCannotDo(t *testing.T) {
 	site.File("/folder", "text/html", `<ul><li><a href=a.txt>a.txt</a><li><a href=b.txt>b.txt</a><li><a href=c.txt>c.txt</a></ul>`)
 	site.File("/counted", "text/html", list+"<p>共 4 页</p>")
 	site.File("/two", "text/html", "<div><p>Some words on top</div><div><div>"+list+"</div><div><b>Tides</b></div></div>")
+	var popular strings.Builder
+	for i := range 12 {
+		fmt.Fprintf(&popular, "<li><a href=/hot/%d>The most wanted book of the month %[1]d</a>", i)
+	}
+	site.File("/short", "text/html", "<div><h3>Popular</h3><ul>"+popular.String()+"</ul></div>"+list)
 	site.File("/error", "application/json", `{"code": 429, "data": null}`)
 	for args, want := range map[string]struct {
 		status int
@@ -181,6 +199,7 @@ func TestLearnSaysWhatItCannotDo(t *testing.T) {
 		"/app":                                  {1, "until its scripts have run"},
 		"/private":                              {1, "robots"},
 		"/folder":                               {0, "3 rows"},
+		"/short":                                {0, "3 rows"},
 		"/missing":                              {1, "404"},
 		"/scripted --example fourth":            {1, "shows every --example"},
 		"/subscribe --keyword tea":              {2, "has no search form"},

@@ -63,6 +63,7 @@ func shelfFor(r *http.Request, site string, gbk bool) shelf {
 	if site == "endless" {
 		s.Page = min(s.Page, s.Pages)
 	}
+	s.Page = max(s.Page, 1)
 	s.Before, s.Offset = s.Page-1, min((s.Page-1)*perPage, len(found))
 	s.Rows = found[s.Offset:min(s.Offset+perPage, len(found))]
 	if s.Page < s.Pages {

@@ -66,6 +66,7 @@ func name(all []*column, taken []draft.Column) {
 	for _, c := range taken {
 		used[c.Name] = true
 	}
+	dropSharedLabel(all)
 	// The columns that the page names, and the title, have the first choice.
 	for _, first := range []bool{true, false} {
 		for _, c := range all {
@@ -73,10 +74,7 @@ func name(all []*column, taken []draft.Column) {
 				continue
 			}
 			base := c.wantedName()
-			sharesLabel := func(other *column) bool { return other != c && other.Label == c.Label }
 			switch {
-			case c.Role == draft.Title && c.Label != "" && slices.ContainsFunc(all, sharesLabel):
-				base = "title"
 			case used[base] && taken != nil:
 				base = "detail_" + base
 			case used[base] && c.Label != "" && c.isDate():
@@ -87,6 +85,24 @@ func name(all []*column, taken []draft.Column) {
 				c.Name = fmt.Sprintf("%s_%d", base, i)
 			}
 			used[c.Name] = true
+		}
+	}
+}
+
+// dropSharedLabel drops the header of a cell that holds more than the title, such as its author, where there are better names.
+func dropSharedLabel(all []*column) {
+	i := slices.IndexFunc(all, func(c *column) bool { return c.Role == draft.Title && c.Label != "" })
+	if i < 0 {
+		return
+	}
+	title, label := all[i], all[i].Label
+	for _, c := range all {
+		if c == title || c.Label != label {
+			continue
+		}
+		title.Label, title.Hint = "", "title"
+		if c.isDate() || c.Hint != "" && c.Hint != "title" {
+			c.Label = ""
 		}
 	}
 }

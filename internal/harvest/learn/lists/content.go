@@ -98,8 +98,7 @@ var amount = regexp.MustCompile(`^\p{Sc}? ?\d[\d,.]* ?[万亿]元?$`)
 // isAmount reports whether a slot is a number in one element, and the 万 that multiplies it in another.
 func (s *slot) isAmount() bool {
 	worded, texts := s.worded(), s.values(tree.Text)
-	return len(worded) == 2 && !hasDigit(worded[1].values(tree.Text)[0]) &&
-		!slices.ContainsFunc(texts, func(text string) bool { return !amount.MatchString(text) })
+	return len(worded) == 2 && !hasDigit(worded[1].values(tree.Text)[0]) && allMatch(amount, texts)
 }
 
 // worded returns the children of a slot that have text.

@@ -1,6 +1,8 @@
 package lists
 
 import (
+	"regexp"
+
 	"golang.org/x/net/html"
 
 	"example.com/trawl/internal/content/extract"
@@ -37,6 +39,9 @@ func Details(pages []*extract.Page) []draft.Column {
 	}
 	return t.columns[:min(len(t.columns), maxColumns)]
 }
+
+// neighbourLabel stands before the link to another record's page.
+var neighbourLabel = regexp.MustCompile(`(?i)^([上下前后]一[篇条页]|(prev(ious)?|next)( post| article)?)$`)
 
 // isFurniture reports whether a part of a detail page is about something other than its record.
 func isFurniture(n *html.Node) bool {

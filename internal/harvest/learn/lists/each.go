@@ -99,6 +99,7 @@ func testsOf(items []*html.Node) (tests []test) {
 		add(10, ":has(td:nth-child(%d))", usualWidth(items))
 	}
 	add(10, `:not([href="../"])`)
+	add(10, `:not([href^="?C="])`)
 	add(15, `:not(:contains("Parent Directory"))`)
 	for _, neighbour := range []*html.Node{tree.Previous(first), tree.Next(first), tree.Next(items[len(items)-1])} {
 		if neighbour == nil {

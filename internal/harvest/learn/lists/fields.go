@@ -1,17 +1,14 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 
 	"example.com/trawl/internal/content/extract"
-	"example.com/trawl/internal/harvest/learn/columns"
 	"example.com/trawl/internal/harvest/learn/draft"
 	"example.com/trawl/internal/harvest/learn/tree"
-	"example.com/trawl/internal/store/dynrow"
 )
 
 // template turns the slots of some records into columns.
@@ -83,7 +80,7 @@ func (t *template) visit(s *slot, title string, titles []string) {
 	case tree.Is(first, "tbody") && len(titles) > 0:
 		t.visit(s.children[0], "", titles)
 	case len(texts) > 0 && t.addAttribute(s, title):
-	case t.addSplitDate(s, title):
+	case t.addSplitDate(s, title) || t.addStars(s, title):
 	case s.repeats() || strings.HasSuffix(tree.Attr(first, "rel"), "tag"):
 		if s == s.twins()[0] {
 			t.addText(s, title, true)
@@ -104,7 +101,8 @@ func (t *template) skips(s *slot, title string, texts []string) bool {
 	case s.parent == nil || t.isExample(texts):
 		return false
 	case t.wholePages:
-		return len(nodes)*2 <= len(t.items) && title == "" || tree.IsControl(nodes[0]) || isFurniture(nodes[0])
+		isRare := len(nodes)*2 <= len(t.items) && title == ""
+		return isRare || tree.IsControl(nodes[0]) || isFurniture(nodes[0]) || neighbourLabel.MatchString(title)
 	}
 	return len(nodes)*5 < len(t.items) && title == "" || tree.IsControl(nodes[0])
 }
@@ -119,13 +117,19 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 	if s.isOneValue() || hasOwn && s.parent != nil && (title != "" || s.tag == "a" || t.wholePages) {
 		t.addText(s, title, false)
 		t.collectLinks(s, true)
+		if t.wholePages && title == "" {
+			t.visitNamed(s)
+		}
 		return
 	}
 	if hasOwn {
 		t.addOwnText(s, own)
 	}
-	if len(s.worded()) > 3 {
+	switch worded := s.worded(); {
+	case len(worded) > 3:
 		title = "" // it cannot be the name of them all
+	case len(worded) == 1 && title == "" && isConstant(own) && allMatch(loneNumber, worded[0].values(tree.Text)):
+		title = countName(own[0])
 	}
 	if parts := strings.Split(title, "/"); len(parts) > 1 && len(parts) == len(s.children) {
 		titles = parts // as in "Replies/Views"
@@ -142,6 +146,15 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 		}
 		if len(titles) > 0 || !c.isLabel() {
 			t.visit(c, inherited, nil)
+		}
+	}
+}
+
+// visitNamed adds the parts of a line that say what they are, as the author in a byline does.
+func (t *template) visitNamed(line *slot) {
+	for _, c := range line.children {
+		if len(c.children) == 0 && (c.tag == "time" || dataWords.MatchString(" "+c.hint()+" ") && c.hint() != line.hint()) {
+			t.visit(c, "", nil)
 		}
 	}
 }
@@ -163,75 +176,4 @@ func (t *template) collectLinks(s *slot, deep bool) {
 func (t *template) isExample(texts []string) bool {
 	isShown := func(example string) bool { return showsAll(strings.Join(texts, " "), []string{example}) }
 	return slices.ContainsFunc(t.examples, isShown)
-}
-
-var (
-	dataWords = regexp.MustCompile(` (author|date|price|comment|category|size|status|source|brand) `)
-	hasClock  = regexp.MustCompile(`\d:\d\d`)
-)
-
-// addText adds the column of a slot's text. The same text in every record is a button
-// or a label, unless something says that it is data.
-func (t *template) addText(s *slot, title string, many bool) {
-	texts := s.values(tree.Text)
-	if !slices.ContainsFunc(texts, func(text string) bool { return tree.Weight(text) > 0 }) {
-		return
-	}
-	if isConstant(texts) && !t.isExample(texts) {
-		isTime := hasClock.MatchString(texts[0]) || columns.HasDate(texts[0])
-		isData := title != "" || !t.wholePages && (isTime || dataWords.MatchString(" "+s.hint()+" "))
-		if !isData || actionWords.MatchString(texts[0]) || actionWords.MatchString(title) ||
-			s.tag == "a" && s.values(tree.Href) == nil {
-			return
-		}
-	}
-	css, ok := t.address(s, many)
-	if !ok {
-		return
-	}
-	c := draft.Column{Field: extract.Field{CSS: css}, Label: title, Hint: s.hint()}
-	c.StripTags = s.present()[0].DataAtom == 0 && slices.ContainsFunc(texts, htmlTag.MatchString) // a feed's description
-	if many {
-		c.Type = dynrow.List
-		t.columns = append(t.columns, c)
-		return
-	}
-	t.textOf[s] = len(t.columns)
-	if s.tag == "a" || s.isProse() && len(labelsIn(texts)) < 2 || tree.IsHeading(s.present()[0]) {
-		t.addWhole(s, c, texts)
-		return
-	}
-	t.addParts(c, texts)
-}
-
-// addWhole adds a text that is not to be cut up. Where the page shortens it, a title attribute may have it all.
-func (t *template) addWhole(s *slot, c draft.Column, texts []string) {
-	isCut := func(text string) bool { return strings.HasSuffix(text, "...") || strings.HasSuffix(text, "…") }
-	lacksWhole := func(n *html.Node) bool {
-		return !strings.HasPrefix(tree.Attr(n, "title"), strings.TrimRight(tree.Text(n), ".… "))
-	}
-	if slices.ContainsFunc(texts, isCut) && !slices.ContainsFunc(s.present(), lacksWhole) {
-		c.Attr = "title"
-	}
-	t.columns = append(t.columns, c)
-}
-
-// addOwnText adds the bare text that lies between a slot's children.
-func (t *template) addOwnText(s *slot, own []string) {
-	if s.parent == nil && s.beside == "" && len(labelsIn(own)) == 0 {
-		t.addParts(draft.Column{Field: extract.Field{XPath: "./text()[normalize-space()]"}}, s.values(firstText))
-		return
-	}
-	if css, ok := t.address(s, false); ok {
-		t.addParts(draft.Column{Field: extract.Field{CSS: css}, Hint: s.hint()}, s.values(tree.Text))
-	}
-}
-
-func firstText(n *html.Node) string {
-	for c := range n.ChildNodes() {
-		if text := strings.TrimSpace(c.Data); c.Type == html.TextNode && text != "" {
-			return text
-		}
-	}
-	return ""
 }

@@ -138,6 +138,8 @@ func (s *survey) withoutStrays(items []*html.Node) []*html.Node {
 		switch {
 		case s.linked[n] < 20 && parentFolder.MatchString(tree.Text(tree.Find(n, "a"))):
 			return true
+		case strings.HasPrefix(tree.Href(n), "?C="): // it sorts a folder that Apache lists
+			return true
 		case tree.Is(n, "tr") && (width > 1 || isHeaderRow(n)):
 			return isHeaderRow(n) || tree.Closest(n, "tfoot") != nil || widthOf(n)*2 <= width && (!merged || spansColumns(n))
 		}

@@ -83,7 +83,7 @@ func inMarkup(root *html.Node, examples []string, isRuledOut func(*group) bool) 
 		if len(examples) == 0 && !s.mayBeMain(g) || isRuledOut != nil && isRuledOut(g) {
 			continue
 		}
-		g = s.withKin(g)
+		g = s.withKin(s.narrowTo(g, examples))
 		each := eachOf(g.items)
 		if columns := g.columns(examples); each != "" && len(columns) > 0 {
 			return &List{Each: extract.Field{CSS: each}, Columns: columns, Items: g.items, score: g.score}
@@ -102,23 +102,6 @@ func (s *survey) mayBeMain(g *group) bool {
 		linked += s.linked[n]
 	}
 	return g.score >= minScore || len(g.items) > 2 && linked*2 > s.weight[s.root] && len(tree.Select("script", s.root)) == 0
-}
-
-// shows reports whether each example is in one of the group's records.
-func (g *group) shows(examples []string) bool {
-	var text strings.Builder
-	for _, item := range g.items {
-		text.WriteString(tree.Text(item) + " " + g.textAfter(item) + " ")
-		for _, n := range g.tail(item) {
-			text.WriteString(tree.Text(n) + " ")
-		}
-	}
-	return showsAll(text.String(), examples)
-}
-
-func showsAll(text string, examples []string) bool {
-	text = draft.Fold(text)
-	return !slices.ContainsFunc(examples, func(example string) bool { return !strings.Contains(text, draft.Fold(example)) })
 }
 
 // NeedsScripts reports whether a page seems to get its content from scripts.

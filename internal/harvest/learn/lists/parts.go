@@ -13,20 +13,13 @@ import (
 // addParts adds a text as one column, or as several if it has labels or a date in it.
 func (t *template) addParts(c draft.Column, texts []string) {
 	if labels := labelsIn(texts); len(labels) > 0 {
-		if start, _, _ := strings.Cut(texts[0], labels[0]); tree.Weight(start) > 0 {
-			first := c
-			first.Regex = `^(.*?)[\s|,;，；]*` + patternOf(labels[0])
-			t.columns = append(t.columns, first)
-		}
-		for _, name := range labels {
-			part := c
-			part.Label, part.Regex = name, valueAfter(name, labels)
-			t.columns = append(t.columns, part)
-		}
+		t.addLabelled(c, labels, texts)
 		return
 	}
-	if !slices.ContainsFunc(texts, func(text string) bool { return !timeOfDay.MatchString(text) }) {
+	if allMatch(timeOfDay, texts) {
 		c.Regex, c.Hint = `\d+:[\d:]+`, "time"
+	} else if areRatings(texts) {
+		c.Regex, c.Hint = firstNumber, "rating"
 	}
 	const maxWeight = 80
 	pattern := columns.DateIn(texts)
@@ -48,12 +41,28 @@ func (t *template) addParts(c draft.Column, texts []string) {
 	switch {
 	case isFixed(before) && isFixed(after):
 		t.columns = append(t.columns, date)
-	case isFixed(before) && !slices.ContainsFunc(after, func(rest string) bool { return !fileSize.MatchString(rest) }):
+	case isFixed(before) && allMatch(fileSize, after):
 		c.Regex, c.Hint = `\s(\d[\d.]*[A-Za-z]*)\s*$`, "size"
 		t.columns = append(t.columns, date, c)
 	default:
 		date.Label, date.Hint = "", "date"
 		t.columns = append(t.columns, c, date)
+	}
+}
+
+// addLabelled adds the value after each label, and what stands before the first.
+func (t *template) addLabelled(c draft.Column, labels, texts []string) {
+	if start, _, _ := strings.Cut(texts[0], labels[0]); tree.Weight(start) > 0 {
+		first := c
+		first.Regex = `^(.*?)[\s|,;，；]*` + patternOf(labels[0])
+		t.columns = append(t.columns, first)
+	}
+	for _, name := range labels {
+		c.Label, c.Regex = name, valueAfter(name, labels)
+		if times := patternOf(name) + `\s*[:：]\s*([\d,]+)\s*次`; allMatch(regexp.MustCompile(times), texts) {
+			c.Regex = times
+		}
+		t.columns = append(t.columns, c)
 	}
 }
 

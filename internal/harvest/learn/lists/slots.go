@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"regexp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -131,6 +132,10 @@ func variety(values []string) float64 {
 		return 0
 	}
 	return float64(len(slices.Compact(slices.Sorted(slices.Values(values))))) / float64(len(values))
+}
+
+func allMatch(pattern *regexp.Regexp, texts []string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool { return !pattern.MatchString(text) })
 }
 
 func isConstant(values []string) bool {

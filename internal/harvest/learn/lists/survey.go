@@ -49,7 +49,7 @@ func newSurvey(root *html.Node) *survey {
 }
 
 var asideTitle = regexp.MustCompile(`(?i)^(\p{Han}{0,4}(热门|热点|排行|推荐|猜你喜欢|相关)\p{Han}{0,4}|` +
-	`most (read|popular|viewed))( ?(更多|more)\W*)?$`)
+	`most (read|popular|viewed)|(popular|trending|related)( \w+)?)( ?(更多|more)\W*)?$`)
 
 // isTitledAside reports whether an element begins with a title such as "Most read". Older sites have no class that says so.
 func (s *survey) isTitledAside(n *html.Node) bool {
@@ -67,6 +67,10 @@ func (s *survey) isTitledAside(n *html.Node) bool {
 func (s *survey) wrapsContent(n *html.Node, prominence float64) bool {
 	share := float64(s.weight[n]) / float64(s.weight[s.root]+1)
 	if share < 0.25 || tree.Is(n, "header", "footer") || tree.IsOverlay(n) {
+		return false
+	}
+	// A box of bare links stays a sidebar, however little else the page has.
+	if prominence == tree.AsideProminence && s.linked[n]*10 > s.weight[n]*8 && tree.Find(n, "h1", "main", "img") == nil {
 		return false
 	}
 	hasFewLinks := s.linked[n]*3 < s.weight[n]

@@ -20,52 +20,26 @@ type Mark struct {
 
 var (
 	identifier = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
-	// A CSS module adds a hash to a name that is worth keeping.
-	moduleClass = regexp.MustCompile(`^([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z][A-Za-z-]+?)_{2,3}([\w-]{5,6})$`)
-	madeByTool  = regexp.MustCompile(`^(css|dcr|sc|jsx|jss|svelte|emotion|astro|ng|tw|styled|makeStyles)-|^_|\d{3}|` +
-		`\d-\d+-\d|^ctl\d\d|_ctl\d|^[a-z]{2,3}-[^\Waeiouy_]{6,8}$`)
 	stateClass = regexp.MustCompile(`(?i)^(is|has|js|no)[-_]|(^|[-_])(active|current|selected|odd|even|alt|` +
 		`first|last|hover|open|` +
 		`visible|loaded|lazy|lazyload|lazyloaded|disabled|clearfix|unread)$|^(on|cur|row[0-2]|bg\d)$|^(tag|` +
 		`category|status|format)-`)
-	looksClass = regexp.MustCompile(`^([mp][trblxyse]?|[wh]|min|max|gap|col|cols|text|font|bg|border|rounded|` +
+	looksClass = regexp.MustCompile(`^[mp][trblxyse]?-(n?\d|auto|px|x*[sl]\b|sm|md|lg)|` +
+		`^([wh]|min|max|gap|col|cols|text|font|bg|border|rounded|` +
 		`shadow|flex|grid|d|z|` +
 		`items|justify|align|self|space|leading|tracking|overflow|object|top|left|right|bottom|float|pull|order|opacity|line|` +
 		`inline|transition|duration|cursor|whitespace|aspect|position|fw|fs|u|span|size|default|color|break|tmp)-|` +
 		`^(flex|grid|block|inline|relative|absolute|hidden|border|rounded|shadow|truncate|group|col|left|right|center|bold|` +
 		`small|large|clear|cf|fl|fr|uppercase|underline|transition|grow|container|wrapper|[a-z]{1,2}\d*)$`)
-	wordBreak = regexp.MustCompile(`[-_]+`)
 )
-
-// isGenerated reports whether a name looks made by a tool, and so may change with the site's next build.
-func isGenerated(name string) bool {
-	return madeByTool.MatchString(name) || slices.ContainsFunc(wordBreak.Split(name, -1), isHash)
-}
-
-// isHash reports whether a word changes between digits, capitals and small letters more often than a name does.
-func isHash(word string) bool {
-	runes := []rune(word)
-	digitChanges, capitals := 0, 0
-	for i := 1; i < len(runes); i++ {
-		if unicode.IsDigit(runes[i]) != unicode.IsDigit(runes[i-1]) {
-			digitChanges++
-		}
-		if unicode.IsUpper(runes[i]) {
-			capitals++
-		}
-	}
-	mixedCase := word != strings.ToUpper(word)
-	return len(runes) >= 5 && (digitChanges >= 2 || mixedCase && capitals >= 2 && capitals*7 >= len(runes)*2)
-}
 
 // Marks returns the marks of an element that are likely to last, the weak ones last.
 func Marks(n *html.Node) []Mark {
 	var strong, weak []Mark
-	for class := range strings.FieldsSeq(Attr(n, "class")) {
-		module := moduleClass.FindStringSubmatch(class)
-		switch {
-		case module != nil && strings.ContainsFunc(module[2], func(r rune) bool { return !unicode.IsLower(r) && r != '-' }):
-			strong = append(strong, Mark{CSS: fmt.Sprintf("[class*=%s_]", module[1]), Word: module[1]})
+	for class := range strings.FieldsSeq(withoutStyleHash(Attr(n, "class"))) {
+		switch part := lastingPart(class); {
+		case part != "":
+			strong = append(strong, Mark{CSS: fmt.Sprintf("[class*=%s]", part), Word: strings.Trim(part, "_-")})
 		case !identifier.MatchString(class) || isGenerated(class) || stateClass.MatchString(class):
 		case looksClass.MatchString(class):
 			weak = append(weak, Mark{CSS: "." + class, Word: class, Weak: true})

@@ -65,13 +65,3 @@ func (s Start) byOwnParameter() (all []Way) {
 	}
 	return all
 }
-
-// LaterPage returns the part of a URL that asks for a page after the first, such as "page=3", or "".
-func LaterPage(url string) string {
-	for _, pair := range parameters(url) {
-		if n, _ := strconv.Atoi(pair[1]); n > 1 && len(pair[0]) > 1 && pageName.MatchString(pair[0]) {
-			return pair[0] + "=" + pair[1]
-		}
-	}
-	return ""
-}

@@ -16,6 +16,10 @@ var (
 		`\s*["']?([01])["']?\s*,\s*["']([\w-]+)["']\s*,\s*["'](\w+)["']`)
 )
 
+func (s Start) hasPagerScript() bool {
+	return len(tree.Select(`script:matches(createPage|countPage)`, s.Page.Tree())) > 0
+}
+
 func (s Start) byPagerScript() []Way {
 	for _, script := range tree.Select("script:not(:empty)", s.Page.Tree()) {
 		code, second := script.FirstChild.Data, ""
