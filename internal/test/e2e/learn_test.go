@@ -227,7 +227,7 @@ func TestLearntTextStaysText(t *testing.T) {
 	got := learnAndHarvest(t, site.URL)
 	equal(t, "rows", got.rows("page_2"), []string{"wa", "wb", "wc", "wd"})
 	if r := trawltest.New(t).Try("learn", site.URL); strings.ContainsAny(r.Stdout+r.Stderr, "\x1b\u202e") {
-		t.Errorf("a control character came through: %q", r)
+		t.Errorf("a control character came through: %#v", r)
 	}
 }
 
