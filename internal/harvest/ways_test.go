@@ -2,7 +2,6 @@ package harvest_test
 
 import (
 	"encoding/csv"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -95,13 +94,17 @@ func (d *database) killMidway(t *testing.T, c *trawltest.Crawl, args []string, r
 	}
 }
 
+// way is a job for the database. Its status is 0 if the whole table comes, and says matches its output.
+type way struct {
+	job    string
+	status int
+	says   string
+}
+
 func TestEveryWayGivesTheTableOrSaysSo(t *testing.T) {
-	for name, way := range map[string]struct {
-		job string
-		// status is 0 if the whole table comes. says is in the output.
-		status int
-		says   string
-	}{
+	// These differ in what runs side by side. The others only judge pages in other ways.
+	quick := []string{"empty pages with a next link", "a captcha", "empty pages of another layout", "a form", "postbacks", "a token that lapses"}
+	for name, way := range map[string]way{
 		"empty pages with a next link": {linked("gap", paperRules), 0, ""},
 		"empty pages with more":        {numbered("gap-json", "more = '$.more'"+jsonRules), 0, ""},
 		"empty pages short of a total": {numbered("gap", "total = '.count'"+paperRules), 0, ""},
@@ -149,39 +152,46 @@ func TestEveryWayGivesTheTableOrSaysSo(t *testing.T) {
 		"a refusal in the browser":     {"url = 'SITE/app-limit/?more'\n" + typeAndClick, 2, `"茶" at page 3 .*complains of too many requests`},
 		"next in the browser":          {"url = 'SITE/app/'\n" + typeAndClick, 0, ""},
 	} {
-		for _, killed := range []bool{false, true} {
-			if killed && strings.Contains(name, "browser") && !strings.HasPrefix(name, "load more") {
-				continue // they all come back in the same way
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if !slices.Contains(quick, name) {
+				testenv.SkipUnlessFull(t, "is one of many like it")
 			}
-			t.Run(fmt.Sprintf("%s, killed %v", name, killed), func(t *testing.T) {
-				t.Parallel()
-				kills := []int{4, 7}
-				if killed && name != "postbacks" {
+			way.check(t)
+			if way.usesBrowser() && !strings.HasPrefix(name, "load more") {
+				return // they all come back from a kill in the same way
+			}
+			t.Run("killed", func(t *testing.T) {
+				if name != "postbacks" {
 					testenv.SkipUnlessFull(t, "starts many processes")
 				}
-				d, c := newDatabase(t), newCrawl(t)
-				if strings.Contains(name, "browser") {
-					testenv.Program(t, "chromium")
-					testenv.SkipUnlessFull(t, "starts a browser")
-					c.Defines, kills = append(c.Defines, "render.quiet=40ms", "render.tabs=1"), []int{4}
-					d.ids = map[string][]int{"茶": series(1, 11), "none": nil}
-				}
-				args := d.job(c, way.job)
-				if killed {
-					d.killMidway(t, c, args, kills...)
-				}
-				r := c.Try(args...)
-				if r.Status != way.status || !matches(r.Stdout, way.says) {
-					t.Fatalf("want exit %d and %q, got %d:\n%s%s", way.status, way.says, r.Status, r.Stdout, r.Stderr)
-				}
-				if r.Status == 0 {
-					same(t, "records", papers(t, c), d.table())
-				}
-				if found, err := exec.Command("grep", "-rlE", "t0ken|k3y-in", c.Dir).Output(); err == nil {
-					t.Errorf("a secret is in %s", found)
-				}
-				c.Run("check", c.Dir)
+				way.check(t, 4, 7)
 			})
-		}
+		})
 	}
+}
+
+func (w way) usesBrowser() bool { return strings.Contains(w.job, "browser") }
+
+// check runs the job, after runs that are killed at some requests.
+func (w way) check(t *testing.T, kills ...int) {
+	d, c := newDatabase(t), newCrawl(t)
+	if w.usesBrowser() {
+		testenv.Program(t, "chromium")
+		c.Defines, kills = append(c.Defines, "render.quiet=40ms", "render.tabs=1"), kills[:len(kills)/2]
+		d.ids = map[string][]int{"茶": series(1, 11), "none": nil}
+	}
+	args := d.job(c, w.job)
+	d.killMidway(t, c, args, kills...)
+	r := c.Try(args...)
+	if r.Status != w.status || !matches(r.Stdout, w.says) {
+		t.Fatalf("want exit %d and %q, got %d:\n%s%s", w.status, w.says, r.Status, r.Stdout, r.Stderr)
+	}
+	if r.Status == 0 {
+		same(t, "records", papers(t, c), d.table())
+	}
+	if found, err := exec.Command("grep", "-rlE", "t0ken|k3y-in", c.Dir).Output(); err == nil {
+		t.Errorf("a secret is in %s", found)
+	}
+	c.Run("check", c.Dir)
 }
