@@ -51,7 +51,7 @@
     const rest = 250;
     const unseen = new Set(elements.filter(e => e.getClientRects().length > 0));
     let vacancy = false;
-    const observer = new IntersectionObserver(entries => {
+    const note = entries => {
       for (const {target, isIntersecting, intersectionRect: shown, boundingClientRect: whole} of entries) {
         if (!isIntersecting) continue;
         vacancy ||= this.isVacant(target);
@@ -60,13 +60,15 @@
           observer.unobserve(target);
         }
       }
-    }, {threshold: [0, 0.5, 1]});
+    };
+    const observer = new IntersectionObserver(note, {threshold: [0, 0.5, 1]});
     for (const e of unseen) observer.observe(e);
     await this.frames();
     for (const e of unseen) {
       if (!this.moveTo(e)) continue;
       moved();
       await this.frames();
+      note(observer.takeRecords()); // on a busy machine, frames can overtake the observer's callback
       if (vacancy && state.patience >= rest) {
         state.patience -= rest;
         await new Promise(done => setTimeout(done, rest));
