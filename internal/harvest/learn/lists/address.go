@@ -2,7 +2,6 @@ package lists
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -100,7 +99,7 @@ func (s *slot) options(many bool) []tree.Option {
 // A bare tag may match something else in a record that is still to come, unless it says what it holds, as h2 does.
 const bareCost = 22
 
-var currency = regexp.MustCompile(`^\p{Sc}`)
+var currency = tree.Pattern(`^\p{Sc}`)
 
 // steps returns the compounds that match a slot's elements.
 func (s *slot) steps(many bool) []tree.Option {
@@ -127,7 +126,7 @@ func (s *slot) steps(many bool) []tree.Option {
 	} else if s.label.text != "" {
 		steps = append(steps, tree.Option{CSS: fmt.Sprintf("%s:contains(%s)", tag, words), Cost: 15})
 	}
-	signs := s.values(func(n *html.Node) string { return currency.FindString(tree.Text(n)) })
+	signs := s.values(func(n *html.Node) string { return currency().FindString(tree.Text(n)) })
 	if len(signs) == len(nodes) && len(s.children) == 0 {
 		steps = append(steps, tree.Option{CSS: tag + `:matchesOwn(^\s*\p{Sc})`, Cost: tree.PositionCost})
 	}

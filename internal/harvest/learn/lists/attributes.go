@@ -54,11 +54,11 @@ func (t *template) addImage(s *slot, title string) {
 }
 
 var (
-	actionWords = regexp.MustCompile(`(?i)^\W*(view|details?|(read |learn )?more|edit|delete|reply|quote|talk|` +
+	actionWords = tree.Pattern(`(?i)^\W*(view|details?|(read |learn )?more|edit|delete|reply|quote|talk|` +
 		`contribs|share|download|pdf|` +
 		`full ?text|查看.{0,2}|详[情细]|下载|全文|附件|编辑|删除|回复|收藏|操作|actions?)\W*$`)
-	fileWords   = regexp.MustCompile(`(?i)download|pdf|full ?text|下载|全文|附件`)
-	personWords = regexp.MustCompile(`(?i)user|author|member|profile|avatar|/u/|uid|categor|/tags?/`)
+	fileWords   = tree.Pattern(`(?i)download|pdf|full ?text|下载|全文|附件`)
+	personWords = tree.Pattern(`(?i)user|author|member|profile|avatar|/u/|uid|categor|/tags?/`)
 )
 
 // addLinks adds the link to each record's own page, after its title, and the links to files.
@@ -72,7 +72,7 @@ func (t *template) addLinks() {
 	}
 	for _, s := range t.links {
 		texts := s.values(tree.Text)
-		isFile := len(texts) > 0 && len(texts[0]) <= 24 && fileWords.MatchString(texts[0])
+		isFile := len(texts) > 0 && len(texts[0]) <= 24 && fileWords().MatchString(texts[0])
 		if s == main || !isFile || variety(s.values(tree.Href)) < 0.8 {
 			continue
 		}
@@ -96,11 +96,11 @@ func (t *template) addLinks() {
 	t.addLinkID(css, main.values(tree.Href)[0])
 }
 
-var idParameter = regexp.MustCompile(`(?i)[?&](t|id|\w{2,}id|[^\Ws]id)=\d+\b`)
+var idParameter = tree.Pattern(`(?i)[?&](t|id|\w{2,}id|[^\Ws]id)=\d+\b`)
 
 // addLinkID adds the id in each record's link, which is the key where the rest of the link changes.
 func (t *template) addLinkID(css, href string) {
-	for _, m := range idParameter.FindAllStringSubmatch(href, -1) {
+	for _, m := range idParameter().FindAllStringSubmatch(href, -1) {
 		id := extract.Field{CSS: css, Param: m[1]}
 		t.columns = append(t.columns, draft.Column{Field: id, Hint: "link id", Role: draft.MarkupID})
 	}
@@ -143,7 +143,7 @@ func (t *template) meritOf(s *slot) float64 {
 	if isHeading || strings.Contains(tree.Hints(n)+tree.Hints(n.Parent), "title") {
 		merit *= 2
 	}
-	if personWords.MatchString(tree.Hints(n)+hrefs[0]) && len(t.links) > 1 {
+	if personWords().MatchString(tree.Hints(n)+hrefs[0]) && len(t.links) > 1 {
 		// A few posts may happen to have an author each.
 		if variety(hrefs) < 1 || len(hrefs) < 8 && !strings.Contains(hrefs[0], "categor") {
 			return 0
@@ -153,14 +153,14 @@ func (t *template) meritOf(s *slot) float64 {
 	return merit
 }
 
-var idAttribute = regexp.MustCompile(`^(data-([a-z-]*id|sku|key|asin)|id)$`)
+var idAttribute = tree.Pattern(`^(data-([a-z-]*id|sku|key|asin)|id)$`)
 
 // addID adds an attribute that tells the items apart.
 func (t *template) addID() {
 	best := ""
 	for _, a := range t.items[0].Attr {
 		values := t.item.attributes(a.Key)
-		if idAttribute.MatchString(a.Key) && len(values)*10 >= len(t.items)*8 && variety(values) == 1 && (best == "" || best == "id") {
+		if idAttribute().MatchString(a.Key) && len(values)*10 >= len(t.items)*8 && variety(values) == 1 && (best == "" || best == "id") {
 			best = a.Key
 		}
 	}
@@ -170,8 +170,8 @@ func (t *template) addID() {
 }
 
 var (
-	quotedURL = regexp.MustCompile(`['"]([^'"\s]*[/?][^'"\s]*|[^'"\s]+\.s?html?)['"]`)
-	argument  = regexp.MustCompile(`\(\s*['"]?([\w-]+)`)
+	quotedURL = tree.Pattern(`['"]([^'"\s]*[/?][^'"\s]*|[^'"\s]+\.s?html?)['"]`)
+	argument  = tree.Pattern(`\(\s*['"]?([\w-]+)`)
 )
 
 // addScriptedLink adds the URL, or else the id, with which a script opens each record, as in onclick="show(17)".
@@ -179,7 +179,7 @@ func (t *template) addScriptedLink() {
 	if t.wholePages {
 		return
 	}
-	for _, pattern := range []*regexp.Regexp{quotedURL, argument} {
+	for _, pattern := range []*regexp.Regexp{quotedURL(), argument()} {
 		for _, s := range append(slices.Clone(t.links), t.item) {
 			for _, name := range []string{"onclick", "href", "data-href", "data-url"} {
 				if t.addFromScript(s, name, pattern) {
@@ -197,7 +197,7 @@ func (t *template) addFromScript(s *slot, attribute string, pattern *regexp.Rege
 		c.Regex = ""
 	} else {
 		values = s.values(func(n *html.Node) string { return pattern.FindString(tree.Attr(n, attribute)) })
-		if pattern == argument {
+		if pattern == argument() {
 			c.Type, c.Role, c.Hint = "", draft.MarkupID, "id"
 		}
 	}

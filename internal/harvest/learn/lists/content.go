@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -9,7 +8,7 @@ import (
 	"example.com/trawl/internal/harvest/learn/tree"
 )
 
-var proseWords = regexp.MustCompile(` (content|body|message|text|excerpt|summary|description|desc|abstract|` +
+var proseWords = tree.Pattern(` (content|body|message|text|excerpt|summary|description|desc|abstract|` +
 	`cooked|comment|article|editor|md) `)
 
 // isProse reports whether a slot holds running text, whose paragraphs and links are no fields.
@@ -30,7 +29,7 @@ func (s *slot) isProse() bool {
 		paragraphs[count] = true
 	}
 	// Paragraphs are fields if every record has as many, unless the class says otherwise.
-	hasParagraphs := len(paragraphs) > 1 || !paragraphs[0] && proseWords.MatchString(tree.Hints(nodes[0]))
+	hasParagraphs := len(paragraphs) > 1 || !paragraphs[0] && proseWords().MatchString(tree.Hints(nodes[0]))
 	return own >= sentence*len(nodes) || isArticle(nodes) || hasParagraphs && others < len(nodes)
 }
 
@@ -88,17 +87,17 @@ func (s *slot) isPlain() bool {
 	hasWords := len(s.ownTexts())*2 > len(s.present())
 	return !slices.ContainsFunc(worded, func(c *slot) bool {
 		n := c.present()[0]
-		isHighlight := isFormatting(n) && len(c.marks) == 0 || highlight.MatchString(tree.Hints(n))
+		isHighlight := isFormatting(n) && len(c.marks) == 0 || highlight().MatchString(tree.Hints(n))
 		return !isHighlight || !hasWords && len(worded) > 1 && s.tag != "a" || tree.Find(n, "a") != nil
 	})
 }
 
-var amount = regexp.MustCompile(`^\p{Sc}? ?\d[\d,.]* ?[万亿]元?$`)
+var amount = tree.Pattern(`^\p{Sc}? ?\d[\d,.]* ?[万亿]元?$`)
 
 // isAmount reports whether a slot is a number in one element, and the 万 that multiplies it in another.
 func (s *slot) isAmount() bool {
 	worded, texts := s.worded(), s.values(tree.Text)
-	return len(worded) == 2 && !hasDigit(worded[1].values(tree.Text)[0]) && allMatch(amount, texts)
+	return len(worded) == 2 && !hasDigit(worded[1].values(tree.Text)[0]) && allMatch(amount(), texts)
 }
 
 // worded returns the children of a slot that have text.
@@ -106,7 +105,7 @@ func (s *slot) worded() []*slot {
 	return slices.DeleteFunc(slices.Clone(s.children), func(c *slot) bool { return len(c.values(tree.Text)) == 0 })
 }
 
-var highlight = regexp.MustCompile(`highlight|searchmatch| (hl|hit|match|keyword|kw|red) `)
+var highlight = tree.Pattern(`highlight|searchmatch| (hl|hit|match|keyword|kw|red) `)
 
 // ownTexts returns the bare text of the slot's elements, where it has a letter or a digit.
 func (s *slot) ownTexts() []string {

@@ -1,8 +1,6 @@
 package lists
 
 import (
-	"regexp"
-
 	"golang.org/x/net/html"
 
 	"example.com/trawl/internal/content/extract"
@@ -41,7 +39,7 @@ func Details(pages []*extract.Page) []draft.Column {
 }
 
 // neighbourLabel stands before the link to another record's page.
-var neighbourLabel = regexp.MustCompile(`(?i)^([上下前后]一[篇条页]|(prev(ious)?|next)( post| article)?)$`)
+var neighbourLabel = tree.Pattern(`(?i)^([上下前后]一[篇条页]|(prev(ious)?|next)( post| article)?)$`)
 
 // isFurniture reports whether a part of a detail page is about something other than its record.
 func isFurniture(n *html.Node) bool {

@@ -2,7 +2,6 @@ package lists
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ func eachOf(items []*html.Node) string {
 	return best.CSS
 }
 
-var rowWords = regexp.MustCompile(`(?i)item|row|result|card|post|list|entry|product|thread|topic|record|article|` +
+var rowWords = tree.Pattern(`(?i)item|row|result|card|post|list|entry|product|thread|topic|record|article|` +
 	`thing|hit|message|comment`)
 
 // optionsOf returns the selectors that match all the items. The class of a row or a list's item may tell its state,
@@ -46,7 +45,7 @@ func optionsOf(items []*html.Node) []tree.Option {
 	const stateCost = 60
 	options := tree.Options(items)
 	for _, m := range tree.SharedMarks(items) {
-		mayBeState := strings.HasPrefix(m.CSS, ".") && !rowWords.MatchString(m.Word)
+		mayBeState := strings.HasPrefix(m.CSS, ".") && !rowWords().MatchString(m.Word)
 		for i, o := range options {
 			if tree.Is(items[0], "tr", "li") && mayBeState && strings.HasSuffix(o.CSS, m.CSS) {
 				options[i].Cost += stateCost
@@ -110,7 +109,7 @@ func testsOf(items []*html.Node) (tests []test) {
 		}
 	}
 	for _, a := range first.Attr {
-		if idAttribute.MatchString(a.Key) {
+		if idAttribute().MatchString(a.Key) {
 			add(25, "[%s]", a.Key)
 		}
 	}

@@ -51,13 +51,13 @@ func (t *template) addFacts(line draft.Column, texts []string) {
 	var named []fact
 	for _, f := range append([]fact{byline}, counts...) {
 		// A lone count needs no cutting here: its type does that.
-		if allMatch(f.pattern, texts) && (f == byline || len(number.FindAllString(strings.ReplaceAll(texts[0], ",", ""), 2)) > 1) {
+		if allMatch(f.pattern, texts) && (f == byline || len(number().FindAllString(strings.ReplaceAll(texts[0], ",", ""), 2)) > 1) {
 			named = append(named, f)
 		}
 	}
 	isTaken := func(piece fact) bool {
 		text := piece.pattern.FindStringSubmatch(texts[0])[1]
-		return columns.HasDate(text) && !columns.IsDate(text) || actionWords.MatchString(text) ||
+		return columns.HasDate(text) && !columns.IsDate(text) || actionWords().MatchString(text) ||
 			slices.ContainsFunc(named, func(f fact) bool { return f.pattern.MatchString(text) })
 	}
 	for _, f := range append(slices.DeleteFunc(piecesOf(texts), isTaken), named...) {

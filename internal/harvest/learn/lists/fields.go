@@ -102,7 +102,7 @@ func (t *template) skips(s *slot, title string, texts []string) bool {
 		return false
 	case t.wholePages:
 		isRare := len(nodes)*2 <= len(t.items) && title == ""
-		return isRare || tree.IsControl(nodes[0]) || isFurniture(nodes[0]) || neighbourLabel.MatchString(title)
+		return isRare || tree.IsControl(nodes[0]) || isFurniture(nodes[0]) || neighbourLabel().MatchString(title)
 	}
 	return len(nodes)*5 < len(t.items) && title == "" || tree.IsControl(nodes[0])
 }
@@ -113,7 +113,7 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 		t.links = append(t.links, s)
 	}
 	own := s.ownTexts()
-	hasOwn := len(own)*2 > len(s.present()) && (!isConstant(own) || hasClock.MatchString(own[0]) || hasDigit(own[0]) && title != "")
+	hasOwn := len(own)*2 > len(s.present()) && (!isConstant(own) || hasClock().MatchString(own[0]) || hasDigit(own[0]) && title != "")
 	if s.isOneValue() || hasOwn && s.parent != nil && (title != "" || s.tag == "a" || t.wholePages) {
 		t.addText(s, title, false)
 		t.collectLinks(s, true)
@@ -128,7 +128,7 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 	switch worded := s.worded(); {
 	case len(worded) > 3:
 		title = "" // it cannot be the name of them all
-	case len(worded) == 1 && title == "" && isConstant(own) && allMatch(loneNumber, worded[0].values(tree.Text)):
+	case len(worded) == 1 && title == "" && isConstant(own) && allMatch(loneNumber(), worded[0].values(tree.Text)):
 		title = countName(own[0])
 	}
 	if parts := strings.Split(title, "/"); len(parts) > 1 && len(parts) == len(s.children) {
@@ -153,7 +153,7 @@ func (t *template) visitParts(s *slot, title string, titles []string) {
 // visitNamed adds the parts of a line that say what they are, as the author in a byline does.
 func (t *template) visitNamed(line *slot) {
 	for _, c := range line.children {
-		if len(c.children) == 0 && (c.tag == "time" || dataWords.MatchString(" "+c.hint()+" ") && c.hint() != line.hint()) {
+		if len(c.children) == 0 && (c.tag == "time" || dataWords().MatchString(" "+c.hint()+" ") && c.hint() != line.hint()) {
 			t.visit(c, "", nil)
 		}
 	}

@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -126,7 +125,7 @@ func (s *survey) differ(a, b []*html.Node) bool {
 	return shapeA.likeness(shapeB) < 0.4 || len(shapeA)+len(shapeB) == 0 && s.kindOf(a[0]) != s.kindOf(b[0])
 }
 
-var parentFolder = regexp.MustCompile(`(?i)^(\.\./?|\[?(to )?parent directory\]?/?)$`)
+var parentFolder = tree.Pattern(`(?i)^(\.\./?|\[?(to )?parent directory\]?/?)$`)
 
 // withoutStrays drops the headers, separators and pagers that lie among records.
 func (s *survey) withoutStrays(items []*html.Node) []*html.Node {
@@ -136,7 +135,7 @@ func (s *survey) withoutStrays(items []*html.Node) []*html.Node {
 	usual, width, merged := s.usualShape(items), usualWidth(items), slices.ContainsFunc(items, spansRows)
 	return slices.DeleteFunc(slices.Clone(items), func(n *html.Node) bool {
 		switch {
-		case s.linked[n] < 20 && parentFolder.MatchString(tree.Text(tree.Find(n, "a"))):
+		case s.linked[n] < 20 && parentFolder().MatchString(tree.Text(tree.Find(n, "a"))):
 			return true
 		case strings.HasPrefix(tree.Href(n), "?C="): // it sorts a folder that Apache lists
 			return true
@@ -151,7 +150,7 @@ func (s *survey) withoutStrays(items []*html.Node) []*html.Node {
 func (s *survey) isHeaderItem(first *html.Node, items []*html.Node) bool {
 	hasNoLink := func(n *html.Node) bool { return s.linked[n] == 0 }
 	hasNoDigit := func(n *html.Node) bool { return !hasDigit(tree.Text(n)) }
-	isTitle := func(cell *html.Node) bool { return titleWord.MatchString(tree.Text(cell)) }
+	isTitle := func(cell *html.Node) bool { return titleWord().MatchString(tree.Text(cell)) }
 	if len(items) <= 3 || !hasNoLink(first) || !hasNoDigit(first) {
 		return false
 	}

@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func isTopRow(row *html.Node) bool {
 		(above == nil || tree.Previous(above) == nil && widthOf(above) == 1)
 }
 
-var titleWord = regexp.MustCompile(`(?i)^(name|title|date|type|id|no\.?|status|description|country|` +
+var titleWord = tree.Pattern(`(?i)^(name|title|date|type|id|no\.?|status|description|country|` +
 	`\p{Han}{0,4}(名称|序号|编号|日期|时间|类型|类别|标题)|\p{Han}名)$`)
 
 // looksLikeTitles tells a header that is written in td, as older sites have it, from the record below it.
@@ -52,7 +51,7 @@ func looksLikeTitles(row *html.Node) bool {
 		below = tree.Next(below) // the row between would be the header's second
 	}
 	isLong := func(cell *html.Node) bool { return tree.Weight(tree.Text(cell)) > longTitle }
-	isTitle := func(cell *html.Node) bool { return titleWord.MatchString(tree.Text(cell)) }
+	isTitle := func(cell *html.Node) bool { return titleWord().MatchString(tree.Text(cell)) }
 	if slices.ContainsFunc(cells, isLong) || columns.HasDate(text) {
 		return false
 	}

@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"strings"
 
 	"example.com/trawl/internal/harvest/learn/columns"
@@ -9,8 +8,8 @@ import (
 )
 
 var (
-	profileLink  = regexp.MustCompile(`(?i)\b(users?|author|members?|profile|space|uid)\b|/u/`)
-	categoryLink = regexp.MustCompile(`(?i)\b(category|typeid|catid)\b`)
+	profileLink  = tree.Pattern(`(?i)\b(users?|author|members?|profile|space|uid)\b|/u/`)
+	categoryLink = tree.Pattern(`(?i)\b(category|typeid|catid)\b`)
 )
 
 // hint guesses a slot's name from its own markup, from that of the wrappers around it, or from where it leads.
@@ -23,7 +22,7 @@ func (s *slot) hint() string {
 		if tree.IsHeading(nodes[0]) {
 			return "title"
 		}
-		if tree.Is(nodes[0], "del", "s", "strike") && price.MatchString(tree.Text(nodes[0])) {
+		if tree.Is(nodes[0], "del", "s", "strike") && price().MatchString(tree.Text(nodes[0])) {
 			return "old price"
 		}
 		var words []string
@@ -42,9 +41,9 @@ func (s *slot) hint() string {
 		}
 	}
 	switch href := tree.Href(s.present()[0]); {
-	case profileLink.MatchString(href):
+	case profileLink().MatchString(href):
 		return "author"
-	case categoryLink.MatchString(href):
+	case categoryLink().MatchString(href):
 		return "category"
 	case s.parent == nil && s.tag == "dt":
 		return "term"

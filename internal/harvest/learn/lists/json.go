@@ -2,7 +2,6 @@ package lists
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +14,9 @@ import (
 )
 
 var (
-	listKey = regexp.MustCompile(`(?i)(items?|results?|rows|records|list|data|hits|docs|entries|products|` +
+	listKey = tree.Pattern(`(?i)(items?|results?|rows|records|list|data|hits|docs|entries|products|` +
 		`posts|edges|content|element)\W*$`)
-	asideKey = regexp.MustCompile(`(?i)facet|filter|aggreg|menu|nav|breadcrumb|column|header|footer|links|` +
+	asideKey = tree.Pattern(`(?i)facet|filter|aggreg|menu|nav|breadcrumb|column|header|footer|links|` +
 		`option|locale|countr|currenc|categor`)
 )
 
@@ -81,9 +80,9 @@ func (s *jsonSearch) consider(items []*jsontree.Value, path string) {
 	const sampleSize = 200
 	found := membersOf(items[:min(len(items), sampleSize)], "$", nil)
 	score *= min(float64(len(found))/4, 1)
-	if last := path[strings.LastIndexAny(path, ".$"):]; asideKey.MatchString(last + s.doc.Source.Script) {
+	if last := path[strings.LastIndexAny(path, ".$"):]; asideKey().MatchString(last + s.doc.Source.Script) {
 		score /= 8
-	} else if listKey.MatchString(last) {
+	} else if listKey().MatchString(last) {
 		score *= 2
 	}
 	if len(found) > 0 && showsAll(all.String(), s.examples) && (s.best == nil || score > s.best.score) {
@@ -109,7 +108,7 @@ func holdsRecords(v *jsontree.Value) bool {
 	return isRecords || slices.ContainsFunc(v.Items, holdsRecords)
 }
 
-var htmlTag = regexp.MustCompile(`</(em|b|font|span|mark|strong|p|div|a)>`)
+var htmlTag = tree.Pattern(`</(em|b|font|span|mark|strong|p|div|a)>`)
 
 func wordsOf(v *jsontree.Value) string {
 	var text strings.Builder
@@ -151,7 +150,7 @@ func membersOf(values []*jsontree.Value, path string, names []string) (found []d
 	case kind == jsontree.Bool:
 		c.Type = dynrow.Bool
 	default:
-		c.StripTags = slices.ContainsFunc(values, func(v *jsontree.Value) bool { return htmlTag.MatchString(v.Text) })
+		c.StripTags = slices.ContainsFunc(values, func(v *jsontree.Value) bool { return htmlTag().MatchString(v.Text) })
 	}
 	return []draft.Column{c}
 }

@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -45,6 +44,6 @@ func (s *survey) titleLink(item *html.Node) (href string) {
 	return href
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = tree.Pattern(`\d+`)
 
-func patternOfLink(href string) string { return number.ReplaceAllString(href, "0") }
+func patternOfLink(href string) string { return number().ReplaceAllString(href, "0") }

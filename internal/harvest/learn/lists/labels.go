@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 )
 
 var (
-	leadingLabel = regexp.MustCompile(`^([\pL][\pL /.()（）]{0,24}?)\s*(?:：|:(?:\s|$|[^/\d]|\d))`)
-	colonAtEnd   = regexp.MustCompile(`^([\pL][\pL /.()（）]{0,24}?)\s*[:：]$`)
+	leadingLabel = tree.Pattern(`^([\pL][\pL /.()（）]{0,24}?)\s*(?:：|:(?:\s|$|[^/\d]|\d))`)
+	colonAtEnd   = tree.Pattern(`^([\pL][\pL /.()（）]{0,24}?)\s*[:：]$`)
 )
 
 // A label is the words that say what a value is.
@@ -45,7 +44,7 @@ func labelOf(n *html.Node) label {
 	const maxWeight = 30
 	if before := tree.Previous(n); before != nil && n.FirstChild != nil && len(tree.Children(before)) <= 2 {
 		text := tree.Text(before)
-		if m := colonAtEnd.FindStringSubmatch(text); m != nil && tree.Weight(between(before, n)) == 0 {
+		if m := colonAtEnd().FindStringSubmatch(text); m != nil && tree.Weight(between(before, n)) == 0 {
 			return label{m[1], true}
 		}
 		isPair := tree.Is(before, "dt") && tree.Is(n, "dd") || tree.Is(before, "th") && tree.Is(n, "td")
@@ -53,7 +52,7 @@ func labelOf(n *html.Node) label {
 			return label{text, true}
 		}
 	}
-	if m := leadingLabel.FindStringSubmatch(openingOf(n)); m != nil && tree.Weight(m[1]) <= maxWeight && n.DataAtom != 0 {
+	if m := leadingLabel().FindStringSubmatch(openingOf(n)); m != nil && tree.Weight(m[1]) <= maxWeight && n.DataAtom != 0 {
 		return label{text: m[1]}
 	}
 	// A row that is one of several, each with a label and its value.
@@ -97,7 +96,7 @@ func (s *slot) namesNext() bool {
 	texts, n := s.values(tree.Text), s.present()[0]
 	isPair := len(s.parent.children) == 2 && !tree.Is(n, "a") && !isConstant(s.parent.children[1].values(tree.Text))
 	return isPair && isConstant(texts) && tree.Weight(texts[0]) <= 24 && !hasDigit(texts[0]) && tree.Find(n, "a") == nil &&
-		!dataWords.MatchString(tree.Hints(n))
+		!dataWords().MatchString(tree.Hints(n))
 }
 
 // isLabel reports whether a slot only names the value after it.
@@ -109,5 +108,5 @@ func (s *slot) isLabel() bool {
 			}
 		}
 	}
-	return s == s.parent.children[0] && s.namesNext() || slices.ContainsFunc(s.values(tree.Text), colonAtEnd.MatchString)
+	return s == s.parent.children[0] && s.namesNext() || slices.ContainsFunc(s.values(tree.Text), colonAtEnd().MatchString)
 }

@@ -16,7 +16,7 @@ func (t *template) addParts(c draft.Column, texts []string) {
 		t.addLabelled(c, labels, texts)
 		return
 	}
-	if allMatch(timeOfDay, texts) {
+	if allMatch(timeOfDay(), texts) {
 		c.Regex, c.Hint = `\d+:[\d:]+`, "time"
 	} else if areRatings(texts) {
 		c.Regex, c.Hint = firstNumber, "rating"
@@ -41,7 +41,7 @@ func (t *template) addParts(c draft.Column, texts []string) {
 	switch {
 	case isFixed(before) && isFixed(after):
 		t.columns = append(t.columns, date)
-	case isFixed(before) && allMatch(fileSize, after):
+	case isFixed(before) && allMatch(fileSize(), after):
 		c.Regex, c.Hint = `\s(\d[\d.]*[A-Za-z]*)\s*$`, "size"
 		t.columns = append(t.columns, date, c)
 	default:
@@ -67,16 +67,16 @@ func (t *template) addLabelled(c draft.Column, labels, texts []string) {
 }
 
 var (
-	timeOfDay = regexp.MustCompile(`^(\pL{0,2}\s+)?\d\d?:\d\d(:\d\d)?$`)
-	fileSize  = regexp.MustCompile(`^\s+(-|[\d.]+[A-Za-z]{0,3})\s*$`)
-	innerName = regexp.MustCompile(`(\p{Han}{2,6}|\p{Lu}[\p{Latin}]+(?: \p{Ll}+)?)\s*(?:：|:[\s\d]|:\p{Han})`)
+	timeOfDay = tree.Pattern(`^(\pL{0,2}\s+)?\d\d?:\d\d(:\d\d)?$`)
+	fileSize  = tree.Pattern(`^\s+(-|[\d.]+[A-Za-z]{0,3})\s*$`)
+	innerName = tree.Pattern(`(\p{Han}{2,6}|\p{Lu}[\p{Latin}]+(?: \p{Ll}+)?)\s*(?:：|:[\s\d]|:\p{Han})`)
 )
 
 // labelsIn returns the labels that most of the texts have, as in "Author: Lu Xun  Year: 1921".
 func labelsIn(texts []string) (labels []string) {
 	counts := map[string]int{}
 	for _, text := range texts {
-		for _, m := range innerName.FindAllStringSubmatch(text, 12) {
+		for _, m := range innerName().FindAllStringSubmatch(text, 12) {
 			if counts[m[1]]++; counts[m[1]] == 1 {
 				labels = append(labels, m[1])
 			}

@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 
 	"example.com/trawl/internal/content/extract"
@@ -12,19 +11,19 @@ import (
 const firstNumber = `\d(?:[\d,.]*\d)?`
 
 var (
-	ratingWords = regexp.MustCompile(` (stars?|rating|score) `)
-	outOfFive   = regexp.MustCompile(`^\D{0,10}\d+(\.\d+)? ?(/|out of) ?(5|10)\b\D{0,8}$`)
-	starsClass  = regexp.MustCompile(`(?i)\b(zero|one|two|three|four|five)$|(stars?|rating)[-_]?\d`)
-	lastClass   = regexp.MustCompile(`\S+$`)
+	ratingWords = tree.Pattern(` (stars?|rating|score) `)
+	outOfFive   = tree.Pattern(`^\D{0,10}\d+(\.\d+)? ?(/|out of) ?(5|10)\b\D{0,8}$`)
+	starsClass  = tree.Pattern(`(?i)\b(zero|one|two|three|four|five)$|(stars?|rating)[-_]?\d`)
+	lastClass   = tree.Pattern(`\S+$`)
 )
 
 // areRatings reports whether texts are like "4.5 out of 5".
-func areRatings(texts []string) bool { return len(texts) > 2 && allMatch(outOfFive, texts) }
+func areRatings(texts []string) bool { return len(texts) > 2 && allMatch(outOfFive(), texts) }
 
 // addStars adds a rating that is drawn and not written, and reports whether the slot is one.
 func (t *template) addStars(s *slot, title string) bool {
 	first := s.present()[0]
-	if s.parent == nil || !ratingWords.MatchString(tree.Hints(first)) || len(s.twins()) > 1 ||
+	if s.parent == nil || !ratingWords().MatchString(tree.Hints(first)) || len(s.twins()) > 1 ||
 		slices.ContainsFunc(s.values(tree.Text), func(text string) bool { return tree.Weight(text) > 0 }) {
 		return false
 	}
@@ -47,7 +46,7 @@ func (s *slot) ratingAttribute() (extract.Field, bool) {
 	}
 	classes := s.attributes("class")
 	for i, class := range classes {
-		classes[i] = lastClass.FindString(class)
+		classes[i] = lastClass().FindString(class)
 	}
-	return extract.Field{Attr: "class", Regex: lastClass.String()}, len(classes) > 1 && !isConstant(classes) && allMatch(starsClass, classes)
+	return extract.Field{Attr: "class", Regex: lastClass().String()}, len(classes) > 1 && !isConstant(classes) && allMatch(starsClass(), classes)
 }

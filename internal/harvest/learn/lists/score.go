@@ -2,7 +2,6 @@ package lists
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 
 	"golang.org/x/net/html"
@@ -11,7 +10,7 @@ import (
 	"example.com/trawl/internal/harvest/learn/tree"
 )
 
-var price = regexp.MustCompile(`\p{Sc} ?\d|\d ?(\p{Sc}|元|円|kr\b|zł|USD|EUR)`)
+var price = tree.Pattern(`\p{Sc} ?\d|\d ?(\p{Sc}|元|円|kr\b|zł|USD|EUR)`)
 
 // size is what a record of some weight adds to its list. It grows ever more slowly, so
 // that many records count for more than the few sections that hold them.
@@ -153,7 +152,7 @@ func (p *profile) add(r record) {
 	if r.dated || columns.HasDate(r.text) {
 		p.dated++
 	}
-	if price.MatchString(r.text) {
+	if price().MatchString(r.text) {
 		p.priced++
 	}
 	if r.headings > 0 {

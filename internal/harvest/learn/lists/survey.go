@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -48,7 +47,7 @@ func newSurvey(root *html.Node) *survey {
 	return s
 }
 
-var asideTitle = regexp.MustCompile(`(?i)^(\p{Han}{0,4}(热门|热点|排行|推荐|猜你喜欢|相关)\p{Han}{0,4}|` +
+var asideTitle = tree.Pattern(`(?i)^(\p{Han}{0,4}(热门|热点|排行|推荐|猜你喜欢|相关)\p{Han}{0,4}|` +
 	`most (read|popular|viewed)|(popular|trending|related)( \w+)?)( ?(更多|more)\W*)?$`)
 
 // isTitledAside reports whether an element begins with a title such as "Most read". Older sites have no class that says so.
@@ -57,7 +56,7 @@ func (s *survey) isTitledAside(n *html.Node) bool {
 	for c := range n.ChildNodes() {
 		if s.weight[c] > 0 {
 			isTitle := s.weight[c] <= maxWeight && s.weight[c]*4 < s.weight[n] && tree.Find(c, "h1") == nil
-			return isTitle && asideTitle.MatchString(tree.Text(c))
+			return isTitle && asideTitle().MatchString(tree.Text(c))
 		}
 	}
 	return false

@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +14,9 @@ import (
 )
 
 var (
-	dataWords  = regexp.MustCompile(` (author|date|price|comment|category|size|status|source|brand) `)
-	hasClock   = regexp.MustCompile(`\d:\d\d`)
-	loneNumber = regexp.MustCompile(`^[^\pL\d\p{Sc}+-]*` + firstNumber + `$`)
+	dataWords  = tree.Pattern(` (author|date|price|comment|category|size|status|source|brand) `)
+	hasClock   = tree.Pattern(`\d:\d\d`)
+	loneNumber = tree.Pattern(`^[^\pL\d\p{Sc}+-]*` + firstNumber + `$`)
 )
 
 // addText adds the column of a slot's text.
@@ -34,7 +33,7 @@ func (t *template) addText(s *slot, title string, many bool) {
 		return
 	}
 	c := draft.Column{Field: extract.Field{CSS: css}, Label: title, Hint: s.hint()}
-	c.StripTags = s.present()[0].DataAtom == 0 && slices.ContainsFunc(texts, htmlTag.MatchString) // a feed's description
+	c.StripTags = s.present()[0].DataAtom == 0 && slices.ContainsFunc(texts, htmlTag().MatchString) // a feed's description
 	if many {
 		c.Type = dynrow.List
 		t.columns = append(t.columns, c)
@@ -55,11 +54,11 @@ func (t *template) addText(s *slot, title string, many bool) {
 func (t *template) isConstantData(s *slot, title, text string) bool {
 	hrefs := s.values(tree.Href)
 	isButton := s.tag == "a" && (hrefs == nil || title == "" && !isConstant(hrefs) && !hasDigit(text))
-	if isButton || actionWords.MatchString(text) || actionWords.MatchString(title) {
+	if isButton || actionWords().MatchString(text) || actionWords().MatchString(title) {
 		return false
 	}
-	isTime := hasClock.MatchString(text) || columns.HasDate(text)
-	return title != "" || !t.wholePages && (isTime || dataWords.MatchString(" "+s.hint()+" "))
+	isTime := hasClock().MatchString(text) || columns.HasDate(text)
+	return title != "" || !t.wholePages && (isTime || dataWords().MatchString(" "+s.hint()+" "))
 }
 
 // addWhole adds a text that is not to be cut up. Where the page shortens it, a title attribute may have it all.
@@ -96,7 +95,7 @@ func (t *template) addOwnText(s *slot, own []string) {
 	}
 	c, texts := draft.Column{Field: extract.Field{CSS: css}, Hint: s.hint()}, s.values(tree.Text)
 	// A number before another, as in "4.2 <span>(80 reviews)</span>", is a value of its own.
-	if rest, ok := strings.CutPrefix(texts[0], own[0]+" "); ok && hasDigit(rest) && allMatch(loneNumber, own) {
+	if rest, ok := strings.CutPrefix(texts[0], own[0]+" "); ok && hasDigit(rest) && allMatch(loneNumber(), own) {
 		c.Regex = firstNumber
 	}
 	t.addParts(c, texts)

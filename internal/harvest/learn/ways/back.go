@@ -1,7 +1,6 @@
 package ways
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,11 +13,11 @@ import (
 )
 
 var (
-	firstWords    = regexp.MustCompile(`(?i)^[^\pL\d]*(first( page)?|1|首\s*[页頁]|第[一1][页頁])[^\pL\d]*$`)
-	previousWords = regexp.MustCompile(`(?i)^[^\pL\d]*(prev(ious)?( page| \d+| results| posts)?|newer( posts| entries)?|` +
+	firstWords    = tree.Pattern(`(?i)^[^\pL\d]*(first( page)?|1|首\s*[页頁]|第[一1][页頁])[^\pL\d]*$`)
+	previousWords = tree.Pattern(`(?i)^[^\pL\d]*(prev(ious)?( page| \d+| results| posts)?|newer( posts| entries)?|` +
 		`[上前]一?[页頁]|前へ|[<‹«←])[^\pL\d]*$`)
-	laterInPath = regexp.MustCompile(`(?i)([/_-]page[/_-]?)(?:[2-9]|[1-9]\d+)(/|\.\w+|)(\?|$)`)
-	laterIndex  = regexp.MustCompile(`(/index)_\d+(\.\w+)$`)
+	laterInPath = tree.Pattern(`(?i)([/_-]page[/_-]?)(?:[2-9]|[1-9]\d+)(/|\.\w+|)(\?|$)`)
+	laterIndex  = tree.Pattern(`(/index)_\d+(\.\w+)$`)
 )
 
 // Backward returns the requests that may bring an earlier page of the list, those for the first page first.
@@ -41,10 +40,10 @@ func (s Start) linksBack() (first, previous *html.Node) {
 		return nil, nil
 	}
 	links := slices.DeleteFunc(s.outside(), func(n *html.Node) bool {
-		return tree.Href(n) == "" || otherNext.MatchString(tree.Hints(n)+tree.Hints(n.Parent))
+		return tree.Href(n) == "" || otherNext().MatchString(tree.Hints(n)+tree.Hints(n.Parent))
 	})
 	i := slices.IndexFunc(links, func(n *html.Node) bool {
-		return strings.HasPrefix(tree.Attr(n, "rel"), "prev") || previousWords.MatchString(tree.Text(n))
+		return strings.HasPrefix(tree.Attr(n, "rel"), "prev") || previousWords().MatchString(tree.Text(n))
 	})
 	if i < 0 {
 		return s.pageLink("1"), nil
@@ -52,7 +51,7 @@ func (s Start) linksBack() (first, previous *html.Node) {
 	// Outside the pager, 首页 is the site's home page.
 	const maxPagerWeight = 150
 	for _, n := range links {
-		if firstWords.MatchString(tree.Text(n)) && tree.Weight(tree.Text(tree.Around([]*html.Node{n, links[i]}))) < maxPagerWeight {
+		if firstWords().MatchString(tree.Text(n)) && tree.Weight(tree.Text(tree.Around([]*html.Node{n, links[i]}))) < maxPagerWeight {
 			return n, links[i]
 		}
 	}
@@ -78,7 +77,7 @@ func (s Start) ifEarlier(link *html.Node) []draft.Request {
 }
 
 func numbersIn(url string) (numbers []int) {
-	for _, match := range digits.FindAllString(url, -1) {
+	for _, match := range digits().FindAllString(url, -1) {
 		if n, err := strconv.Atoi(match); err == nil {
 			numbers = append(numbers, n)
 		}
@@ -104,19 +103,19 @@ func (s Start) withCounterReset() (all []draft.Request) {
 		n, _ := strconv.Atoi(pair[1])
 		// Without a pager, nothing but asking tells whether pages count from 0.
 		isData := s.List.Document != nil
-		switch isPage := pageName.MatchString(name) && (len(name) > 1 || isData); {
+		switch isPage := pageName().MatchString(name) && (len(name) > 1 || isData); {
 		case isPage && n > 1:
 			all = append(all, with(s.Request, name, "1"))
 		case isPage && n == 1 && isData:
 			all = append(all, with(s.Request, name, "0"))
-		case offsetName.MatchString(name) && n > 1 && !mayBeTime(name, n):
+		case offsetName().MatchString(name) && n > 1 && !mayBeTime(name, n):
 			all = append(all, with(s.Request, name, "0"))
 		}
 	}
 	request := s.Request
-	request.URL = laterInPath.ReplaceAllString(request.URL, "${1}1${2}${3}")
+	request.URL = laterInPath().ReplaceAllString(request.URL, "${1}1${2}${3}")
 	if s.Page.Tree() != nil && s.hasPagerScript() {
-		request.URL = laterIndex.ReplaceAllString(request.URL, "${1}${2}")
+		request.URL = laterIndex().ReplaceAllString(request.URL, "${1}${2}")
 	}
 	if request != s.Request {
 		all = append(all, request)
@@ -134,7 +133,7 @@ func mayBeTime(name string, n int) bool {
 func LaterPage(url string) string {
 	for _, pair := range parameters(url) {
 		n, _ := strconv.Atoi(pair[1])
-		if n > 1 && (len(pair[0]) > 1 && pageName.MatchString(pair[0]) || offsetName.MatchString(pair[0]) && !mayBeTime(pair[0], n)) {
+		if n > 1 && (len(pair[0]) > 1 && pageName().MatchString(pair[0]) || offsetName().MatchString(pair[0]) && !mayBeTime(pair[0], n)) {
 			return pair[0] + "=" + pair[1]
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,11 +16,11 @@ import (
 )
 
 var (
-	queryName   = regexp.MustCompile(`(?i)^(q|s|k|w|wd|kw|qt)$|query|search|key_?word|key$|term|word`)
-	searchWords = regexp.MustCompile(`(?i)search|find|query|[搜检檢]索|查[询詢找]|搜|関键|关键[词字]`)
+	queryName   = tree.Pattern(`(?i)^(q|s|k|w|wd|kw|qt)$|query|search|key_?word|key$|term|word`)
+	searchWords = tree.Pattern(`(?i)search|find|query|[搜检檢]索|查[询詢找]|搜|関键|关键[词字]`)
 	// A form with these words would write something, so it is never sent.
-	writingWords = regexp.MustCompile(`(?i)subscri|newsletter|sign.?(up|in)|log.?in|register|comment|contact|e-?mail|订阅|登录|注册|留言`)
-	tokenName    = regexp.MustCompile(`(?i)token|csrf|xsrf|nonce|viewstate|session|formhash|^sid$`)
+	writingWords = tree.Pattern(`(?i)subscri|newsletter|sign.?(up|in)|log.?in|register|comment|contact|e-?mail|订阅|登录|注册|留言`)
+	tokenName    = tree.Pattern(`(?i)token|csrf|xsrf|nonce|viewstate|session|formhash|^sid$`)
 )
 
 func typeOf(input *html.Node) string { return strings.ToLower(tree.Attr(input, "type")) }
@@ -42,15 +41,15 @@ func meritOfBox(input *html.Node) (merit int) {
 	own := name + tree.Hints(input) + tree.Attr(input, "placeholder")
 	// ASP.NET has one form around the whole page, with its login box too.
 	isWholePage := len(tree.Select("input[name=__VIEWSTATE]", form)) > 0
-	if !slices.Contains([]string{"", "text", "search"}, typeOf(input)) || writingWords.MatchString(own) ||
+	if !slices.Contains([]string{"", "text", "search"}, typeOf(input)) || writingWords().MatchString(own) ||
 		wouldWrite(form) && !isWholePage {
 		return 0
 	}
 	button := buttonAfter(input)
 	for _, sign := range []bool{
-		typeOf(input) == "search" || queryName.MatchString(name) || searchWords.MatchString(own),
-		button != nil && searchWords.MatchString(wordsOn(button)),
-		searchWords.MatchString(tree.Hints(form) + tree.Attr(form, "action") + tree.Attr(form, "name")),
+		typeOf(input) == "search" || queryName().MatchString(name) || searchWords().MatchString(own),
+		button != nil && searchWords().MatchString(wordsOn(button)),
+		searchWords().MatchString(tree.Hints(form) + tree.Attr(form, "action") + tree.Attr(form, "name")),
 		!isPost(form),
 	} {
 		if sign {
@@ -66,7 +65,7 @@ func meritOfBox(input *html.Node) (merit int) {
 // wouldWrite reports whether sending a form might log in, subscribe or post something.
 func wouldWrite(form *html.Node) bool {
 	return len(tree.Select("textarea, input[type=password], input[type=email], input[type=file]", form)) > 0 ||
-		writingWords.MatchString(tree.Hints(form)+tree.Attr(form, "action"))
+		writingWords().MatchString(tree.Hints(form)+tree.Attr(form, "action"))
 }
 
 func isPost(form *html.Node) bool { return strings.EqualFold(tree.Attr(form, "method"), "post") }
@@ -106,7 +105,7 @@ func Search(page *extract.Page, from draft.Request, keyword string) (draft.Reque
 	if urlkey.Host(action) != urlkey.Host(page.Address()) {
 		return from, fmt.Errorf("its search form is sent to another host, %s", urlkey.Host(action))
 	}
-	isToken := func(n *html.Node) bool { return tokenName.MatchString(tree.Attr(n, "name")) }
+	isToken := func(n *html.Node) bool { return tokenName().MatchString(tree.Attr(n, "name")) }
 	if isPost(form) || slices.ContainsFunc(tree.Select("input[name]", form), isToken) {
 		request.Form = &draft.Form{Select: tree.Selector(form), Fields: []draft.FormField{{Name: name, Value: "{keyword}"}}}
 		if button := buttonAfter(box); button != nil {

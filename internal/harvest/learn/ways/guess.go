@@ -2,7 +2,6 @@ package ways
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -53,9 +52,9 @@ func withPage(r draft.Request, name string) draft.Request {
 }
 
 var (
-	pagerField = regexp.MustCompile(`(?i)page`)
-	goWords    = regexp.MustCompile(`(?i)^go|page|跳转|转到|页`)
-	sizeField  = regexp.MustCompile(`(?i)size|count|total|rows|per|max`)
+	pagerField = tree.Pattern(`(?i)page`)
+	goWords    = tree.Pattern(`(?i)^go|page|跳转|转到|页`)
+	sizeField  = tree.Pattern(`(?i)size|count|total|rows|per|max`)
 )
 
 // byPagerForm does what a link such as javascript:goPage(2) does: it puts the number into a form's field, and sends that.
@@ -67,7 +66,7 @@ func (s Start) byPagerForm() []Way {
 	for _, input := range tree.Select("form input[name]", s.Page.Tree()) {
 		form, name, value := tree.Closest(input, "form"), tree.Attr(input, "name"), tree.Attr(input, "value")
 		paging, counts := s.counting("page", cmp.Or(value, "1"))
-		isNumber := counts && (pageName.MatchString(name) || pagerField.MatchString(name) && !sizeField.MatchString(name))
+		isNumber := counts && (pageName().MatchString(name) || pagerField().MatchString(name) && !sizeField().MatchString(name))
 		if !isNumber || len(value) > 1 || !s.isSafeToSend(form) {
 			continue
 		}
@@ -84,7 +83,7 @@ func (s Start) byPagerForm() []Way {
 // not for searching or paging may act on the rows, as a moderator's does.
 func (s Start) isSafeToSend(form *html.Node) bool {
 	button := buttonAfter(tree.Find(form, "input"))
-	if wouldWrite(form) || button != nil && !searchWords.MatchString(wordsOn(button)) && !goWords.MatchString(wordsOn(button)) {
+	if wouldWrite(form) || button != nil && !searchWords().MatchString(wordsOn(button)) && !goWords().MatchString(wordsOn(button)) {
 		return false
 	}
 	action, err := s.Page.Resolve(cmp.Or(tree.Attr(form, "action"), s.Page.Address()))

@@ -1,7 +1,6 @@
 package ways
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,18 +46,18 @@ func (s Start) members() (all []member) {
 }
 
 var (
-	nextKey   = regexp.MustCompile(`(^| )next( page)?( url| link| href| uri)?$`)
-	cursorKey = regexp.MustCompile(`^(next .*(cursor|token|id|key|marker|mark|offset)|(end |scroll )?cursor|` +
+	nextKey   = tree.Pattern(`(^| )next( page)?( url| link| href| uri)?$`)
+	cursorKey = tree.Pattern(`^(next .*(cursor|token|id|key|marker|mark|offset)|(end |scroll )?cursor|` +
 		`after|next|continuation( token)?|scroll id)$`)
 	// Each member of such an object is a parameter of the next request.
-	continuation = regexp.MustCompile(`^(continue|next|next page|next params) \w*(offset|\wcontinue|cursor|id)$`)
-	moreKey      = regexp.MustCompile(`^(has ?(more|next)( page| pages| results)?|more)$`)
-	cursorName   = regexp.MustCompile(`(?i)cursor|^after$|page_?token|marker|continuation`)
+	continuation = tree.Pattern(`^(continue|next|next page|next params) \w*(offset|\wcontinue|cursor|id)$`)
+	moreKey      = tree.Pattern(`^(has ?(more|next)( page| pages| results)?|more)$`)
+	cursorName   = tree.Pattern(`(?i)cursor|^after$|page_?token|marker|continuation`)
 )
 
 func (s Start) moreFlag() *member {
 	for _, m := range s.members() {
-		if moreKey.MatchString(m.words) && slices.Contains([]string{"true", "false", "0", "1"}, m.value.Text) {
+		if moreKey().MatchString(m.words) && slices.Contains([]string{"true", "false", "0", "1"}, m.value.Text) {
 			return &m
 		}
 	}
@@ -71,11 +70,11 @@ func (s Start) inJSON() (all []Way) {
 		text := m.value.Text
 		isLink := strings.HasPrefix(text, "http") || strings.HasPrefix(text, "/") || strings.HasPrefix(text, "?")
 		switch {
-		case nextKey.MatchString(m.path) && isLink:
+		case nextKey().MatchString(m.path) && isLink:
 			all = append(all, Way{Request: s.Request, Paging: draft.Paging{Next: m.rule}})
-		case nextKey.MatchString(m.path) && text == "2":
+		case nextKey().MatchString(m.path) && text == "2":
 			all = append(all, s.byGuess()...)
-		case (cursorKey.MatchString(m.words) || continuation.MatchString(m.path)) && text != "" && text != "true":
+		case (cursorKey().MatchString(m.words) || continuation().MatchString(m.path)) && text != "" && text != "true":
 			all = append(all, s.byCursor(m)...)
 		}
 	}
@@ -91,7 +90,7 @@ func (s Start) byCursor(m member) (all []Way) {
 		return Way{Request: with(s.Request, name, "{cursor}"), Paging: draft.Paging{Cursor: m.rule, FirstCursor: first}}
 	}
 	for _, pair := range parameters(s.Request.URL) {
-		if cursorName.MatchString(pair[0]) {
+		if cursorName().MatchString(pair[0]) {
 			return []Way{way(pair[0], strings.ReplaceAll(pair[1], "%2A", "*"))}
 		}
 	}
@@ -100,11 +99,11 @@ func (s Start) byCursor(m member) (all []Way) {
 		names = slices.Insert(names, 0, strings.ToLower(rest[:1])+rest[1:])
 	}
 	for i, name := range names {
-		if plainName.MatchString(name) && !slices.Contains(names[:i], name) {
+		if plainName().MatchString(name) && !slices.Contains(names[:i], name) {
 			all = append(all, way(name, ""))
 		}
 	}
 	return all
 }
 
-var plainName = regexp.MustCompile(`^\w+$`)
+var plainName = tree.Pattern(`^\w+$`)

@@ -16,32 +16,32 @@ import (
 )
 
 var (
-	nextWords = regexp.MustCompile(`(?i)^[^\pL\d]*(next( page| \d+| results| posts)?|older( posts| entries)?|` +
+	nextWords = tree.Pattern(`(?i)^[^\pL\d]*(next( page| \d+| results| posts)?|older( posts| entries)?|` +
 		`(load|show) more( \w+)?|` +
 		`[下后後]一?[页頁]|加载更多|次へ|次のページ|다음|weiter|nächste( seite)?|(page )?suivante?|siguiente|próxim[ao]|successiva|` +
 		`volgende|далее)[^\pL\d]*$`)
-	nextArrow  = regexp.MustCompile(`^(>|›|»|>>|→|＞|❯)$`)
-	nextClass  = regexp.MustCompile(`(?i)next|\bolder`)
-	moreButton = regexp.MustCompile(`(?i)^(load more|next page|下一页|加载更多)`)
-	otherNext  = regexp.MustCompile(`(?i)slick|swiper|carousel|slide|owl|gallery|calendar|month|read.next|` +
+	nextArrow  = tree.Pattern(`^(>|›|»|>>|→|＞|❯)$`)
+	nextClass  = tree.Pattern(`(?i)next|\bolder`)
+	moreButton = tree.Pattern(`(?i)^(load more|next page|下一页|加载更多)`)
+	otherNext  = tree.Pattern(`(?i)slick|swiper|carousel|slide|owl|gallery|calendar|month|read.next|` +
 		`next.(post|article|story)`)
 )
 
 func isPostBack(n *html.Node) bool { return strings.Contains(tree.Attr(n, "href"), "__doPostBack") }
 
-var followedScript = regexp.MustCompile(`__doPostBack|location`)
+var followedScript = tree.Pattern(`__doPostBack|location`)
 
 // canFollow reports whether paging.next can follow a link or press a button.
 func canFollow(n *html.Node) bool {
 	isSubmit := tree.Is(n, "input", "button") && tree.Has(n, "name") && typeOf(n) != "button"
-	return tree.Href(n) != "" || isSubmit || followedScript.MatchString(tree.Attr(n, "href")+tree.Attr(n, "onclick"))
+	return tree.Href(n) != "" || isSubmit || followedScript().MatchString(tree.Attr(n, "href")+tree.Attr(n, "onclick"))
 }
 
 func isButton(n *html.Node) bool { return tree.Is(n, "input", "button") && !tree.Has(n, "disabled") }
 
 // nextRank says how surely a link leads to the next page, from 0 for not at all.
 func nextRank(n *html.Node) int {
-	if isButton(n) && canFollow(n) && nextWords.MatchString(tree.Text(n)+tree.Attr(n, "value")) {
+	if isButton(n) && canFollow(n) && nextWords().MatchString(tree.Text(n)+tree.Attr(n, "value")) {
 		return 4
 	}
 	if !tree.Is(n, "a") {
@@ -49,19 +49,19 @@ func nextRank(n *html.Node) int {
 	}
 	text, hints := tree.Text(n), tree.Hints(n)+tree.Hints(n.Parent)
 	switch {
-	case otherNext.MatchString(hints) || strings.Contains(hints, "disabled"):
+	case otherNext().MatchString(hints) || strings.Contains(hints, "disabled"):
 		return 0
 	case slices.Contains(strings.Fields(tree.Attr(n, "rel")), "next"):
 		return 6
-	case nextWords.MatchString(text) && !strings.Contains(strings.ToLower(text), "more"):
+	case nextWords().MatchString(text) && !strings.Contains(strings.ToLower(text), "more"):
 		return 5
-	case slices.ContainsFunc([]string{tree.Attr(n, "title"), tree.Attr(n, "aria-label"), altOf(n)}, nextWords.MatchString):
+	case slices.ContainsFunc([]string{tree.Attr(n, "title"), tree.Attr(n, "aria-label"), altOf(n)}, nextWords().MatchString):
 		return 4
-	case nextClass.MatchString(hints) && tree.Weight(text) < 20 && !strings.Contains(tree.Hints(n), "prev"):
+	case nextClass().MatchString(hints) && tree.Weight(text) < 20 && !strings.Contains(tree.Hints(n), "prev"):
 		return 3
-	case nextArrow.MatchString(text) && text != "»" && text != ">>": // those two often lead to the last page
+	case nextArrow().MatchString(text) && text != "»" && text != ">>": // those two often lead to the last page
 		return 2
-	case nextArrow.MatchString(text) || nextWords.MatchString(text) && tree.Href(n) != "":
+	case nextArrow().MatchString(text) || nextWords().MatchString(text) && tree.Href(n) != "":
 		return 1
 	}
 	return 0
@@ -85,7 +85,7 @@ func (s Start) nextLinks() []*html.Node {
 
 func (s Start) hasMoreButton() bool {
 	return slices.ContainsFunc(s.outside(), func(n *html.Node) bool {
-		return isButton(n) && !otherNext.MatchString(tree.Hints(n)) && moreButton.MatchString(tree.Text(n))
+		return isButton(n) && !otherNext().MatchString(tree.Hints(n)) && moreButton().MatchString(tree.Text(n))
 	})
 }
 
@@ -119,7 +119,7 @@ func selectorOfNext(link *html.Node) string {
 	}
 	for _, n := range []*html.Node{link, link.Parent} {
 		for _, o := range tree.Marked([]*html.Node{n}) {
-			if nextClass.MatchString(o.CSS) {
+			if nextClass().MatchString(o.CSS) {
 				own = append(own, o.CSS+display.If(n != link, " > a"))
 			}
 		}
@@ -128,14 +128,14 @@ func selectorOfNext(link *html.Node) string {
 	// On another page a record's title may have the word "Next", so that is looked for only in the pager.
 	scope := scopeOf(link)
 	words := strings.Trim(text, " >»›→[]")
-	if isASCII := len(words) == utf8.RuneCountInString(words); nextWords.MatchString(text) && (scope != "" || !isASCII) {
+	if isASCII := len(words) == utf8.RuneCountInString(words); nextWords().MatchString(text) && (scope != "" || !isASCII) {
 		own = append(own, scope+"a:contains("+tree.Quote(words)+")")
 	}
-	if nextWords.MatchString(text) || nextArrow.MatchString(text) {
+	if nextWords().MatchString(text) || nextArrow().MatchString(text) {
 		own = append(own, `a:matches(^\s*`+strings.ReplaceAll(regexp.QuoteMeta(text), " ", `[\s\xa0]*`)+`\s*$)`)
 	}
 	for _, name := range []string{"title", "aria-label"} {
-		if words := tree.Attr(link, name); nextWords.MatchString(words) {
+		if words := tree.Attr(link, name); nextWords().MatchString(words) {
 			own = append(own, fmt.Sprintf("a[%s=%s]", name, tree.Quote(words)))
 		}
 	}

@@ -1,7 +1,6 @@
 package ways
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,10 +13,10 @@ import (
 	"example.com/trawl/internal/url/urlkey"
 )
 
-var pageNumber = regexp.MustCompile(`(?i)^(?:page |第|\[)?\s*(\d{1,6})\s*(?:页|\])?$`)
+var pageNumber = tree.Pattern(`(?i)^(?:page |第|\[)?\s*(\d{1,6})\s*(?:页|\])?$`)
 
 func numberIn(n *html.Node) string {
-	if m := pageNumber.FindStringSubmatch(tree.Text(n)); m != nil {
+	if m := pageNumber().FindStringSubmatch(tree.Text(n)); m != nil {
 		return m[1]
 	}
 	return ""
@@ -26,11 +25,11 @@ func numberIn(n *html.Node) string {
 // pageLink returns the link with some number in a pager, or nil.
 func (s Start) pageLink(number string) *html.Node {
 	for _, n := range s.outside() {
-		if !tree.Is(n, "a") || numberIn(n) != number || otherNext.MatchString(tree.Hints(n.Parent)) {
+		if !tree.Is(n, "a") || numberIn(n) != number || otherNext().MatchString(tree.Hints(n.Parent)) {
 			continue
 		}
 		for up, i := n.Parent, 0; up != nil && i < 3; up, i = up.Parent, i+1 {
-			if hasOne.MatchString(spacedText(up)) {
+			if hasOne().MatchString(spacedText(up)) {
 				return n
 			}
 		}
@@ -38,7 +37,7 @@ func (s Start) pageLink(number string) *html.Node {
 	return nil
 }
 
-var hasOne = regexp.MustCompile(`(^|\D)1\D{1,8}2(\D|$)`)
+var hasOne = tree.Pattern(`(^|\D)1\D{1,8}2(\D|$)`)
 
 // spacedText keeps apart the numbers that stand in neighbouring elements.
 func spacedText(top *html.Node) string {
@@ -64,15 +63,15 @@ func (s Start) byNumberedLink() (all []Way) {
 	return all
 }
 
-var digits = regexp.MustCompile(`%[0-9A-Fa-f]{2}|\d+`)
+var digits = tree.Pattern(`%[0-9A-Fa-f]{2}|\d+`)
 
 // byAnyLink finds a link to this same path that asks for page 2, whatever its words are.
 func (s Start) byAnyLink() []Way {
 	own, _, _ := strings.Cut(s.Page.Address(), "?")
-	isSecond := func(pair [2]string) bool { return pair[1] == "2" && pageName.MatchString(pair[0]) }
+	isSecond := func(pair [2]string) bool { return pair[1] == "2" && pageName().MatchString(pair[0]) }
 	for _, n := range s.outside() {
 		href := tree.Href(n)
-		if !slices.ContainsFunc(parameters(href), isSecond) || strings.HasSuffix(href, "p=2") && !moreWords.MatchString(tree.Text(n)) {
+		if !slices.ContainsFunc(parameters(href), isSecond) || strings.HasSuffix(href, "p=2") && !moreWords().MatchString(tree.Text(n)) {
 			continue // a blog's ?p=2 is a post
 		}
 		if url, err := s.Page.Resolve(href); err == nil && strings.HasPrefix(url, own+"?") {
@@ -82,7 +81,7 @@ func (s Start) byAnyLink() []Way {
 	return nil
 }
 
-var moreWords = regexp.MustCompile(`(?i)^\W*more\b|更多`)
+var moreWords = tree.Pattern(`(?i)^\W*more\b|更多`)
 
 // byLinkToSecond finds the number in the second page's URL that counts pages or rows.
 func (s Start) byLinkToSecond(href string) []Way {
@@ -95,8 +94,8 @@ func (s Start) byLinkToSecond(href string) []Way {
 		return nil
 	}
 	url = request.URL
-	start := len(origin.FindString(url))
-	for _, at := range slices.Backward(digits.FindAllStringIndex(url[start:], -1)) {
+	start := len(origin().FindString(url))
+	for _, at := range slices.Backward(digits().FindAllStringIndex(url[start:], -1)) {
 		before, after := url[:start+at[0]], url[start+at[1]:]
 		n, err := strconv.Atoi(url[start+at[0] : start+at[1]])
 		paging := draft.Paging{Numbered: true, First: n - 1, Step: 1}
@@ -118,7 +117,7 @@ func (s Start) byLinkToSecond(href string) []Way {
 	return nil
 }
 
-var origin = regexp.MustCompile(`^\w+://[^/?]*`)
+var origin = tree.Pattern(`^\w+://[^/?]*`)
 
 // lastPart returns the end of a URL from its last separator.
 func lastPart(url string) string { return url[max(0, strings.LastIndexAny(url, "/?&")):] }

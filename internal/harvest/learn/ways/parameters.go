@@ -1,19 +1,19 @@
 package ways
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/trawl/internal/harvest/learn/draft"
+	"example.com/trawl/internal/harvest/learn/tree"
 )
 
 var (
-	pageName = regexp.MustCompile(`(?i)^_?(p|pn|pg|paged|current|(cur|curr|current|to|go)?[_.]?page[_.]?(no|` +
+	pageName = tree.Pattern(`(?i)^_?(p|pn|pg|paged|current|(cur|curr|current|to|go)?[_.]?page[_.]?(no|` +
 		`num|number|index|idx|now)?|page%5Bnumber%5D)$`)
-	offsetName = regexp.MustCompile(`(?i)^_?(offset|start|skip|from|ofs|start_?(index|row|at))$`)
-	pageInPath = regexp.MustCompile(`(?i)(/page/|/p|[/_-]page[_-]?|(?:list|index)[\w-]*[_-])1(/|\.\w+|)(\?|$)`)
+	offsetName = tree.Pattern(`(?i)^_?(offset|start|skip|from|ofs|start_?(index|row|at))$`)
+	pageInPath = tree.Pattern(`(?i)(/page/|/p|[/_-]page[_-]?|(?:list|index)[\w-]*[_-])1(/|\.\w+|)(\?|$)`)
 )
 
 // parameters returns the names and values in a URL's query, as they are written.
@@ -44,9 +44,9 @@ func (s Start) counting(name, value string) (draft.Paging, bool) {
 	n, err := strconv.Atoi(value)
 	switch {
 	case err != nil || n < 0:
-	case pageName.MatchString(name) && (len(name) > 1 || n <= 1):
+	case pageName().MatchString(name) && (len(name) > 1 || n <= 1):
 		return draft.Paging{Numbered: true, First: min(n, 1), Step: 1}, true
-	case offsetName.MatchString(name) && n <= 1:
+	case offsetName().MatchString(name) && n <= 1:
 		return draft.Paging{Numbered: true, First: n, Step: s.Rows}, true
 	}
 	return draft.Paging{}, false
@@ -59,8 +59,8 @@ func (s Start) byOwnParameter() (all []Way) {
 			all = append(all, Way{Request: with(s.Request, pair[0], "{page}"), Paging: paging, Stated: len(pair[0]) > 1})
 		}
 	}
-	if request := s.Request; pageInPath.MatchString(request.URL) {
-		request.URL = pageInPath.ReplaceAllString(request.URL, "${1}{page}${2}${3}")
+	if request := s.Request; pageInPath().MatchString(request.URL) {
+		request.URL = pageInPath().ReplaceAllString(request.URL, "${1}{page}${2}${3}")
 		all = append(all, Way{Request: request, Paging: draft.Paging{Numbered: true, First: 1, Step: 1}})
 	}
 	return all

@@ -29,16 +29,16 @@ var (
 		regexp.MustCompile(`(?i)\btotal(?: results| records| items)?:? ([\d,]+)`),
 	}
 	// These show that a number is a guess, a page's size, or a count of something else.
-	notTotal = regexp.MustCompile(`(?i)\b(about|approximately|over|more than|top|next|previous|per page|cart|` +
+	notTotal = tree.Pattern(`(?i)\b(about|approximately|over|more than|top|next|previous|per page|cart|` +
 		`bag|basket)\b|约|超过|[本全]站|今日|在线|[每本]页\D{0,3}\d+\s*条(记录|结果)$|` +
 		`\d\+|total:? [\d,]+ pages`)
-	totalKey = regexp.MustCompile(`^(total( ?(count|num|number|size|results?|records?|rows|items|elements|hits|entries))?|` +
+	totalKey = tree.Pattern(`^(total( ?(count|num|number|size|results?|records?|rows|items|elements|hits|entries))?|` +
 		`(records?|results?|rows?|items?|all) ?(count|total)|num found|nb hits|count)$`)
 )
 
 func (s Start) totals() (all []total) {
 	for _, m := range s.members() {
-		if v, _ := valueOf(*m.rule, dynrow.Int, s.Page); v.Valid && (totalKey.MatchString(m.words) || m.path == "total value") {
+		if v, _ := valueOf(*m.rule, dynrow.Int, s.Page); v.Valid && (totalKey().MatchString(m.words) || m.path == "total value") {
 			all = append(all, total{m.rule, int(v.Int)})
 		}
 	}
@@ -63,11 +63,11 @@ func (s Start) totals() (all []total) {
 	return all
 }
 
-var rowRange = regexp.MustCompile(`(\d+)\s*(?:-|–|—|to)\s*(\d+) (?:out )?of`)
+var rowRange = tree.Pattern(`(\d+)\s*(?:-|–|—|to)\s*(\d+) (?:out )?of`)
 
 // mayCount reports whether the words of an element can be about this list.
 func (s Start) mayCount(n *html.Node, text string) bool {
-	if m := rowRange.FindStringSubmatch(text); m != nil {
+	if m := rowRange().FindStringSubmatch(text); m != nil {
 		from, _ := strconv.Atoi(m[1])
 		to, _ := strconv.Atoi(m[2])
 		if shown := to - from + 1; shown*10 > s.Rows*11 || shown*5 < s.Rows*4 {
@@ -75,11 +75,11 @@ func (s Start) mayCount(n *html.Node, text string) bool {
 		}
 	}
 	for up := n; up != nil && (len(s.List.Items) == 0 || !tree.Within(s.List.Items[0], up)); up = up.Parent {
-		if otherPart.MatchString(tree.Hints(up)) {
+		if otherPart().MatchString(tree.Hints(up)) {
 			return false
 		}
 	}
-	return !notTotal.MatchString(text)
+	return !notTotal().MatchString(text)
 }
 
 // isFar reports whether an element shares only the whole page with the list, and much text lies
@@ -97,7 +97,7 @@ func (s Start) isFar(n *html.Node) bool {
 	return min(tree.WeightBetween(n, first), tree.WeightBetween(last, n)) > muchText
 }
 
-var otherPart = regexp.MustCompile(` (sidebar|widget|cart|minicart|basket|online|related|compare) `)
+var otherPart = tree.Pattern(` (sidebar|widget|cart|minicart|basket|online|related|compare) `)
 
 func hasFewElements(n *html.Node) bool {
 	const few = 60
@@ -164,7 +164,7 @@ func (s Start) Total(pages []*extract.Page, rows int, ended bool) (*extract.Fiel
 	return nil, 0
 }
 
-var pageCount = regexp.MustCompile(`(?i)共\s*(\d+)\s*页|\d\s*/\s*(\d+)\s*页|page \d+ of (\d+)`)
+var pageCount = tree.Pattern(`(?i)共\s*(\d+)\s*页|\d\s*/\s*(\d+)\s*页|page \d+ of (\d+)`)
 
 // fitsPager reports whether so many rows would fill about as many pages as the page says that there are.
 func (s Start) fitsPager(count int) bool {
@@ -176,8 +176,8 @@ func (s Start) statedPages() int {
 	if s.Page.Tree() == nil {
 		return 0
 	}
-	v, _ := valueOf(extract.Field{CSS: "body", Regex: pageCount.String()}, dynrow.Int, s.Page)
-	inRecord := func(n *html.Node) bool { return pageCount.MatchString(tree.Text(n)) }
+	v, _ := valueOf(extract.Field{CSS: "body", Regex: pageCount().String()}, dynrow.Int, s.Page)
+	inRecord := func(n *html.Node) bool { return pageCount().MatchString(tree.Text(n)) }
 	if slices.ContainsFunc(s.List.Items, inRecord) {
 		return 0 // the length of a document
 	}
