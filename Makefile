@@ -17,7 +17,7 @@ SLIMFLAGS ?= -tags=slim -ldflags=-s -gcflags=all=-dwarf=false '-gcflags=github.c
 # The demo's few pages need no speed, so its slim build is not optimised at all.
 DEMOFLAGS ?= -tags=slim -ldflags=-s '-gcflags=all=-dwarf=false -N -l'
 
-.PHONY: all slim dist test test-full test-race beyond-race testreport lint vet golangci api api-baseline demo cluster-demo model bench clean
+.PHONY: all slim dist test test-full test-race beyond-race raced-tests testreport lint vet golangci api api-baseline demo cluster-demo model bench clean
 
 # The seven programs, into bin/.
 all:
@@ -44,7 +44,7 @@ test test-full: testreport
 NOT_RACED := app/% content/chunk content/document content/document/% content/fingerprint content/maincontent/% \
 	content/paging content/sketch content/words crawldir/alarm crawldir/lookup crawldir/outage crawldir/pages \
 	crawldir/scope export export/% harvest/jobfile harvest/learn/% inspect/changes inspect/explain net/queuepolicy net/robots \
-	score/% sink text/% upkeep/dedup upkeep/gc upkeep/rank url/% test/crashtest test/e2e
+	score/% sink text/% upkeep/dedup upkeep/gc upkeep/rank url/% test/crashtest test/e2e test/racedtests
 RACED = $(filter-out $(addprefix example.com/trawl/internal/,$(NOT_RACED)),$(shell go list ./...))
 test-race: PACKAGES = $(RACED)
 
@@ -56,6 +56,10 @@ beyond-race:
 		case " $(RACED) " in *" $$name "*) grep -qsE '$(ASKS_FOR_TIER)' ".$${name#example.com/trawl}"/*_test.go || continue;; esac; \
 		echo "$$name"; \
 	done
+
+# In the packages of beyond-race too, most tests are the same in both tiers. This prints a pattern of their names.
+raced-tests:
+	@go run ./internal/test/racedtests $(subst example.com/trawl,.,$(addprefix +,$(RACED)) $(filter-out $(RACED),$(shell go list ./...)))
 
 # GOFLAGS also reaches the programs that tests build. No result is taken from
 # Go's cache, which knows nothing of a race in a child process.
