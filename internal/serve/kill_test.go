@@ -37,6 +37,16 @@ func (s sticky) stickAt(name string) {
 	}
 }
 
+// onRead, put ahead of a part, makes the disk stick at reading. It serves for index, which writes past the store.
+const onRead = "read:"
+
+func (s sticky) Open(name string) (storage.File, error) {
+	if part, found := strings.CutPrefix(s.part, onRead); found {
+		sticky{part: part}.stickAt(name)
+	}
+	return s.Disk.Open(name)
+}
+
 func (s sticky) Create(name string) (storage.Writer, error) {
 	s.stickAt(name)
 	return s.Disk.Create(name)
@@ -90,7 +100,7 @@ func await(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// kill is a command line that is killed as it comes to write a file. In it, @ is the latest segment.
+// kill is a command line that is killed as it comes to a file. In it, @ is the latest segment.
 type kill struct {
 	// before are the lines that lead up to it, once the seed is injected.
 	before      []string
@@ -125,6 +135,11 @@ func kills() []kill {
 		{append(parsed, "updatedb crawl/crawldb @"), "linkdb crawl/linkdb @", "/linkdb/versions/", "linkdb", resume, false},
 		{[]string{generate}, "resume crawl", "/crawl_fetch/", "fetch", resume, true},
 		{[]string{crawl}, "refetch crawl / --full", versions, "", "trawl refetch $ / --full -D fetch.delay=0", false},
+		{[]string{crawl, "refetch crawl / --full", crawl}, "gc crawl --keep 0", "/segments/", "", "trawl gc $ --keep 0 -D fetch.delay=0", false},
+		{[]string{crawl + " URL/copy"}, "dedup crawl", versions, "", "trawl dedup $ -D fetch.delay=0", false},
+		{[]string{crawl}, "rank crawl", versions, "", "trawl rank $ -D fetch.delay=0", false},
+		{[]string{crawl}, "index crawl", onRead + "/parse_text/", "index", "", false},
+		{[]string{crawl}, "audit crawl", "/audit/", "", "", false},
 		{[]string{crawl}, "rollback crawl", "/undone/", "", "trawl rollback $", false},
 		{[]string{crawl}, "sync crawl --to out", "/sync/", "", "", false},
 	}...)
@@ -133,6 +148,7 @@ func kills() []kill {
 func TestTheStateAfterAKillAtEveryStage(t *testing.T) {
 	b, site := newTab(t), testsite.New(t)
 	site.Page("/", "home")
+	site.Page("/copy", "home")
 	site.Page("/other", "another seed")
 	site.Page("/find?q=a", "a record")
 	for _, k := range kills() {
