@@ -21,7 +21,11 @@ func (d *driver) alarms(ctx context.Context, crawlDB *versioned.Snapshot) (alarm
 		message := fmt.Sprintf("the job %s has %s whose end is in doubt (%s)", r.Job, display.Plural(n, "keyword"), r.Doubtful[0].Problem)
 		own = append(own, alarm.Alarm{Kind: alarm.Unfinished, Count: n, Message: message})
 	}
-	shortfall := trouble.Shortfall{Job: r.Job, Keywords: r.Keywords.Unfinished + r.Keywords.Short, Details: r.Details.Unfinished + r.Files.Unfinished}
+	shortfall := trouble.Shortfall{
+		Job:      r.Job,
+		Keywords: r.Keywords.Unfinished + r.Keywords.Short,
+		Details:  r.Details.Unfinished + r.Files.Unfinished,
+	}
 	for _, short := range r.Short {
 		shortfall.Problem = cmp.Or(shortfall.Problem, short.Problem)
 	}

@@ -95,7 +95,11 @@ func (d *driver) checkDetailsAgain(ctx context.Context, in *versioned.Snapshot) 
 	}
 	defer rejected.Seal()
 	return rejected, eachPage(ctx, own, func(c *segments.Content) {
-		if at, wanted := fetchedAt[c.Requested]; wanted && !c.NoRecords && !c.FetchedAt.Before(at) && givesNothing(extractor, d.session.Tools.Source(c)) {
+		at, wanted := fetchedAt[c.Requested]
+		if !wanted || c.NoRecords || c.FetchedAt.Before(at) {
+			return
+		}
+		if givesNothing(extractor, d.session.Tools.Source(c)) {
 			rejected.Add(c.Requested)
 		}
 	})

@@ -36,6 +36,7 @@ func (d *driver) reopen(ctx context.Context, in *versioned.Snapshot, pass int, r
 		}
 		revised, check := *s, checked[s.Name]
 		revised.Revision++
+		lacksRows := s.Records == 0 && s.End == harveststate.NoRecords || s.IsShort()
 		switch {
 		case s.Kind == harveststate.Keyword && check != nil && check.isRejected(d):
 			revised = s.Restarted()
@@ -48,7 +49,7 @@ func (d *driver) reopen(ctx context.Context, in *versioned.Snapshot, pass int, r
 			continue
 		case s.End == harveststate.Unlike:
 			revised.End = ""
-		case s.Ended(known) == harveststate.NeedsScripts, (s.Records == 0 && s.End == harveststate.NoRecords || s.IsShort()) && s.Rules != rules:
+		case s.Ended(known) == harveststate.NeedsScripts, lacksRows && s.Rules != rules:
 			revised = s.Restarted()
 		case check != nil:
 			revised.Checks, revised.Total = d.spec.Request.ChecksID(), check.total

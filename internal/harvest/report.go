@@ -165,5 +165,9 @@ func problemRows(keywords []harveststate.Report) (rows [][]string) {
 }
 
 func (s Standing) text(label string) string {
-	return display.If(s.Total > 0, fmt.Sprintf("%s of %s finished%s", display.Number(s.Total-s.Unfinished), display.Number(s.Total), s.Ended.Clause(label)))
+	if s.Total == 0 {
+		return ""
+	}
+	finished := s.Total - s.Unfinished
+	return fmt.Sprintf("%s of %s finished%s", display.Number(finished), display.Number(s.Total), s.Ended.Clause(label))
 }

@@ -70,13 +70,17 @@ func Records(ctx context.Context, opts Options, ofCrawls bool, each func(RecordC
 	}
 	for _, name := range names {
 		set, err := recordset.In(opts.Store, all, name)
-		if _, none := errors.AsType[*recordset.UnknownError](err); none || err == nil && !ofCrawls && slices.Equal(set.Jobs(), []string{""}) {
+		_, hasNoRecords := errors.AsType[*recordset.UnknownError](err)
+		switch {
+		case hasNoRecords:
 			continue
-		} else if err != nil && !ofCrawls { // the pages were asked for too, and their list stands
+		case err != nil && !ofCrawls: // the pages were asked for too, and their list stands
 			opts.Note(fmt.Sprintf("the changes to records.%s are not listed: %v", name, err))
 			continue
-		} else if err != nil {
+		case err != nil:
 			return nil, err
+		case !ofCrawls && slices.Equal(set.Jobs(), []string{""}): // no harvest has filled it
+			continue
 		}
 		report := RecordReport{Table: name}
 		if report.Period, err = harvests.period(opts, crawlDB, set.Jobs()); err != nil {
@@ -117,7 +121,11 @@ func (r *RecordReport) describe(set *recordset.Set, c recordset.Change) RecordCh
 	change.Key = strings.Join(key, ", ")
 	for _, i := range set.Differences(c) {
 		kind := columns[i].Type
-		change.Fields = append(change.Fields, FieldChange{columns[i].Name, recordset.Format(c.Before[i], kind), recordset.Format(c.After[i], kind)})
+		change.Fields = append(change.Fields, FieldChange{
+			Name:   columns[i].Name,
+			Before: recordset.Format(c.Before[i], kind),
+			After:  recordset.Format(c.After[i], kind),
+		})
 	}
 	return change
 }

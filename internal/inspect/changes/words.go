@@ -22,7 +22,8 @@ type Piece struct {
 func splitWords(text string) (words []string) {
 	start, wasJoined := 0, false
 	for i, r := range text {
-		joins := (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+		standsAlone := unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+		joins := (unicode.IsLetter(r) || unicode.IsDigit(r)) && !standsAlone
 		if unicode.IsMark(r) {
 			continue // it belongs to the character before
 		}

@@ -74,7 +74,9 @@ func (p *page) loginForm(h conf.Host) (best *form) {
 func (p *page) userForm(h conf.Host) *form {
 	for _, f := range p.forms() {
 		_, sure := f.userField()
-		if f.Enter().IsPost() && len(f.OfKind("password")) == 0 && (sure || f.Has(h.UserField)) && (h.LoginForm == "" || f.Element.Is(h.LoginForm)) {
+		asksForUserAlone := len(f.OfKind("password")) == 0 && (sure || f.Has(h.UserField))
+		fitsSettings := h.LoginForm == "" || f.Element.Is(h.LoginForm)
+		if f.Enter().IsPost() && asksForUserAlone && fitsSettings {
 			return f
 		}
 	}

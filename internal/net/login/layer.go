@@ -110,10 +110,12 @@ func (s *site) exchange(ctx context.Context, req httpclient.Request, rescued boo
 	}
 	a.generation = before.generation
 	a.symptom = s.symptomOf(req.URL, &a.Response, req.Page)
+	loginCannotHelp := !s.logsIn() || s.started.Load() && rescued
 	switch {
 	case a.symptom.what == "":
 		s.noteAnswer(&req, &a.Response, rescued)
-	case !req.Page && (a.symptom.weak || slices.Contains(before.closed, bare(req.URL))), isRobots(&req) && (!s.logsIn() || s.started.Load() && rescued):
+	case !req.Page && (a.symptom.weak || slices.Contains(before.closed, bare(req.URL))),
+		isRobots(&req) && loginCannotHelp:
 		a.symptom = symptom{}
 	case weight == exclusive && !a.symptom.weak && s.memory().hasNoProbe():
 		a.Release()

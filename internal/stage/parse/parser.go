@@ -158,7 +158,8 @@ func (p *Parser) Parse(ctx context.Context, c *segments.Content) Page {
 			p.links[i].Score = c.Score / float64(passed)
 		}
 	}
-	return Page{Type: doc.Type, Text: doc.Text, Main: doc.Main, IncludeMissed: doc.IncludeMissed, Links: p.links, Unread: doc.DroppedLinks, Records: records, Source: source,
+	return Page{Type: doc.Type, Text: doc.Text, Main: doc.Main, IncludeMissed: doc.IncludeMissed,
+		Links: p.links, Unread: doc.DroppedLinks, Records: records, Source: source,
 		PluginErr: p.pluginErr, Data: segments.ParseData{
 			URL: c.URL, Segment: c.Segment, FetchedAt: c.FetchedAt, Kind: doc.Kind, Title: doc.Title,
 			Charset: doc.Charset, CharsetGuessed: doc.CharsetGuessed, Lang: doc.Lang, Published: doc.Published,

@@ -96,9 +96,14 @@ func (s source) parseRow(t table, row textfile.Row, line int) (Seed, bool) {
 	if t.Column < len(cells) {
 		url = cells[t.Column]
 	}
+	if len(cells) == 0 {
+		return Seed{}, false
+	}
+	isHeaderAgain := isURLColumn(url) || slices.Equal(row.Cells, names)
+	isComment := strings.HasPrefix(cells[0], "#") && (url == "" || strings.Contains(url, " "))
 	switch {
-	case len(cells) == 0, isURLColumn(url), slices.Equal(row.Cells, names), strings.HasPrefix(cells[0], "#") && (url == "" || strings.Contains(url, " ")):
-		return Seed{}, false // an empty row, the header again, or a comment
+	case isHeaderAgain, isComment:
+		return Seed{}, false
 	case len(cells) > len(names) && !t.ragged:
 		s.report(line, Problem{Reason: "bad row", Message: fmt.Sprintf(
 			"the row has %d cells and the header %d; put quotes around a cell that holds %q", len(cells), len(names), t.Separator)})

@@ -48,5 +48,6 @@ func (s *slot) ratingAttribute() (extract.Field, bool) {
 	for i, class := range classes {
 		classes[i] = lastClass().FindString(class)
 	}
-	return extract.Field{Attr: "class", Regex: lastClass().String()}, len(classes) > 1 && !isConstant(classes) && allMatch(starsClass(), classes)
+	countStars := len(classes) > 1 && !isConstant(classes) && allMatch(starsClass(), classes)
+	return extract.Field{Attr: "class", Regex: lastClass().String()}, countStars
 }

@@ -66,7 +66,8 @@ func (ts *Tables) Add(page []parse.Found) (n int) {
 		i := slices.IndexFunc(*ts, func(t *Table) bool { return t.Name == found.Name })
 		if i < 0 {
 			end := found.Index(found.Fields[len(found.Fields)-1].Name) + 1
-			i, *ts = len(*ts), append(*ts, &Table{Name: found.Name, Columns: found.Columns[:end], Rows: [][]Cell{}, matched: map[string]bool{}})
+			i = len(*ts)
+			*ts = append(*ts, &Table{Name: found.Name, Columns: found.Columns[:end], Rows: [][]Cell{}, matched: map[string]bool{}})
 		}
 		(*ts)[i].add(found)
 		n += len(found.Rows)
@@ -84,9 +85,12 @@ func (t *Table) add(found parse.Found) {
 		t.Rows = append(t.Rows, cells)
 	}
 	for _, p := range found.Problems {
-		i := slices.IndexFunc(t.Problems, func(q Problem) bool { return q.Field == p.Field && q.Reason == p.Reason && q.LeftOut == p.Dropped })
+		i := slices.IndexFunc(t.Problems, func(q Problem) bool {
+			return q.Field == p.Field && q.Reason == p.Reason && q.LeftOut == p.Dropped
+		})
 		if i < 0 {
-			i, t.Problems = len(t.Problems), append(t.Problems, Problem{Field: p.Field, Reason: p.Reason, Example: p.Sample, LeftOut: p.Dropped})
+			i = len(t.Problems)
+			t.Problems = append(t.Problems, Problem{Field: p.Field, Reason: p.Reason, Example: p.Sample, LeftOut: p.Dropped})
 		}
 		t.Problems[i].Count++
 	}
@@ -96,7 +100,8 @@ func (t *Table) add(found parse.Found) {
 func (ts Tables) Write(out *display.Sheet) {
 	for _, t := range ts {
 		out.Line("")
-		out.Line(fmt.Sprintf("records.%s: %s%s", t.Name, display.Plural(len(t.Rows), "record"), display.If(len(t.Rows) > maxRows, fmt.Sprintf(", the first %d shown", maxRows))))
+		shown := display.If(len(t.Rows) > maxRows, fmt.Sprintf(", the first %d shown", maxRows))
+		out.Line(fmt.Sprintf("records.%s: %s%s", t.Name, display.Plural(len(t.Rows), "record"), shown))
 		for _, line := range append(t.lines(), t.warnings()...) {
 			out.Line("  " + line)
 		}
@@ -127,7 +132,8 @@ func (t *Table) warnings() (lines []string) {
 		if p.LeftOut {
 			result = "left out"
 		}
-		lines = append(lines, fmt.Sprintf("%s%s: %s (%s %s)", p.Field, display.If(p.Example != "", fmt.Sprintf(" = %q", p.Example)), p.Reason, display.Plural(p.Count, "record"), result))
+		example := display.If(p.Example != "", fmt.Sprintf(" = %q", p.Example))
+		lines = append(lines, fmt.Sprintf("%s%s: %s (%s %s)", p.Field, example, p.Reason, display.Plural(p.Count, "record"), result))
 	}
 	for i, c := range t.Columns {
 		if len(t.Rows) > 0 && !slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].value.Valid }) {
