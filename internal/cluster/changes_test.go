@@ -3,6 +3,7 @@ package cluster
 import (
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -17,6 +18,6 @@ func TestAClusterRevalidatesAllAndFindsTrueChanges(t *testing.T) {
 	site.Article("/reply", `<div id="comments">Thanks.</div>`, "")
 
 	r.workers(1)
-	contains(t, r.start("crawl", "--dir", c.Dir, "--all", "-D", "fetch.delay=0").exits(0), "2 success", "pages: 1 changed")
-	contains(t, c.Run("changes", c.Dir), "changed\t"+site.URL+"/reply")
+	assert.Contains(t, r.start("crawl", "--dir", c.Dir, "--all", "-D", "fetch.delay=0").exits(0), "2 success", "pages: 1 changed")
+	assert.Contains(t, c.Run("changes", c.Dir), "changed\t"+site.URL+"/reply")
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -41,7 +42,7 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 	r.workers(1)
 	first.says("round 2: fetched 1 URL")
 	must(t, first.Process.Signal(os.Interrupt))
-	contains(t, first.exits(130), "the workers go on")
+	assert.Contains(t, first.exits(130), "the workers go on")
 
 	until(t, "the crawl has gone on", func() bool { return len(asked) > 0 })
 	served, _ := c.Serve()
@@ -49,15 +50,15 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 		page := c.Get(served + "/api/queues")
 		return strings.Contains(page, `"command":"crawl","stage":"fetch"`) && strings.Contains(page, `"state":"fetching"`)
 	})
-	contains(t, c.Get(served+"/metrics"), `trawl_state{state="running"} 1`, fmt.Sprint("trawl_pages ", held))
+	assert.Contains(t, c.Get(served+"/metrics"), `trawl_state{state="running"} 1`, fmt.Sprint("trawl_pages ", held))
 	second := r.start("crawl", "--dir", c.Dir)
 	second.says("attached")
 	job := c.Write("job.toml", "url = '"+site.URL+"/0'\nrecords.rows.fields.text = 'p'\n")
-	contains(t, r.start("harvest", job, "--dir", c.Dir).exits(2), "a crawl or another job is running")
-	contains(t, r.local("crawl", "--dir", c.Dir).exits(2), "another command is writing")
+	assert.Contains(t, r.start("harvest", job, "--dir", c.Dir).exits(2), "a crawl or another job is running")
+	assert.Contains(t, r.local("crawl", "--dir", c.Dir).exits(2), "another command is writing")
 	close(release)
-	contains(t, second.exits(0), "round 20: fetched 1 URL", "20 success", "Stopped at --depth")
-	contains(t, c.Get(served), "Stopped at a limit")
+	assert.Contains(t, second.exits(0), "round 20: fetched 1 URL", "20 success", "Stopped at --depth")
+	assert.Contains(t, c.Get(served), "Stopped at a limit")
 	if got := c.SQL("SELECT DISTINCT rule FROM 'crawl/segments/*/outlinks/*.parquet' WHERE to_url LIKE '%/skip'"); len(got) != 1 || !strings.HasPrefix(got[0], "plugin skip:") {
 		t.Errorf("the script gave %q", got)
 	}
@@ -84,18 +85,18 @@ func TestStoppingLosesNothing(t *testing.T) {
 	worker.exits(143)
 	r.workers(1)
 	until(t, "the third level is under way", func() bool { return web.requests() > 90 })
-	contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(0), "the workers have stopped")
+	assert.Contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(0), "the workers have stopped")
 	stoppedAt := web.requests()
-	contains(t, client.exits(2), "the run was cancelled")
-	contains(t, r.local("status", dir).exits(0), "stopped: trawl crawl was cut short", "--temporal "+r.address)
+	assert.Contains(t, client.exits(2), "the run was cancelled")
+	assert.Contains(t, r.local("status", dir).exits(0), "stopped: trawl crawl was cut short", "--temporal "+r.address)
 	historyOf(t, r, dir).replays(t)
-	contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(1), "nothing is running")
+	assert.Contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(1), "nothing is running")
 	if web.requests() != stoppedAt || stoppedAt >= once {
 		t.Errorf("%d requests when cancelled and %d later, of %d", stoppedAt, web.requests(), once)
 	}
 
-	contains(t, r.start(args...).exits(0), "resumed")
-	contains(t, r.local("status", dir).exits(0), "done: nothing is due")
+	assert.Contains(t, r.start(args...).exits(0), "resumed")
+	assert.Contains(t, r.local("status", dir).exits(0), "done: nothing is due")
 	if inFlight := 2 * 4; web.requests() > once+inFlight {
 		t.Errorf("%d requests in place of %d", web.requests(), once)
 	}
@@ -138,15 +139,15 @@ func TestHarvestWithALogin(t *testing.T) {
 	job := c.Write("job.toml", "url = '"+site.URL+"/find?q={keyword}&page={page}'\nkeywords = 'keywords.txt'\nsink = 'sqlite:rows.db'\n"+
 		"paging.first = 1\n[records.rows]\neach = 'p'\nkey = ['name']\nfields.name = 'b'\n")
 	args := []string{"harvest", job, "--dir", c.Dir, "-D", "fetch.delay=0", "-D", `hosts."127.0.0.1".login=bearer`, "-D", `hosts."127.0.0.1".token=${env:TOKEN}`}
-	contains(t, bare.start(args...).exits(0), "Harvested 6 records from 8 pages", "2 of 2 finished", "6 rows written")
+	assert.Contains(t, bare.start(args...).exits(0), "Harvested 6 records from 8 pages", "2 of 2 finished", "6 rows written")
 	if got := c.SQL("SELECT string_agg(name ORDER BY name) FROM 'crawl/segments/*/records/rows/*.parquet'"); got[0] != "tea1,tea2,tea3,红楼梦1,红楼梦2,红楼梦3" {
 		t.Errorf("got %q", got)
 	}
 	if payloads := historyOf(t, r, c.Dir).payloads(t); strings.Contains(payloads, token) || strings.Contains(payloads, "tea") {
 		t.Errorf("payloads: %s", payloads)
 	}
-	contains(t, bare.start(args...).exits(0), "Nothing is left to harvest")
-	contains(t, bare.start(append(args, "--refresh", "--keyword", "tea")...).exits(0), "Harvested 3 records")
+	assert.Contains(t, bare.start(args...).exits(0), "Nothing is left to harvest")
+	assert.Contains(t, bare.start(append(args, "--refresh", "--keyword", "tea")...).exits(0), "Harvested 3 records")
 }
 
 func TestMistakes(t *testing.T) {
@@ -169,7 +170,7 @@ func TestMistakes(t *testing.T) {
 		"no seed could be fetched":           r.start("crawl", site.URL, "--dir", c.Dir, "-D", "fetch.delay=0"),
 		"NOT_SET is not set":                 r.start("crawl", site.URL, "-D", "hosts.a.test.login=bearer", "-D", "hosts.a.test.token=${env:NOT_SET}"),
 	} {
-		contains(t, p.exits(2), want)
+		assert.Contains(t, p.exits(2), want)
 	}
 }
 
@@ -201,7 +202,7 @@ func TestTLSKeyAndNamespace(t *testing.T) {
 	}
 	r.env = append(r.env, "TEMPORAL_API_KEY="+key)
 	r.workers(1)
-	contains(t, r.start("crawl", site.URL, "--dir", c.Dir, "-D", "fetch.delay=0").exits(0), "1 success")
+	assert.Contains(t, r.start("crawl", site.URL, "--dir", c.Dir, "-D", "fetch.delay=0").exits(0), "1 success")
 	direct.namespace = testenv.OtherNamespace
 	historyOf(t, &direct, c.Dir).replays(t)
 }

@@ -13,6 +13,7 @@ import (
 
 	"example.com/trawl/internal/crawldir/fetchstatus"
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -47,7 +48,7 @@ func TestThreeWorkersOverS3(t *testing.T) {
 		workers := r.workers(3)
 		client := r.start(append([]string{"crawl", "--dir", dir, "--seeds", seeds, byLevels, "-D", "fetch.delay=" + delay.String()}, flags...)...)
 		faults(r, dir, client, workers)
-		contains(t, client.exits(0), fmt.Sprintf("%d,000 success", hosts*pages/1000), "in 3 rounds")
+		assert.Contains(t, client.exits(0), fmt.Sprintf("%d,000 success", hosts*pages/1000), "in 3 rounds")
 		web.keptDelay(t, delay)
 		r.local("check", dir).exits(0)
 		copied := filepath.Join(t.TempDir(), "crawl")
@@ -70,13 +71,13 @@ func TestThreeWorkersOverS3(t *testing.T) {
 		var workers []*process
 		crawl(t, 20*time.Millisecond, func(_ *rig, _ string, _ *process, all []*process) { workers = all })
 		for _, w := range workers {
-			contains(t, w.String(), "fetch, task")
+			assert.Contains(t, w.String(), "fetch, task")
 		}
 	})
 
 	t.Run("a worker with the wrong endpoint", func(t *testing.T) {
 		waiting.says("the workers keep failing")
-		contains(t, waiting.String(), gone.URL+" is not answering")
+		assert.Contains(t, waiting.String(), gone.URL+" is not answering")
 		must(t, errors.Join(waiting.Process.Kill(), lost.Process.Kill()))
 	})
 

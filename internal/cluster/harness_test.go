@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/internal/app/full"
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 )
 
@@ -43,15 +44,6 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func contains(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in:\n%s", want, text)
-		}
 	}
 }
 
@@ -161,7 +153,7 @@ func (p *process) running() bool {
 func (p *process) says(text string) {
 	p.t.Helper()
 	until(p.t, fmt.Sprintf("%s says %q", p.Args[1], text), func() bool { return !p.running() || strings.Contains(p.String(), text) })
-	contains(p.t, p.String(), text)
+	assert.Contains(p.t, p.String(), text)
 }
 
 // exits waits for the process, and returns its output.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -28,5 +29,5 @@ func TestAClusterComesBackAfterAnOutageAndRaisesAlarms(t *testing.T) {
 	r.workers(1)
 	out := r.start("crawl", site.URL, closed.URL, "--dir", c.Dir, "--strict",
 		"-D", "fetch.delay=0", "-D", "fetch.retries=0", "-D", "fetch.backoff=250ms").exits(3)
-	contains(t, out, "retry 1: fetched 3 URLs (3 success)", "4 added", "Alarm: blocked: 127.0.0.2")
+	assert.Contains(t, out, "retry 1: fetched 3 URLs (3 success)", "4 added", "Alarm: blocked: 127.0.0.2")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/s3test"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
@@ -30,8 +31,8 @@ func TestProvidersQuirksLeaveACrawlWholeOrAreRefused(t *testing.T) {
 	}
 	wantWhole := func(t *testing.T, r *rig, dir string) {
 		t.Helper()
-		contains(t, crawl(r, dir).exits(0), "3 success")
-		contains(t, r.local("check", dir).exits(0), "no damage")
+		assert.Contains(t, crawl(r, dir).exits(0), "3 success")
+		assert.Contains(t, r.local("check", dir).exits(0), "no damage")
 		copied := filepath.Join(t.TempDir(), "crawl")
 		r.local("copy", dir, copied).exits(0)
 		sameTables(t, alone, copied)
@@ -61,7 +62,7 @@ func TestProvidersQuirksLeaveACrawlWholeOrAreRefused(t *testing.T) {
 		r, proxy := behind(t, s3test.AmazonFailing(s3test.Copy))
 		r.workers(1)
 		dir := s3.Dir()
-		contains(t, crawl(r, dir).exits(2), "200 OK", "InternalError")
+		assert.Contains(t, crawl(r, dir).exits(2), "200 OK", "InternalError")
 		proxy.Play(s3test.Faithful)
 		wantWhole(t, r, dir)
 	})
@@ -72,8 +73,8 @@ func TestProvidersQuirksLeaveACrawlWholeOrAreRefused(t *testing.T) {
 		r, proxy := behind(t, s3test.R2())
 		r.workers(1)
 		dir := s3.Dir()
-		contains(t, r.start("crawl", largeFile(t), "--dir", dir, "-D", "fetch.delay=0").exits(0), "1 success")
-		contains(t, r.local("check", dir).exits(0), "no damage")
+		assert.Contains(t, r.start("crawl", largeFile(t), "--dir", dir, "-D", "fetch.delay=0").exits(0), "1 success")
+		assert.Contains(t, r.local("check", dir).exits(0), "no damage")
 		if proxy.Played(s3test.PartUpload) < 2 || proxy.Played(s3test.PartCopy) == 0 {
 			t.Error("the body did not go in parts")
 		}
@@ -90,7 +91,7 @@ func TestProvidersQuirksLeaveACrawlWholeOrAreRefused(t *testing.T) {
 			t.Parallel()
 			r, _ := behind(t, tc.quirk)
 			dir := s3.Dir()
-			contains(t, crawl(r, dir).exits(2), tc.cause)
+			assert.Contains(t, crawl(r, dir).exits(2), tc.cause)
 			left, err := storage.New(storage.Options{Getenv: s3.Getenv}).ListAll(dir)
 			if err != nil || len(left) > 0 {
 				t.Errorf("the folder holds %v (%v)", left, err)
@@ -99,7 +100,7 @@ func TestProvidersQuirksLeaveACrawlWholeOrAreRefused(t *testing.T) {
 			// A client that reaches the bucket by a better way learns why the workers cannot use it.
 			r.workers(1)
 			r.env = append(r.env, s3.Env()...)
-			contains(t, crawl(r, dir).exits(2), tc.cause)
+			assert.Contains(t, crawl(r, dir).exits(2), tc.cause)
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/trawl/internal/crawldir"
 	"example.com/trawl/internal/crawldir/alarm"
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 )
 
 func TestABadNightRaisesAnAlarmUntilItIsOver(t *testing.T) {
@@ -32,13 +33,13 @@ func TestABadNightRaisesAnAlarmUntilItIsOver(t *testing.T) {
 			}
 
 			wantAlarm(t, n.status().Alarms, kind)
-			contains(t, n.Run("status", n.Dir), first.Alarms[0].String(), "Unfinished")
-			contains(t, n.Run("resume", n.Dir), first.Alarms[0].String())
+			assert.Contains(t, n.Run("status", n.Dir), first.Alarms[0].String(), "Unfinished")
+			assert.Contains(t, n.Run("resume", n.Dir), first.Alarms[0].String())
 			if r := n.Try("resume", n.Dir, "--strict"); r.Status != 3 {
 				t.Errorf("resume --strict: %+v", r)
 			}
 			second := n.Crawl.Crawl("-D", "fetch.max_wait=0") // without --strict, it exits with 0
-			contains(t, second, "Alarm: "+string(kind), "Not finished: 34 URLs")
+			assert.Contains(t, second, "Alarm: "+string(kind), "Not finished: 34 URLs")
 			if strings.Contains(strings.ToLower(second), "nothing is due") {
 				t.Errorf("the summary is:\n%s", second)
 			}
@@ -110,19 +111,19 @@ func TestARunDatedInTheFutureIsNamedAndReplaced(t *testing.T) {
 	if err := dir.SaveRun(storage.Disk{}, cutShort); err != nil {
 		t.Fatal(err)
 	}
-	contains(t, n.status().Next.Why, "dated in the future")
-	contains(t, n.Run("changes", n.Dir), n.site.URL+"/")
-	contains(t, n.Try("crawl", "--dir", n.Dir).Stderr, "in the future")
+	assert.Contains(t, n.status().Next.Why, "dated in the future")
+	assert.Contains(t, n.Run("changes", n.Dir), n.site.URL+"/")
+	assert.Contains(t, n.Try("crawl", "--dir", n.Dir).Stderr, "in the future")
 	if s := n.status(); s.CrawlStarted.After(s.At) {
 		t.Errorf("the latest crawl began at %s", s.CrawlStarted)
 	}
-	contains(t, n.Run("changes", n.Dir), n.site.URL+"/1")
+	assert.Contains(t, n.Run("changes", n.Dir), n.site.URL+"/1")
 }
 
 func TestASuggestedCommandIsQuoted(t *testing.T) {
 	t.Parallel()
 	n := newNight(t, 0, 0)
-	contains(t, n.Try("resume", n.Dir+" two").Stderr, "trawl crawl URL --dir '"+n.Dir+" two'")
+	assert.Contains(t, n.Try("resume", n.Dir+" two").Stderr, "trawl crawl URL --dir '"+n.Dir+" two'")
 }
 
 func TestAnOutageThatUpdatedbHoldsBack(t *testing.T) {
@@ -150,8 +151,8 @@ func TestPagesStoredInPartAreCounted(t *testing.T) {
 	t.Parallel()
 	n := newNight(t, 0, 0)
 	n.site.Page("/1", strings.Repeat("long ", 2000))
-	contains(t, n.Crawl.Crawl(n.site.URL, "-D", "fetch.max_bytes=4KiB"), "truncated: 1 page stored only in part")
-	contains(t, n.Run("status", n.Dir), "1 page stored only in part")
+	assert.Contains(t, n.Crawl.Crawl(n.site.URL, "-D", "fetch.max_bytes=4KiB"), "truncated: 1 page stored only in part")
+	assert.Contains(t, n.Run("status", n.Dir), "1 page stored only in part")
 	if s := n.status(); s.Truncated != 1 {
 		t.Errorf("got %+v", s.Census)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/trawl/internal/crawldir/alarm"
 	"example.com/trawl/internal/harvest"
+	"example.com/trawl/internal/test/assert"
 )
 
 func TestABlockedHarvestRaisesAlarmsUntilItIsDone(t *testing.T) {
@@ -31,7 +32,7 @@ text = "p"
 	if r.Status != 2 {
 		t.Errorf("without --strict: %+v", r)
 	}
-	contains(t, r.Stdout, "blocked: 127.0.0.1", "the job list has 2 keywords left undone")
+	assert.Contains(t, r.Stdout, "blocked: 127.0.0.1", "the job list has 2 keywords left undone")
 
 	n.mend()
 	wantAlarm(t, run().Alarms, "")

@@ -11,6 +11,7 @@ import (
 	"example.com/trawl/internal/app/full"
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/crawldir/alarm"
+	"example.com/trawl/internal/test/assert"
 )
 
 func TestAShortOutageCostsNoPage(t *testing.T) {
@@ -42,7 +43,7 @@ func TestAShortOutageCostsNoPage(t *testing.T) {
 			n.wantPages(pages)
 			n.wantWaits(1)
 			wantAlarm(t, r.Alarms, "")
-			contains(t, r.String(), fmt.Sprintf("Fetched %d URLs", pages))
+			assert.Contains(t, r.String(), fmt.Sprintf("Fetched %d URLs", pages))
 			if r.Unfinished != 0 || r.Waited == 0 {
 				t.Errorf("got %+v", r)
 			}
@@ -64,8 +65,8 @@ func TestTheSummaryOfARunThatWaited(t *testing.T) {
 	n := newNight(t, 503, 0)
 	n.onWait = n.mend
 	r := n.Try("crawl", "--dir", n.Dir, n.site.URL)
-	contains(t, r.Stderr, "waiting ", "back-off of 127.0.0.1 to end, to try 1 URL again", "retry 1: ")
-	contains(t, r.Stdout, fmt.Sprintf("Fetched %d URLs", pages), "of which it waited", "(0 not tried yet)", "Nothing is due")
+	assert.Contains(t, r.Stderr, "waiting ", "back-off of 127.0.0.1 to end, to try 1 URL again", "retry 1: ")
+	assert.Contains(t, r.Stdout, fmt.Sprintf("Fetched %d URLs", pages), "of which it waited", "(0 not tried yet)", "Nothing is due")
 }
 
 func TestARetryKeepsToTheLimits(t *testing.T) {

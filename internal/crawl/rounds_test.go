@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -97,7 +98,7 @@ func TestAThinSiteTakesFewRounds(t *testing.T) {
 		if report := run(c, w.seeds()...); report.Rounds != 9 || report.Outcomes["success"] != 40 {
 			t.Errorf("%+v", report)
 		}
-		contains(t, c.Run("explain", c.Dir, "http://a.test/p/10"), "by a link from http://a.test/p/9")
+		assert.Contains(t, c.Run("explain", c.Dir, "http://a.test/p/10"), "by a link from http://a.test/p/9")
 	})
 }
 
@@ -253,6 +254,6 @@ func TestProgressNamesTheHostThatDecidesTheTimeLeft(t *testing.T) {
 	simulate(t, map[string]*host{"slow.test": slowHost(), "big.test": {pages: 30, fan: 29}}, func(t *testing.T, w *web) {
 		c := w.newCrawl()
 		r := c.Try(append([]string{"crawl", "--dir", c.Dir}, w.seeds()...)...)
-		contains(t, r.Stderr, "at least 1m", "left for slow.test")
+		assert.Contains(t, r.Stderr, "at least 1m", "left for slow.test")
 	})
 }

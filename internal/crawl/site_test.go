@@ -162,12 +162,3 @@ func wantAlarm(t *testing.T, got alarm.List, kind alarm.Kind) {
 		t.Errorf("the alarms are %v, want %q", got, kind)
 	}
 }
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in:\n%s", part, text)
-		}
-	}
-}

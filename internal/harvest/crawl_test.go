@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 )
@@ -31,14 +32,14 @@ each = "main li"
 fields = { headline = "a", link = { css = "a", type = "url" } }
 `
 	c.Write("crawl/conf/trawl.toml", rules)
-	contains(t, c.Run("try", site.URL, "--dir", c.Dir), "records.news: 3 records", "Three", "trawl.toml:1")
+	assert.Contains(t, c.Run("try", site.URL, "--dir", c.Dir), "records.news: 3 records", "Three", "trawl.toml:1")
 	c.Crawl(site.URL)
 	for _, r := range site.Log() {
 		if r.Path == "/about" || r.Path == "/news/menu" {
 			t.Errorf("%s was followed", r.Path)
 		}
 	}
-	contains(t, c.Try("explain", c.Dir, site.URL+"/about").Stdout, "trawl.toml:1")
+	assert.Contains(t, c.Try("explain", c.Dir, site.URL+"/about").Stdout, "trawl.toml:1")
 
 	requests := len(site.Log())
 	c.Write("crawl/conf/trawl.toml", rules+`detail = { follow = "link", fields.day = { css = "time", type = "date" } }`)
@@ -55,7 +56,7 @@ fields = { headline = "a", link = { css = "a", type = "url" } }
 	for _, segment := range glob(t, c.Segments+"/2*") {
 		c.Run("parse", "--force", segment)
 	}
-	contains(t, fails(t, c, "export", c.Dir, "records.news"), "the crawl has no records")
+	assert.Contains(t, fails(t, c, "export", c.Dir, "records.news"), "the crawl has no records")
 }
 
 func TestTheSQLCommandsOfThePostgreSQLManual(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -109,7 +110,7 @@ func TestWhichPagesWithoutRecordsAreTheEnd(t *testing.T) {
 func TestNewRulesReopenKeywordsThatHadNothing(t *testing.T) {
 	t.Parallel()
 	s, c := newShop(t, 3, 0), newCrawl(t)
-	contains(t, c.Run(s.job(c, strings.Replace(byNumber, "#results", "#wrong", 1))...), "No page had a record")
+	assert.Contains(t, c.Run(s.job(c, strings.Replace(byNumber, "#results", "#wrong", 1))...), "No page had a record")
 	args := s.job(c, byNumber)
 	c.Run(args...)
 	same(t, "records", stored(c), s.table())
@@ -123,10 +124,10 @@ func TestADetailPageWithoutARequiredFieldIsTriedAgain(t *testing.T) {
 	s, c := newShop(t, 1), newCrawl(t)
 	s.Page("/book?id=1", "are you human?")
 	args := s.job(c, byNumber+strings.Replace(withDetails, `"p.about"`, `{ css = "p.about", required = true }`, 1))
-	contains(t, fails(t, c, args...), "lacks the required about")
+	assert.Contains(t, fails(t, c, args...), "lacks the required about")
 	s.File("/book?id=1", "text/html", "<p class=about>Late")
 	c.Run(args...)
-	contains(t, c.Run("export", c.Dir, "records.books"), "Late")
+	assert.Contains(t, c.Run("export", c.Dir, "records.books"), "Late")
 }
 
 func TestGCKeepsThePagesOfRecords(t *testing.T) {
@@ -138,7 +139,7 @@ func TestGCKeepsThePagesOfRecords(t *testing.T) {
 	for range 3 {
 		c.Run(append(args, "--refresh")...)
 	}
-	contains(t, c.Run("gc", c.Dir, "--keep", "0"), "2 segments")
+	assert.Contains(t, c.Run("gc", c.Dir, "--keep", "0"), "2 segments")
 	for _, segment := range glob(t, c.Segments+"/2*") {
 		c.Run("parse", "--force", segment)
 	}
@@ -157,10 +158,10 @@ func TestJobsThatShareAFolderAndATable(t *testing.T) {
 		c.Run("harvest", "--dir", c.Dir, c.Write(name+".toml", fmt.Sprintf("url = '%s/%s'\nsink = 'sqlite:%[2]s.db'\n%s", site.URL, name, rules)))
 	}
 	same(t, "the second sink", query(t, "sqlite:"+filepath.Join(c.Dir, "..", "b.db"), "SELECT text FROM rows"), []string{"1"})
-	contains(t, fails(t, c, "export", c.Dir, "records.rows"), "the job a and the job b both have records.rows")
+	assert.Contains(t, fails(t, c, "export", c.Dir, "records.rows"), "the job a and the job b both have records.rows")
 
 	// A page that only a harvest has had can become a seed.
-	contains(t, c.Crawl(site.URL+"/a"), "1 success")
+	assert.Contains(t, c.Crawl(site.URL+"/a"), "1 success")
 }
 
 func TestAParseWithoutTheRulesDropsNoRecords(t *testing.T) {
@@ -168,6 +169,6 @@ func TestAParseWithoutTheRulesDropsNoRecords(t *testing.T) {
 	site, c := testsite.New(t), newCrawl(t)
 	site.File("/", "text/html", "<li><b>kept")
 	c.Crawl(site.URL, "--conf", filepath.Dir(c.Write("rules/trawl.toml", rowRules)))
-	contains(t, fails(t, c, "parse", "--force", glob(t, c.Segments+"/2*")[0]), "records.rows", "--conf")
+	assert.Contains(t, fails(t, c, "parse", "--force", glob(t, c.Segments+"/2*")[0]), "records.rows", "--conf")
 	same(t, "records", texts(c), []string{"kept"})
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/trawl/internal/crawldir/recordset"
 	"example.com/trawl/internal/harvest"
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -83,7 +84,7 @@ func TestAFailedPageIsNotTheEnd(t *testing.T) {
 	short, long := s.keywords[0], s.keywords[1]
 	s.fails = func(keyword string, page, _ int) bool { return keyword == long && page == 5 }
 	args := s.job(c, byNumber)
-	contains(t, fails(t, c, args...), "1 of 2 finished", fmt.Sprintf("%q at page 5", long), "500", "1 keyword unfinished; run the same command again")
+	assert.Contains(t, fails(t, c, args...), "1 of 2 finished", fmt.Sprintf("%q at page 5", long), "500", "1 keyword unfinished; run the same command again")
 	asks(t, s, map[string][]int{short: {1, 2, 3, 4}, long: {1, 2, 3, 4, 5}})
 
 	s.change(func() { s.fails = nil })
@@ -91,13 +92,13 @@ func TestAFailedPageIsNotTheEnd(t *testing.T) {
 	asks(t, s, map[string][]int{long: {5, 6, 7}})
 	same(t, "records", stored(c), s.table())
 
-	contains(t, c.Run(args...), "Nothing is left")
+	assert.Contains(t, c.Run(args...), "Nothing is left")
 	c.Advance(1000 * 24 * 3600e9)
 	c.Run(args...)
 	c.Crawl() // a harvest's pages are not the crawl's to refetch
 	asks(t, s, nil)
-	contains(t, c.Run("status", c.Dir), "trawl harvest")
-	contains(t, c.Try("explain", c.Dir, s.URL+"/help").Stdout, "a harvest follows only")
+	assert.Contains(t, c.Run("status", c.Dir), "trawl harvest")
+	assert.Contains(t, c.Try("explain", c.Dir, s.URL+"/help").Stdout, "a harvest follows only")
 }
 
 func TestRefreshKeepsTheLatestOfEachKey(t *testing.T) {
@@ -125,7 +126,7 @@ func TestRefreshKeepsTheLatestOfEachKey(t *testing.T) {
 func TestALimitCanBeRaised(t *testing.T) {
 	t.Parallel()
 	s, c := newShop(t, 5), newCrawl(t)
-	contains(t, c.Run(s.job(c, strings.Replace(byLink, "[paging]", "[paging]\nmax_pages = 2", 1))...), "1 paging.max_pages")
+	assert.Contains(t, c.Run(s.job(c, strings.Replace(byLink, "[paging]", "[paging]\nmax_pages = 2", 1))...), "1 paging.max_pages")
 	c.Run(s.job(c, byLink)...)
 	asks(t, s, map[string][]int{s.keywords[0]: {1, 2, 3, 4, 5}})
 }
@@ -138,7 +139,7 @@ func TestDetailPages(t *testing.T) {
 	s.Status("/book?id=4", http.StatusBadGateway)
 	database := "sqlite:" + filepath.Join(c.Dir, "..", "books.db")
 	args := s.job(c, fmt.Sprintf("sink = %q\n%s%s", database, byNumber, withDetails))
-	contains(t, fails(t, c, args...), "1 detail page not fetched", "/book?id=4", "1 gone")
+	assert.Contains(t, fails(t, c, args...), "1 detail page not fetched", "/book?id=4", "1 gone")
 	const abouts = "SELECT id || ' ' || coalesce(about, 'NULL') FROM books WHERE id <= 4 ORDER BY id"
 	same(t, "sink", query(t, database, abouts), []string{"1 NULL", "2 About 3", "3 About 3", "4 NULL"})
 
@@ -163,7 +164,7 @@ func TestNewRulesNeedNoFetching(t *testing.T) {
 	c.Run(s.job(c, strings.Replace(byNumber, `type = "float"`, `type = "text"`, 1))...)
 	s.requests()
 	args := s.job(c, byNumber)
-	contains(t, c.Try(args...).Stderr, "the rules have changed", "trawl parse --force")
+	assert.Contains(t, c.Try(args...).Stderr, "the rules have changed", "trawl parse --force")
 	for _, segment := range glob(t, c.Segments+"/2*") {
 		c.Run("parse", "--force", segment)
 	}
@@ -174,8 +175,8 @@ func TestNewRulesNeedNoFetching(t *testing.T) {
 	asks(t, s, nil)
 
 	c.Run(append(s.job(c, strings.Replace(byNumber, `type = "int"`, `type = "text"`, 1)), "--refresh")...)
-	contains(t, fails(t, c, "export", c.Dir, "records.books"), "the type of id", "trawl parse --force")
-	contains(t, fails(t, c, "export", c.Dir, "records.boks"), "did you mean records.books?")
+	assert.Contains(t, fails(t, c, "export", c.Dir, "records.books"), "the type of id", "trawl parse --force")
+	assert.Contains(t, fails(t, c, "export", c.Dir, "records.boks"), "did you mean records.books?")
 }
 
 func TestASinkThatIsDownLosesNothing(t *testing.T) {
@@ -184,7 +185,7 @@ func TestASinkThatIsDownLosesNothing(t *testing.T) {
 	args := s.job(c, fmt.Sprintf("sink = %q\n%s", postgres.URL, byNumber))
 	postgres.Stop()
 	output := fails(t, c, args...)
-	if contains(t, output, "2 of 2 finished", "not all are in the sink"); strings.Contains(output, postgres.Password) {
+	if assert.Contains(t, output, "2 of 2 finished", "not all are in the sink"); strings.Contains(output, postgres.Password) {
 		t.Errorf("the password is in:\n%s", output)
 	}
 	s.requests()
@@ -221,7 +222,7 @@ func TestPagesThatAreNoResults(t *testing.T) {
 			s, c := newShop(t, 1), newCrawl(t)
 			tc.serve(s)
 			r := c.Try(append(s.job(c, strings.Replace(byNumber, "[paging]", "[paging]\n"+tc.paging, 1)), "--keyword", "k")...)
-			if contains(t, r.Stdout, tc.output); r.Status != tc.status || rowsStored(t, c) != 0 {
+			if assert.Contains(t, r.Stdout, tc.output); r.Status != tc.status || rowsStored(t, c) != 0 {
 				t.Errorf("%+v", r)
 			}
 		})
@@ -242,11 +243,11 @@ func TestKeywordsMayLandOnOnePage(t *testing.T) {
 func TestMistakesShowBeforeAnyRequest(t *testing.T) {
 	t.Parallel()
 	s, c := newShop(t, 1), newCrawl(t)
-	contains(t, fails(t, c, s.job(c, strings.Replace(byNumber, "td.price", "td..price", 1))...), "books.toml:14:")
-	contains(t, fails(t, c, s.job(c, strings.Replace(byNumber, `"float"`, `"flaot"`, 1))...), "books.toml:14:", "float")
-	contains(t, fails(t, c, append(s.job(c, byNumber), "--keyword", "😀")...), "😀")
+	assert.Contains(t, fails(t, c, s.job(c, strings.Replace(byNumber, "td.price", "td..price", 1))...), "books.toml:14:")
+	assert.Contains(t, fails(t, c, s.job(c, strings.Replace(byNumber, `"float"`, `"flaot"`, 1))...), "books.toml:14:", "float")
+	assert.Contains(t, fails(t, c, append(s.job(c, byNumber), "--keyword", "😀")...), "😀")
 	c.Write("crawl/conf/trawl.toml", "[records.a.fields]\nb = { xpath = './td[' }\n")
-	contains(t, fails(t, c, "crawl", s.URL, "--dir", c.Dir), "trawl.toml:2:")
+	assert.Contains(t, fails(t, c, "crawl", s.URL, "--dir", c.Dir), "trawl.toml:2:")
 	if log := s.Log(); len(log) > 0 {
 		t.Errorf("%s was asked for", log[0].Path)
 	}
@@ -259,7 +260,7 @@ func TestADryRunWritesNothing(t *testing.T) {
 	t.Chdir(home)
 	t.Setenv("TMPDIR", home)
 	before, _ := os.ReadDir(home)
-	contains(t, c.Run(append(args, "--dry-run")...), "9780000000001", "About ", "2024-03-05", "no record has a value for title", "《红楼梦0》")
+	assert.Contains(t, c.Run(append(args, "--dry-run")...), "9780000000001", "About ", "2024-03-05", "no record has a value for title", "《红楼梦0》")
 	asks(t, s, map[string][]int{s.keywords[0]: {1, 2}, s.keywords[1]: {1, 2}})
 	if after, _ := os.ReadDir(home); len(after) != len(before) {
 		t.Errorf("the folder held %v, and now %v", before, after)
@@ -279,6 +280,6 @@ func TestACollapsedFieldIsWarnedAbout(t *testing.T) {
 		}
 	})
 	r := c.Try(append(args, "--refresh")...)
-	contains(t, r.Stderr, "warning: books.price has a value in 0%", "down from 100%")
-	contains(t, r.Stdout, fmt.Sprint(len(s.table()), " books.price"))
+	assert.Contains(t, r.Stderr, "warning: books.price has a value in 0%", "down from 100%")
+	assert.Contains(t, r.Stdout, fmt.Sprint(len(s.table()), " books.price"))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/harvest"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -99,7 +100,7 @@ func TestABlockStopsTheRunAndARefreshGoesOn(t *testing.T) {
 				if r.Status == 0 {
 					break
 				}
-				contains(t, r.Stderr, "keeps turning the harvest away", "run the same command again")
+				assert.Contains(t, r.Stderr, "keeps turning the harvest away", "run the same command again")
 				if asked := d.requests("/"); r.Status != 2 || asked > allowance+50 || run > whole/allowance+1 {
 					t.Fatalf("run %d made %d requests: %+v", run, asked, r)
 				}
@@ -151,7 +152,7 @@ func TestRowsThatSeveralKeywordsFind(t *testing.T) {
 	d.ids = map[string][]int{"a": {1, 2, 3, 4}, "b": {4, 9, 1}, "c": {4}}
 	sink := "sqlite:" + filepath.Join(c.Dir, "..", "papers.db")
 	args := d.job(c, fmt.Sprintf("sink = %q\n", sink)+linked("plain", paperRules))
-	contains(t, c.Run(args...), "3 rows of papers with those that another keyword found", "records.papers.keywords")
+	assert.Contains(t, c.Run(args...), "3 rows of papers with those that another keyword found", "records.papers.keywords")
 	d.change(func() { d.ids["b"] = []int{9, 4, 1} })
 	c.Run(append(args, "--refresh")...)
 	want := []string{"a|1|1", "a|2|2", "a|3|3", "a|4|4", "b|1|9", "b|2|4", "b|3|1", "c|1|4"}
@@ -170,7 +171,7 @@ func TestAPluginAloneFillsTheSink(t *testing.T) {
 	d, c := newDatabase(t), newCrawl(t)
 	sink := "sqlite:" + filepath.Join(c.Dir, "..", "papers.db")
 	args := d.job(c, fmt.Sprintf("sink = %q\n", sink)+numbered("plain", ""))
-	contains(t, fails(t, c, args...), "papers.toml:1: records: the job has none")
+	assert.Contains(t, fails(t, c, args...), "papers.toml:1: records: the job has none")
 	c.Write("crawl/conf/papers.star", `
 FIELDS = {"asked": "text", "id": "int", "title": "text"}
 KEY = ["id"]
@@ -186,7 +187,7 @@ func TestFilesAreDownloaded(t *testing.T) {
 	t.Parallel()
 	d, c := newDatabase(t), newCrawl(t)
 	args := d.job(c, linked("plain", paperRules+`fields.pdf = { css = "a.pdf", download = "全文" }`))
-	contains(t, c.Run(args...), "18 of 18 finished")
+	assert.Contains(t, c.Run(args...), "18 of 18 finished")
 	for _, segment := range glob(t, c.Segments+"/2*") {
 		c.Run("parse", "--force", segment)
 	}
@@ -236,7 +237,7 @@ func TestAWeeklyRefresh(t *testing.T) {
 	c.Run(append(args, "--refresh")...)
 	want := []string{"record gone\tpapers\tid=1", "record changed\tpapers\tid=12\ttitle, abstract", "record gone\tpapers\tid=50"}
 	same(t, "changes", changes(), want)
-	contains(t, c.Run("changes", c.Dir, "--diff"), want[0], "-title: 论文 <12>\n+title: new\n")
+	assert.Contains(t, c.Run("changes", c.Dir, "--diff"), want[0], "-title: 论文 <12>\n+title: new\n")
 
 	c.Advance(7 * 24 * time.Hour)
 	c.Run(append(args, "--refresh")...)
@@ -262,7 +263,7 @@ func TestRulesThatMayLoseRowsAreWarnedOf(t *testing.T) {
 		"18 papers.link is not followed":                  linked("plain", paperRules+elsewhere),
 	} {
 		c := newCrawl(t)
-		contains(t, c.Run(d.job(c, job)...), want)
+		assert.Contains(t, c.Run(d.job(c, job)...), want)
 	}
 }
 
@@ -271,7 +272,7 @@ func TestANoticeIsNoDetailPage(t *testing.T) {
 	d, c := newDatabase(t), newCrawl(t)
 	d.titles = map[int]string{2: "!访问过于频繁", 3: "!Hm"}
 	job := linked("plain", paperRules+strings.Replace(withAbstracts, "fields.abstract", "fields.heading = 'h1', fields.abstract", 1))
-	contains(t, fails(t, c, d.job(c, job)...), "1 detail page not fetched", `says "过于频繁"`)
+	assert.Contains(t, fails(t, c, d.job(c, job)...), "1 detail page not fetched", `says "过于频繁"`)
 	d.change(func() { clear(d.titles) })
 	d.requests("/")
 	c.Run(d.job(c, strings.Replace(job, `".abstract"`, `{ css = ".abstract", required = true }`, 1))...)

@@ -239,12 +239,3 @@ func same(t *testing.T, what string, got, want []string) {
 		}
 	}
 }
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -50,7 +51,7 @@ func TestWalkInChromiumWhileACrawlRuns(t *testing.T) {
 	ended := make(chan trawltest.Result, 1)
 	go func() { ended <- c.Try("crawl", "--dir", c.Dir, "--add-days", "2", site.URL+"/held") }()
 	b.until("document.querySelector('#round .waiting')?.innerText.includes('127.0.0.1')")
-	same(t, "focus and scrolling after an update", b.read("[document.activeElement == link, scrollY]"), "true,40")
+	assert.Equal(t, "focus and scrolling after an update", b.read("[document.activeElement == link, scrollY]"), "true,40")
 
 	// By keyboard, to search and on to the first hit.
 	b.do(chromedp.KeyEvent("/"), chromedp.KeyEvent("harbour"+kb.Enter))
@@ -64,7 +65,7 @@ func TestWalkInChromiumWhileACrawlRuns(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.until("location.pathname == '/url'")
 	b.shows("Tides "+markup, "harbour "+markup, "anchor "+markup, script)
-	same(t, "the link to the original", b.read("document.querySelector('#original').href"), site.URL+"/")
+	assert.Equal(t, "the link to the original", b.read("document.querySelector('#original').href"), site.URL+"/")
 
 	b.do(chromedp.Navigate(s.url + "/queues"))
 	b.shows("fetching", "live")
@@ -84,7 +85,7 @@ func TestWalkInChromiumWhileACrawlRuns(t *testing.T) {
 	} {
 		b.do(chromedp.Navigate(s.url + path))
 		b.shows(texts...)
-		same(t, path+" fits a narrow screen", b.read("document.documentElement.scrollWidth <= innerWidth"), "true")
+		assert.Equal(t, path+" fits a narrow screen", b.read("document.documentElement.scrollWidth <= innerWidth"), "true")
 	}
 
 	// An error of our own shows that the console is heard, and that all before it have been.
@@ -96,5 +97,5 @@ func TestWalkInChromiumWhileACrawlRuns(t *testing.T) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	same(t, "the console", b.console, []string{"error: the end"})
+	assert.Equal(t, "the console", b.console, []string{"error: the end"})
 }

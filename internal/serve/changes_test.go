@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/inspect/changes"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -48,11 +49,11 @@ func TestChangesOfEachRun(t *testing.T) {
 		for i, want := range []string{"2 changed, 2 removed", "5 added"} {
 			flags, summary, _ := strings.Cut(runs[i], "\t")
 			counts := trawltest.JSON[changes.Counts](c, append([]string{"changes", c.Dir}, strings.Fields(flags)...)...)
-			same(t, flags, []string{summary, counts.Summary()}, []string{want, want})
+			assert.Equal(t, flags, []string{summary, counts.Summary()}, []string{want, want})
 		}
 		got := c.Run("changes", c.Dir, "--words", "--since", strings.Fields(runs[0])[1])
 		for _, want := range []string{"at {+ten+}, and", "/lost\n", "/moved\tredirects\t" + site.URL + "/ferry"} {
-			same(t, want+" is printed", strings.Contains(got, want), true)
+			assert.Equal(t, want+" is printed", strings.Contains(got, want), true)
 		}
 	})
 
@@ -62,29 +63,29 @@ func TestChangesOfEachRun(t *testing.T) {
 		b.open(s.url + "/changes")
 		b.shows("The latest run fetched nothing")
 		edits := []string{"All 4", "Added 0", "Changed 2", "Removed 2"}
-		same(t, "the last run that changed something", b.texts(".tabs a"), edits)
-		same(t, "marks", b.texts(".changes li:nth-child(1) mark"), []string{"six", "five", "ten", "nine"})
-		same(t, "fates", b.texts(".fate"), []string{"Gone", "Now redirects to " + site.URL + "/ferry"})
+		assert.Equal(t, "the last run that changed something", b.texts(".tabs a"), edits)
+		assert.Equal(t, "marks", b.texts(".changes li:nth-child(1) mark"), []string{"six", "five", "ten", "nine"})
+		assert.Equal(t, "fates", b.texts(".fate"), []string{"Gone", "Now redirects to " + site.URL + "/ferry"})
 		const inView = `[".minus", ".plus"].map(side => {
 			const diff = document.querySelector(".changes li:nth-child(2) .diff")
 			return diff.querySelector(side).getBoundingClientRect().top < diff.getBoundingClientRect().bottom
 		})`
-		same(t, "both sides of a long diff are in view", b.read(inView), "true,true")
+		assert.Equal(t, "both sides of a long diff are in view", b.read(inView), "true,true")
 		b.shows("The diff is shortened")
 
 		printed := b.texts("#period")[0]
 		b.read("document.querySelector('[name=run]').selectedIndex = 1")
 		b.follow("#runs button")
-		same(t, "the first run", b.texts(".tabs a"), []string{"All 5", "Added 5", "Changed 0", "Removed 0"})
+		assert.Equal(t, "the first run", b.texts(".tabs a"), []string{"All 5", "Added 5", "Changed 0", "Removed 0"})
 
 		b.fill("[name=since]", "last Tuesday")
 		b.follow("#times button")
 		b.shows("Since: give a segment")
-		same(t, "the form after a mistake", b.read("document.querySelector('[name=since]').value"), "last Tuesday")
+		assert.Equal(t, "the form after a mistake", b.read("document.querySelector('[name=since]').value"), "last Tuesday")
 		for _, typed := range []string{printed, strings.TrimPrefix(printed, "since ")} {
 			b.fill("[name=since]", typed)
 			b.follow("#times button")
-			same(t, typed, b.texts(".tabs a"), edits)
+			assert.Equal(t, typed, b.texts(".tabs a"), edits)
 		}
 	})
 
@@ -96,8 +97,8 @@ func TestChangesOfEachRun(t *testing.T) {
 		c.Write(name, "{")
 		defer c.Write(name, string(sound))
 		s := start(t, c)
-		same(t, "the pages", s.texts("/changes", ".changes .badge"), []string{"changed", "changed", "removed", "removed"})
-		same(t, "the file is named", strings.Contains(s.page("/changes").Find("#damage").Text(), latest), true)
+		assert.Equal(t, "the pages", s.texts("/changes", ".changes .badge"), []string{"changed", "changed", "removed", "removed"})
+		assert.Equal(t, "the file is named", strings.Contains(s.page("/changes").Find("#damage").Text(), latest), true)
 	})
 
 	t.Run("without a record of the runs", func(t *testing.T) {
@@ -110,6 +111,6 @@ func TestChangesOfEachRun(t *testing.T) {
 		for _, run := range trawltest.JSON[struct{ Runs []changes.PastRun }](c, "changes", c.Dir, "--runs").Runs {
 			got = append(got, run.Summary())
 		}
-		same(t, "runs parted by a pause", got, []string{"1 changed", "5 added, 2 changed, 2 removed"})
+		assert.Equal(t, "runs parted by a pause", got, []string{"1 changed", "5 added, 2 changed, 2 removed"})
 	})
 }

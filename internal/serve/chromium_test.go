@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 )
 
@@ -143,8 +144,8 @@ func (b *tab) shows(texts ...string) {
 			b.t.Errorf("%s does not show %s in:\n%s", where, text, shown)
 		}
 	}
-	same(b.t, "elements of the site on "+where, b.read("document.querySelectorAll('main :is(img, script, marquee, [onerror])').length"), "0")
-	same(b.t, "other links on "+where, b.read("[...document.links].filter(a => a.protocol != 'http:' || a.hostname != '127.0.0.1')"), "")
+	assert.Equal(b.t, "elements of the site on "+where, b.read("document.querySelectorAll('main :is(img, script, marquee, [onerror])').length"), "0")
+	assert.Equal(b.t, "other links on "+where, b.read("[...document.links].filter(a => a.protocol != 'http:' || a.hostname != '127.0.0.1')"), "")
 }
 
 // open loads a page.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -39,7 +40,7 @@ func (s *running) outlives(file, storedURL string, naming ...string) {
 		}
 	}
 	for _, path := range naming {
-		same(s.t, path+" names "+file, strings.Contains(strings.Join(s.texts(path, ".damage"), ""), file), true)
+		assert.Equal(s.t, path+" names "+file, strings.Contains(strings.Join(s.texts(path, ".damage"), ""), file), true)
 	}
 }
 
@@ -55,8 +56,8 @@ func TestADamagedSegmentIsNamedAndTheRestShown(t *testing.T) {
 		mend := cutInHalf(t, file)
 		s := start(t, c)
 		s.outlives(file, site.URL+"/a", "/", "/segments", "/records", "/url?url="+site.URL+"/never")
-		same(t, "the segments", len(s.texts("/segments", "tbody tr")), len(files))
-		same(t, "records are shown", len(s.texts("/records", "tbody tr")) > 0, true)
+		assert.Equal(t, "the segments", len(s.texts("/segments", "tbody tr")), len(files))
+		assert.Equal(t, "records are shown", len(s.texts("/records", "tbody tr")) > 0, true)
 		r := c.Try("status", c.Dir)
 		if r.Status != 2 || !strings.Contains(r.Stdout, file) || !strings.Contains(r.Stdout, "3 pages") {
 			t.Errorf("status: %+v", r)
@@ -82,7 +83,7 @@ func TestOtherDamagedFilesAreNamedAndTheRestShown(t *testing.T) {
 		mend := cutInHalf(t, c.Dir+file)
 		s := start(t, c)
 		s.outlives(file, site.URL+"/a", naming...)
-		same(t, "damaged segments", metricsOf(s)["trawl_damaged_segments"], 0)
+		assert.Equal(t, "damaged segments", metricsOf(s)["trawl_damaged_segments"], 0)
 		if r := c.Try("status", c.Dir); naming[0] == "/" && (r.Status != 2 || !strings.Contains(r.Stdout, file)) {
 			t.Errorf("status: %+v", r)
 		}

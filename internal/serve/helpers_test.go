@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
-	"github.com/google/go-cmp/cmp"
 
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -92,11 +91,4 @@ func api[T any](s *running, path string) (result T) {
 		s.t.Fatalf("%s: %v", path, err)
 	}
 	return result
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }

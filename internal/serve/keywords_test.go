@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/crawldir/harveststate"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -36,24 +37,24 @@ fields.name = {}
 	s := start(t, c)
 	type report struct{ Keywords []harveststate.Report }
 	exported := trawltest.JSON[[]harveststate.Report](c, "export", c.Dir, "keywords")
-	same(t, "the JSON", api[report](s, "keywords?sort=keyword&order=asc").Keywords, exported)
+	assert.Equal(t, "the JSON", api[report](s, "keywords?sort=keyword&order=asc").Keywords, exported)
 
 	t.Run("in a browser", func(t *testing.T) {
 		skipUnlessFull(t)
 		b := newTab(t)
 		b.open(s.url + "/keywords")
-		same(t, "trouble first", b.texts("td:first-child"), of2024("tin", "tea", "teapot", "绿茶"))
-		same(t, "the counts", b.texts(".tabs a"), []string{"All 4", "unfinished 1", "finished 3"})
+		assert.Equal(t, "trouble first", b.texts("td:first-child"), of2024("tin", "tea", "teapot", "绿茶"))
+		assert.Equal(t, "the counts", b.texts(".tabs a"), []string{"All 4", "unfinished 1", "finished 3"})
 		b.shows("400", harveststate.NoRecords)
 		b.follow(".tabs a:last-child")
 		b.fill("[name=filter]", "T")
 		b.follow(".head button")
-		same(t, "by status", b.texts("#total"), []string{"3"})
+		assert.Equal(t, "by status", b.texts("#total"), []string{"3"})
 		b.fill("[name=filter]", "TEA")
 		b.follow(".head button")
-		same(t, "by status and text", b.texts("td:first-child"), of2024("tea", "teapot"))
+		assert.Equal(t, "by status and text", b.texts("td:first-child"), of2024("tea", "teapot"))
 		b.follow("td a")
-		same(t, "from a count to its rows", b.texts("td:nth-child(2)"), []string{"tea one", "found by all"})
+		assert.Equal(t, "from a count to its rows", b.texts("td:nth-child(2)"), []string{"tea one", "found by all"})
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"example.com/trawl/internal/cli"
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -185,20 +186,20 @@ func (k kill) check(t *testing.T, b *tab, c *trawltest.Crawl, names *strings.Rep
 	killIt()
 
 	state := stateOf(s)
-	same(t, "the state in status", trawltest.JSON[status.Status](c, "status", c.Dir).State, state)
+	assert.Equal(t, "the state in status", trawltest.JSON[status.Status](c, "status", c.Dir).State, state)
 	b.open(s.url)
 	if k.goOn == "" { // it has left nothing undone in the crawl
-		same(t, "the page", b.texts("#state .badge"), []string{"Done"})
+		assert.Equal(t, "the page", b.texts("#state .badge"), []string{"Done"})
 		return
 	}
-	same(t, "the page", b.texts("#state .badge, #state code"), []string{"Stopped", names.Replace(k.goOn)})
+	assert.Equal(t, "the page", b.texts("#state .badge, #state code"), []string{"Stopped", names.Replace(k.goOn)})
 	if state.GoOn == "" || state.Stage != k.stage {
 		t.Fatalf("the state is %+v", state)
 	}
 	if k.inSegment {
 		b.shows("segment " + filepath.Base(latestSegment(c)))
 	}
-	same(t, "the metric", metricsOf(s)[`trawl_state{state="stopped"}`], 1)
+	assert.Equal(t, "the metric", metricsOf(s)[`trawl_state{state="stopped"}`], 1)
 
 	c.Run(strings.Fields(state.GoOn)[1:]...)
 	if after := stateOf(s); after.Name != status.Done && after.Name != status.StillDue {
@@ -217,7 +218,7 @@ func TestResumeEndsTheStateOfAKilledCrawl(t *testing.T) {
 	check := func(name, limit, goOn string) {
 		t.Helper()
 		state := stateOf(s)
-		same(t, "the state", []string{state.Name, state.Limit, state.GoOn}, []string{name, limit, goOn})
+		assert.Equal(t, "the state", []string{state.Name, state.Limit, state.GoOn}, []string{name, limit, goOn})
 		if text := c.Run("status", c.Dir); !strings.Contains(text, name+": "+state.Detail) {
 			t.Errorf("%+v is not in:\n%s", state, text)
 		}
@@ -230,7 +231,7 @@ func TestResumeEndsTheStateOfAKilledCrawl(t *testing.T) {
 	check(status.StillDue, "", "trawl crawl --dir "+c.Dir)
 	c.Crawl("--max-pages", "1")
 	check(status.StillDue, "--max-pages", "trawl crawl --dir "+c.Dir)
-	same(t, "the page", s.texts("/", "#state .badge"), []string{"Stopped at a limit"})
+	assert.Equal(t, "the page", s.texts("/", "#state .badge"), []string{"Stopped at a limit"})
 	c.Crawl()
 	check(status.Done, "", "")
 	c.Advance(200 * 24 * time.Hour)
@@ -251,6 +252,6 @@ func TestACrawlOfShortRoundsIsRunningThroughout(t *testing.T) {
 		return states[len(states)-1] == status.Done
 	})
 	states = slices.DeleteFunc(slices.Compact(states), func(name string) bool { return name == status.Empty })
-	same(t, "the states", states, []string{status.Running, status.Done})
-	same(t, "the exit status", (<-ended).Status, 0)
+	assert.Equal(t, "the states", states, []string{status.Running, status.Done})
+	assert.Equal(t, "the exit status", (<-ended).Status, 0)
 }

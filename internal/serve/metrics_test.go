@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -51,7 +52,7 @@ func serveDoc(t *testing.T) string {
 func TestSyncTargetsAndTheMetrics(t *testing.T) {
 	site, c := smallSite(t), trawltest.New(t)
 	s := start(t, c)
-	same(t, "before the crawl", metricsOf(s)[`trawl_state{state="empty"}`], 1)
+	assert.Equal(t, "before the crawl", metricsOf(s)[`trawl_state{state="empty"}`], 1)
 	c.Crawl(site.URL, "--depth", "1")
 	behind, current := t.TempDir()+`/a "潮汐" \ <b>`, t.TempDir()+"/b.jsonl"
 	c.Run("sync", c.Dir, "--to", behind)
@@ -59,9 +60,9 @@ func TestSyncTargetsAndTheMetrics(t *testing.T) {
 	c.Run("sync", c.Dir, "--to", current, "--cursor", "nightly")
 	c.Advance(time.Hour)
 
-	same(t, "the overview", s.texts("/", "#sync .badge"), []string{"1 version behind", "up to date"})
-	same(t, "the page", s.texts("/sync", "#sync .url"), []string{behind, current + " (cursor nightly)"})
-	same(t, "the changes", len(s.texts(s.page("/").Find("#sync a").AttrOr("href", ""), ".changes .badge")) >= 2, true)
+	assert.Equal(t, "the overview", s.texts("/", "#sync .badge"), []string{"1 version behind", "up to date"})
+	assert.Equal(t, "the page", s.texts("/sync", "#sync .url"), []string{behind, current + " (cursor nightly)"})
+	assert.Equal(t, "the changes", len(s.texts(s.page("/").Find("#sync a").AttrOr("href", ""), ".changes .badge")) >= 2, true)
 	got := metricsOf(s)
 	for name, want := range map[string]float64{
 		`trawl_state{state="done"}`: 1, `trawl_state{state="running"}`: 0, `trawl_urls{status="fetched"}`: 3, "trawl_links": 6,
@@ -72,7 +73,7 @@ func TestSyncTargetsAndTheMetrics(t *testing.T) {
 			t.Errorf("%s is %v, want %v", name, value, want)
 		}
 	}
-	same(t, "the lag is an hour", got[fmt.Sprintf("trawl_sync_lag_seconds{target=%q}", behind)] >= 3600, true)
+	assert.Equal(t, "the lag is an hour", got[fmt.Sprintf("trawl_sync_lag_seconds{target=%q}", behind)] >= 3600, true)
 
 	doc := serveDoc(t)
 	for _, m := range regexp.MustCompile(`# TYPE (\w+)`).FindAllStringSubmatch(s.get("/metrics"), -1) {

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -57,18 +58,18 @@ func TestBehindNginx(t *testing.T) {
 	for _, path := range []string{"/", "/metrics", "/trawl/", "/trawl/api/overview"} {
 		without, _ := outer.try(path, "Host", "crawls.example")
 		with, _ := outer.try(path, "Host", "crawls.example", "Authorization", "Bearer "+token)
-		same(t, path, []int{without, with}, []int{401, 200})
+		assert.Equal(t, path, []int{without, with}, []int{401, 200})
 	}
 
 	b, prefixed := newTab(t), &running{t: t, url: startNginx(t, c, start(t, c)) + "/trawl"}
-	same(t, "the metrics", metricsOf(prefixed)["trawl_pages"], 1)
+	assert.Equal(t, "the metrics", metricsOf(prefixed)["trawl_pages"], 1)
 	b.open(prefixed.url + "/")
 	c.Crawl("--index")
 	b.until("document.querySelector('#pages').innerText == '3'")
 	staysInside := func() {
 		t.Helper()
 		const addresses = "[...document.querySelectorAll('[href], [src], [action]')].map(e => new URL(e.href ?? e.src ?? e.action))"
-		same(t, "addresses outside the prefix on "+b.read("location"),
+		assert.Equal(t, "addresses outside the prefix on "+b.read("location"),
 			b.read(addresses+".filter(u => u.origin == location.origin && !u.pathname.startsWith('/trawl/'))"), "")
 	}
 	for _, address := range strings.Split(b.read("[...document.querySelectorAll('header nav a')].map(a => a.href)"), ",") {

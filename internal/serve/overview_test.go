@@ -12,6 +12,7 @@ import (
 
 	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/inspect/status"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -25,7 +26,7 @@ func countsLeadToTheirRows(t *testing.T, s *running) int {
 			number = count.Text()
 		}
 		address := link.AttrOr("href", "")
-		same(t, address, strconv.Itoa(len(s.all(address, "tbody tr, .links li"))), strings.Fields(number)[0])
+		assert.Equal(t, address, strconv.Itoa(len(s.all(address, "tbody tr, .links li"))), strings.Fields(number)[0])
 	}).Length()
 }
 
@@ -50,12 +51,12 @@ func TestEveryCountLeadsToItsRows(t *testing.T) {
 	if n := countsLeadToTheirRows(t, s); n < 45 {
 		t.Errorf("only %d counts are links", n)
 	}
-	same(t, "some are given up", api[overview](s, "overview").Statuses["failed"] > 0, true)
+	assert.Equal(t, "some are given up", api[overview](s, "overview").Statuses["failed"] > 0, true)
 
 	b := newTab(t)
 	b.open(s.url)
 	b.follow("#reasons a[href$='400']")
-	same(t, "behind a bar", b.texts("td .url"), []string{other.URL + "/status/400"})
+	assert.Equal(t, "behind a bar", b.texts("td .url"), []string{other.URL + "/status/400"})
 }
 
 func TestWhatALeanCrawlHoldsBackIsNotDue(t *testing.T) {
@@ -67,7 +68,7 @@ func TestWhatALeanCrawlHoldsBackIsNotDue(t *testing.T) {
 	}
 	site.Page("/", "home", links...)
 	s := start(t, c)
-	same(t, "before the crawl", s.texts("/patterns", "main h2"), []string{"No URL has been fetched yet"})
+	assert.Equal(t, "before the crawl", s.texts("/patterns", "main h2"), []string{"No URL has been fetched yet"})
 	c.Crawl(site.URL, "--lean")
 
 	want := trawltest.JSON[status.Status](c, "status", c.Dir)
@@ -76,20 +77,20 @@ func TestWhatALeanCrawlHoldsBackIsNotDue(t *testing.T) {
 	}
 	b := newTab(t)
 	b.open(s.url)
-	same(t, "the overview", b.texts("#state .badge, #due-now, #held-back a:first-child"),
+	assert.Equal(t, "the overview", b.texts("#state .badge, #due-now, #held-back a:first-child"),
 		[]string{"Done", "0", fmt.Sprint(want.HeldBack.Total(), " URLs")})
-	same(t, "the metric", metricsOf(s)[`trawl_due_urls{when="now"}`], 0)
+	assert.Equal(t, "the metric", metricsOf(s)[`trawl_due_urls{when="now"}`], 0)
 	countsLeadToTheirRows(t, s)
 
 	listed := trawltest.JSON[patterns.Report](c, "patterns", c.Dir)
-	same(t, "the JSON", api[patterns.Report](s, "patterns").Patterns, listed.Patterns)
+	assert.Equal(t, "the JSON", api[patterns.Report](s, "patterns").Patterns, listed.Patterns)
 	b.follow("#held-back a:last-child")
 	b.shows(listed.Patterns[0].Pattern, listed.Patterns[0].Filter+listed.Patterns[0].Rewrite, "holds it back")
 	for _, link := range s.page("/patterns").Find("a.count").EachIter() {
-		same(t, "behind a pattern", s.texts(link.AttrOr("href", ""), "#total"), []string{link.Text()})
+		assert.Equal(t, "behind a pattern", s.texts(link.AttrOr("href", ""), "#total"), []string{link.Text()})
 	}
-	same(t, "behind the calendar", len(s.all(s.page("/patterns").Find("a.count").AttrOr("href", ""), "tbody tr")), len(links))
-	same(t, "the links", len(slices.Compact(s.all("/links", ".links li"))), want.Links)
+	assert.Equal(t, "behind the calendar", len(s.all(s.page("/patterns").Find("a.count").AttrOr("href", ""), "tbody tr")), len(links))
+	assert.Equal(t, "the links", len(slices.Compact(s.all("/links", ".links li"))), want.Links)
 }
 
 func TestAnEmptyTokenFileIsRefused(t *testing.T) {

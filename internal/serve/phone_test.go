@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -43,6 +44,6 @@ func TestEveryPageFitsAPhone(t *testing.T) {
 	}
 	for _, path := range paths {
 		b.open(s.url + path)
-		same(t, "too wide on "+path, b.read(tooWide), "")
+		assert.Equal(t, "too wide on "+path, b.read(tooWide), "")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/crawldir/fetchstatus"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -68,29 +69,29 @@ func TestHostsInTroubleComeFirst(t *testing.T) {
 	})
 
 	b.open(s.url + "/queues")
-	same(t, "the counts", b.texts(".by-state li"), []string{"put off 1", "back-off 1", "fetching 52"})
-	same(t, "the first hosts", b.texts("#queues td:first-child")[:3], []string{"127.0.7.101", "127.0.7.102", "127.0.7.1"})
+	assert.Equal(t, "the counts", b.texts(".by-state li"), []string{"put off 1", "back-off 1", "fetching 52"})
+	assert.Equal(t, "the first hosts", b.texts("#queues td:first-child")[:3], []string{"127.0.7.101", "127.0.7.102", "127.0.7.1"})
 	b.shows("0 of 159 URLs in this round, and 2 put off", "status: 429", "in 2 minutes")
 	b.open(s.url)
-	same(t, "the overview's first host", b.texts(".waiting li")[0], "127.0.7.101 put off 2 URLs")
+	assert.Equal(t, "the overview's first host", b.texts(".waiting li")[0], "127.0.7.101 put off 2 URLs")
 	b.shows("Fetching", "left, for 127.0.7.102")
 	got := metricsOf(s)
-	same(t, "the metrics", []float64{
+	assert.Equal(t, "the metrics", []float64{
 		got[`trawl_running{stage="fetch"}`], got[`trawl_fetch_urls{state="deferred"}`], got[`trawl_fetch_queues{state="back-off"}`],
 	}, []float64{1, 2, 1})
 
 	stop()
-	same(t, "after Ctrl-C", s.texts("/queues", "#state .badge, #idle h2"), []string{"Stopped", "Nothing is being fetched"})
+	assert.Equal(t, "after Ctrl-C", s.texts("/queues", "#state .badge, #idle h2"), []string{"Stopped", "Nothing is being fetched"})
 }
 
 func TestAHostThatIsPutOffShowsAfterItsRound(t *testing.T) {
 	c := trawltest.New(t)
 	c.Try("crawl", "--dir", c.Dir, "--seeds", c.Write("seeds.txt", hostWith(t, 1, 7, askToWait("120"))))
 	s := start(t, c)
-	same(t, "the queues", s.texts("/queues", "#paused td"), []string{"127.0.7.1", "7", "in 2 minutes"})
-	same(t, "the alarm", s.texts("/", "#alarms .badge"), []string{"blocked"})
-	same(t, "behind the alarm", len(s.texts(s.page("/").Find("#alarms a").AttrOr("href", ""), "td .url")), 7)
-	same(t, "the metric", metricsOf(s)[`trawl_alarms{kind="blocked"}`], 1)
+	assert.Equal(t, "the queues", s.texts("/queues", "#paused td"), []string{"127.0.7.1", "7", "in 2 minutes"})
+	assert.Equal(t, "the alarm", s.texts("/", "#alarms .badge"), []string{"blocked"})
+	assert.Equal(t, "behind the alarm", len(s.texts(s.page("/").Find("#alarms a").AttrOr("href", ""), "td .url")), 7)
+	assert.Equal(t, "the metric", metricsOf(s)[`trawl_alarms{kind="blocked"}`], 1)
 }
 
 // front stands between the browser and serve, and can hang.
@@ -159,6 +160,6 @@ func TestAHostsUnfinishedURLsAreBehindItsAlarm(t *testing.T) {
 	site.Page("/", "home", append(odd, "/f", "/g", "/h", "/i", "/j", "/k")...)
 	c.Crawl(site.URL)
 	s := start(t, c)
-	same(t, "the alarm", s.texts("/", "#alarms .badge"), []string{"unfinished"})
-	same(t, "behind it", s.texts(s.page("/").Find("#alarms a").AttrOr("href", "")+"&reason=400", "#total"), []string{"5"})
+	assert.Equal(t, "the alarm", s.texts("/", "#alarms .badge"), []string{"unfinished"})
+	assert.Equal(t, "behind it", s.texts(s.page("/").Find("#alarms a").AttrOr("href", "")+"&reason=400", "#total"), []string{"5"})
 }

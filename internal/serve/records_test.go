@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -35,11 +36,11 @@ fields.link = { css = "q", attr = "cite", type = "url" }
 		{"price", "Daisy Birch apple cedar"},
 	} {
 		b.follow("th a[href*='sort=" + step.column + "']")
-		same(t, "by "+step.column, names(), step.want)
+		assert.Equal(t, "by "+step.column, names(), step.want)
 	}
 	b.fill("[name=filter]", "潮汐")
 	b.follow(".head button")
-	same(t, "Chinese in a URL, in the same order", names(), "Birch apple")
+	assert.Equal(t, "Chinese in a URL, in the same order", names(), "Birch apple")
 	if code, body := s.try("/api/records?sort=colour"); code != 400 || !strings.Contains(body, "one of name, price") {
 		t.Errorf("an unknown column gives %d %s", code, body)
 	}

@@ -17,6 +17,7 @@ import (
 	"example.com/trawl/internal/inspect/status"
 	"example.com/trawl/internal/search"
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/faulty"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -69,19 +70,19 @@ func TestACrawlIsFollowedFromBeforeItsStart(t *testing.T) {
 		s.get("/metrics")
 	}
 	visitAll()
-	same(t, "before", s.texts("/", "main h2"), []string{"This crawl has not begun"})
+	assert.Equal(t, "before", s.texts("/", "main h2"), []string{"This crawl has not begun"})
 
 	c.Crawl(site.URL)
 	visitAll()
 	o := api[overview](s, "overview")
-	same(t, "the census", o.Census, trawltest.JSON[status.Status](c, "status", c.Dir).Census)
-	same(t, "intervals", filled(o.Intervals), []span{{86400, 1}, {30 * 86400, 2}})
-	same(t, "the ends of the timeline", []int{o.Timeline[0].Pages, o.Timeline[len(o.Timeline)-1].Pages, o.Pages}, []int{0, 3, 3})
-	same(t, "reasons", s.texts("/", "#reasons li"), []string{"http 4041", "robots.txt1"})
-	same(t, "depths", s.texts("/", "#depths b"), []string{"1", "5"})
-	same(t, "behind a reason", s.texts(s.page("/").Find("#reasons a").AttrOr("href", ""), "td .url"), []string{site.URL + "/lost"})
-	same(t, "behind a status", s.texts("/urls?status=redir_perm", "td .url"), []string{site.URL + "/moved"})
-	same(t, "segments", s.texts("/segments?sort=urls&order=asc", "td:nth-child(4)"), []string{"1", "5"})
+	assert.Equal(t, "the census", o.Census, trawltest.JSON[status.Status](c, "status", c.Dir).Census)
+	assert.Equal(t, "intervals", filled(o.Intervals), []span{{86400, 1}, {30 * 86400, 2}})
+	assert.Equal(t, "the ends of the timeline", []int{o.Timeline[0].Pages, o.Timeline[len(o.Timeline)-1].Pages, o.Pages}, []int{0, 3, 3})
+	assert.Equal(t, "reasons", s.texts("/", "#reasons li"), []string{"http 4041", "robots.txt1"})
+	assert.Equal(t, "depths", s.texts("/", "#depths b"), []string{"1", "5"})
+	assert.Equal(t, "behind a reason", s.texts(s.page("/").Find("#reasons a").AttrOr("href", ""), "td .url"), []string{site.URL + "/lost"})
+	assert.Equal(t, "behind a status", s.texts("/urls?status=redir_perm", "td .url"), []string{site.URL + "/moved"})
+	assert.Equal(t, "segments", s.texts("/segments?sort=urls&order=asc", "td:nth-child(4)"), []string{"1", "5"})
 	for _, line := range []string{`trawl_urls{status="fetched"} 3`, `trawl_urls{status="failed"} 0`, `trawl_problem_urls{reason="http 404"} 1`, "trawl_links 6"} {
 		if metrics := s.get("/metrics"); !strings.Contains(metrics, "\n"+line+"\n") {
 			t.Errorf("no %s in\n%s", line, metrics)
@@ -89,17 +90,17 @@ func TestACrawlIsFollowedFromBeforeItsStart(t *testing.T) {
 	}
 
 	c.Advance(200 * 24 * time.Hour) // the version is the same, but what is due is not
-	same(t, "due", filled(api[overview](s, "overview").DueWithin), []span{{0, 6}})
+	assert.Equal(t, "due", filled(api[overview](s, "overview").DueWithin), []span{{0, 6}})
 	site.Page("/a", "high water at seven", "/b")
 	site.Status("/b", http.StatusGone)
 	c.Crawl()
 	type changeList struct{ Changes []changes.Change }
-	same(t, "changes", api[changeList](s, "changes"), trawltest.JSON[changeList](c, "changes", c.Dir, "--diff"))
-	same(t, "the diff", s.texts("/changes?change=changed", ".minus, .plus"), []string{"-high water at six", "+high water at seven"})
-	same(t, "what changed in the line", s.texts("/changes?change=changed", "mark"), []string{"six", "seven"})
-	same(t, "since the start", s.texts("/changes?since=2000-01-01", ".changes .badge"), []string{"added", "added"})
+	assert.Equal(t, "changes", api[changeList](s, "changes"), trawltest.JSON[changeList](c, "changes", c.Dir, "--diff"))
+	assert.Equal(t, "the diff", s.texts("/changes?change=changed", ".minus, .plus"), []string{"-high water at six", "+high water at seven"})
+	assert.Equal(t, "what changed in the line", s.texts("/changes?change=changed", "mark"), []string{"six", "seven"})
+	assert.Equal(t, "since the start", s.texts("/changes?since=2000-01-01", ".changes .badge"), []string{"added", "added"})
 	o = api[overview](s, "overview")
-	same(t, "the end of the timeline", o.Timeline[len(o.Timeline)-1].Pages, 2)
+	assert.Equal(t, "the end of the timeline", o.Timeline[len(o.Timeline)-1].Pages, 2)
 
 	for _, op := range watched.Ops() {
 		if op.Changes() && strings.HasPrefix(op.Name, c.Dir) || op.Kind == "lock" {
@@ -113,19 +114,19 @@ func TestURLPage(t *testing.T) {
 	c.Crawl(site.URL)
 	s, of := start(t, c), func(path string) string { return "url?url=" + url.QueryEscape(site.URL+path) }
 	got, want := api[struct{ Explain explain.Story }](s, of("/a")).Explain, trawltest.JSON[explain.Story](c, "explain", c.Dir, site.URL+"/a")
-	same(t, "the record", got.Record, want.Record)
-	same(t, "fetches", got.Fetches, want.Fetches)
+	assert.Equal(t, "the record", got.Record, want.Record)
+	assert.Equal(t, "fetches", got.Fetches, want.Fetches)
 	check := func() {
-		same(t, "text", s.texts("/"+of("/b"), ".text"), []string{"潮汐表"})
-		same(t, "inlinks", s.texts("/"+of("/b"), "#inlinks .url"), []string{site.URL + "/", site.URL + "/a"})
-		same(t, "outlinks", s.texts("/"+of("/a"), "#outlinks li"), []string{site.URL + "/bto /b"})
-		same(t, "outlinks that are no links", s.texts("/"+of("/"), "#outlinks span.url"), []string{"mailto:x@site.example"})
+		assert.Equal(t, "text", s.texts("/"+of("/b"), ".text"), []string{"潮汐表"})
+		assert.Equal(t, "inlinks", s.texts("/"+of("/b"), "#inlinks .url"), []string{site.URL + "/", site.URL + "/a"})
+		assert.Equal(t, "outlinks", s.texts("/"+of("/a"), "#outlinks li"), []string{site.URL + "/bto /b"})
+		assert.Equal(t, "outlinks that are no links", s.texts("/"+of("/"), "#outlinks span.url"), []string{"mailto:x@site.example"})
 	}
 	check()
 	c.Run("gc", c.Dir, "--keep", "0")
 	check()
 	for path, verdict := range map[string]string{"/private": "robots", "/moved": "redirect", "/lost": "gone", "/never": "unlinked"} {
-		same(t, path, s.texts("/"+of(path), ".verdict .badge"), []string{verdict})
+		assert.Equal(t, path, s.texts("/"+of(path), ".verdict .badge"), []string{verdict})
 	}
 	if err := os.RemoveAll(c.Segments + "/" + want.Record.Segment); err != nil {
 		t.Fatal(err)
@@ -146,12 +147,12 @@ func TestSearch(t *testing.T) {
 	c.Crawl(site.URL)
 	elsewhere := t.TempDir() + "/index"
 	s := start(t, c, "--index-dir", elsewhere)
-	same(t, "without an index", s.texts("/search?q=tide", ".empty code"), []string{"trawl index " + c.Dir + " --index-dir " + elsewhere})
+	assert.Equal(t, "without an index", s.texts("/search?q=tide", ".empty code"), []string{"trawl index " + c.Dir + " --index-dir " + elsewhere})
 	c.Run("index", c.Dir, "--index-dir", elsewhere)
-	same(t, "the JSON", api[search.Results](s, "search?q=tide"), trawltest.JSON[search.Results](c, "search", c.Dir, "tide", "--index-dir", elsewhere))
-	same(t, "marks", s.all("/search?q=tide", "mark"), slices.Repeat([]string{"tides"}, 12))
-	same(t, "Chinese", s.texts("/search?q="+url.QueryEscape("潮汐"), "#total"), []string{"12 pages"})
-	same(t, "nothing", s.texts("/search?q=%22%3Cb%3E", "main h2"), []string{"No page matches"})
+	assert.Equal(t, "the JSON", api[search.Results](s, "search?q=tide"), trawltest.JSON[search.Results](c, "search", c.Dir, "tide", "--index-dir", elsewhere))
+	assert.Equal(t, "marks", s.all("/search?q=tide", "mark"), slices.Repeat([]string{"tides"}, 12))
+	assert.Equal(t, "Chinese", s.texts("/search?q="+url.QueryEscape("潮汐"), "#total"), []string{"12 pages"})
+	assert.Equal(t, "nothing", s.texts("/search?q=%22%3Cb%3E", "main h2"), []string{"No page matches"})
 }
 
 func TestLongListsArePaged(t *testing.T) {
@@ -167,15 +168,15 @@ func TestLongListsArePaged(t *testing.T) {
 	c.Run("inject", c.CrawlDB, c.Write("seeds.txt", strings.Join(urls, "\n")))
 	s := start(t, c)
 	slices.Sort(urls)
-	same(t, "the largest", s.texts("/hosts", "td:first-child")[:2], []string{"h0700.example", "h0000.example"})
-	same(t, "filtered", s.texts("/hosts?filter=H111&sort=host&order=asc", "td:first-child"), hosts[1110:])
+	assert.Equal(t, "the largest", s.texts("/hosts", "td:first-child")[:2], []string{"h0700.example", "h0000.example"})
+	assert.Equal(t, "filtered", s.texts("/hosts?filter=H111&sort=host&order=asc", "td:first-child"), hosts[1110:])
 	for _, host := range []string{"h0700.example", "H0700.example:80", "http://h0700.example/a", "ｈ0700。example"} {
-		same(t, "the URLs of "+host, s.all("/urls?host="+url.QueryEscape(host), "td .url"), urls[700:761])
+		assert.Equal(t, "the URLs of "+host, s.all("/urls?host="+url.QueryEscape(host), "td .url"), urls[700:761])
 	}
-	same(t, "URLs", s.all("/urls", "td .url"), urls)
+	assert.Equal(t, "URLs", s.all("/urls", "td .url"), urls)
 	slices.Reverse(hosts)
-	same(t, "hosts", s.all("/hosts?sort=host&order=desc", "td:first-child"), hosts)
-	same(t, "past the end", s.texts("/hosts?page=2000", ".none"), []string{"No hosts"})
+	assert.Equal(t, "hosts", s.all("/hosts?sort=host&order=desc", "td:first-child"), hosts)
+	assert.Equal(t, "past the end", s.texts("/hosts?page=2000", ".none"), []string{"No hosts"})
 }
 
 func TestRecords(t *testing.T) {
@@ -197,7 +198,7 @@ fields.note = { css = "s" }
 `)
 	c.Crawl(site.URL)
 	s := start(t, c)
-	same(t, "names", s.all("/records", "td:first-child"), names)
+	assert.Equal(t, "names", s.all("/records", "td:first-child"), names)
 	if body := s.get("/api/records?table=books&filter=507"); !strings.Contains(body, `["\u003c书507\u003e",507.5,["x","y"],null,"`+site.URL) {
 		t.Errorf("the JSON is %s", body)
 	}
@@ -235,10 +236,10 @@ func TestTokenAndHost(t *testing.T) {
 			without, _ := s.try(path)
 			with, body := s.try(path, "Authorization", "Bearer "+token)
 			rebound, _ := s.try(path, "Authorization", "Bearer "+token, "Host", "site.example")
-			same(t, path, []int{without, with, rebound}, []int{401, 200, 403})
-			same(t, "the token is shown", strings.Contains(body+s.url, token), false)
+			assert.Equal(t, path, []int{without, with, rebound}, []int{401, 200, 403})
+			assert.Equal(t, "the token is shown", strings.Contains(body+s.url, token), false)
 		}
-		same(t, "the token is logged", strings.Contains(s.stop(), token), false)
+		assert.Equal(t, "the token is logged", strings.Contains(s.stop(), token), false)
 	}
 	for _, file := range []string{c.Write("short", "sesame"), c.Write("empty", ""), c.Dir + "/sesame"} {
 		if r := c.Try("serve", c.Dir, "--addr", "127.0.0.1:0", "--token-file", file); r.Status != 2 || strings.Contains(r.Stderr, "sesame") {
@@ -292,11 +293,11 @@ func TestAKilledFetchShowsAsStale(t *testing.T) {
 		Workers, Done int
 		Rates         []float64
 	}
-	same(t, "two workers", api[struct{ Fetch fetch }](s, "queues").Fetch, fetch{2, 10, []float64{2, 10}})
-	same(t, "queues", s.texts("/queues", "#queues td:nth-child(-n+2)"), []string{"h1.example", "back-off status: 429", "h0.example", "back-off status: 429"})
+	assert.Equal(t, "two workers", api[struct{ Fetch fetch }](s, "queues").Fetch, fetch{2, 10, []float64{2, 10}})
+	assert.Equal(t, "queues", s.texts("/queues", "#queues td:nth-child(-n+2)"), []string{"h1.example", "back-off status: 429", "h0.example", "back-off status: 429"})
 	c.Advance(2 * time.Minute)
-	same(t, "workers", s.texts("/queues", "#workers .badge"), []string{"stale", "stale"})
-	same(t, "the overview", s.texts("/", "#state .badge"), []string{"Stopped"})
+	assert.Equal(t, "workers", s.texts("/queues", "#workers .badge"), []string{"stale", "stale"})
+	assert.Equal(t, "the overview", s.texts("/", "#state .badge"), []string{"Stopped"})
 	c.Run("resume", c.Dir)
-	same(t, "once resumed", s.texts("/", "#state .badge"), []string{"URLs are due"})
+	assert.Equal(t, "once resumed", s.texts("/", "#state .badge"), []string{"URLs are due"})
 }

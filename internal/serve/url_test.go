@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -81,37 +82,37 @@ func TestAnOwnerMendsASiteInChromium(t *testing.T) {
 
 func (o *ownersSite) testInlinks(t *testing.T) {
 	o.open(t, "/lost")
-	same(t, "through redirects", o.paths("#inlinks h2, #inlinks li"),
+	assert.Equal(t, "through redirects", o.paths("#inlinks h2, #inlinks li"),
 		[]string{"Inlinks 2", "/p1 to /old1 through /old1", "/p2 to /old2 through /old2"})
-	same(t, "the redirects", o.paths("#redirects li"), []string{"/old1", "/old2"})
+	assert.Equal(t, "the redirects", o.paths("#redirects li"), []string{"/old1", "/old2"})
 	o.open(t, "/target")
-	same(t, "with nofollow", o.paths("#inlinks :is(h2, .url, .badge)"),
+	assert.Equal(t, "with nofollow", o.paths("#inlinks :is(h2, .url, .badge)"),
 		[]string{"Inlinks 4", "/p1", "/p2", "/p3", "nofollow", "/p4", "nofollow"})
 }
 
 func (o *ownersSite) testAdvice(t *testing.T) {
 	o.open(t, "/a.png").shows("filter.assets=true")
 	o.open(t, "/closed").shows("robots.txt forbids it", "robots.obey=false")
-	same(t, "advice to make it a seed", strings.Contains(o.tab.texts(".verdict")[0], "make it a seed"), false)
+	assert.Equal(t, "advice to make it a seed", strings.Contains(o.tab.texts(".verdict")[0], "make it a seed"), false)
 }
 
 func (o *ownersSite) testText(t *testing.T) {
 	b := o.open(t, "/hebrew")
-	same(t, "direction marks", b.texts("h1, .text"), []string{"שלום\u200e (1)", "שלום \u200fעולם\u200e"})
+	assert.Equal(t, "direction marks", b.texts("h1, .text"), []string{"שלום\u200e (1)", "שלום \u200fעולם\u200e"})
 
 	o.open(t, "/article")
-	same(t, "the main content first", strings.HasPrefix(b.texts(".text")[0], "Dredging Paragraph 0"), true)
-	same(t, "the rest", b.read("[rest.open, rest.querySelector('.text').textContent]"), "false,Front page Lighthouses")
+	assert.Equal(t, "the main content first", strings.HasPrefix(b.texts(".text")[0], "Dredging Paragraph 0"), true)
+	assert.Equal(t, "the rest", b.read("[rest.open, rest.querySelector('.text').textContent]"), "false,Front page Lighthouses")
 
 	const isInView = `(box => document.elementFromPoint(box.x + 3, box.y + 3) == match)(match.getBoundingClientRect())`
 	for query, word := range map[string]string{
 		"cormorant": "cormorants", "lighthouses dredging quay": "quay", "title:dredging front": "Dredging",
 	} {
 		b.open(o.server.url + "/search?q=" + url.QueryEscape(query))
-		same(t, "a note that the index is behind", b.texts("#behind"), []string{})
+		assert.Equal(t, "a note that the index is behind", b.texts("#behind"), []string{})
 		b.follow(".hits a")
 		b.until(isInView)
-		same(t, "marked for "+query, strings.Contains(strings.Join(b.texts("mark"), " "), word), true)
+		assert.Equal(t, "marked for "+query, strings.Contains(strings.Join(b.texts("mark"), " "), word), true)
 	}
 }
 
@@ -125,28 +126,28 @@ func (o *ownersSite) testAudit(t *testing.T) {
 	b.do(chromedp.EmulateViewport(360, 700))
 	b.open(o.server.url + "/audit")
 	b.shows("4 problems", markup, "--outside")
-	same(t, "it fits a narrow screen", b.read("document.documentElement.scrollWidth <= innerWidth"), "true")
+	assert.Equal(t, "it fits a narrow screen", b.read("document.documentElement.scrollWidth <= innerWidth"), "true")
 	b.follow(".tabs a:nth-child(2)")
-	same(t, "broken links", o.paths(".faults > li > div .url"), []string{"/a.png", "/a.zip", "/old1", "/old2"})
+	assert.Equal(t, "broken links", o.paths(".faults > li > div .url"), []string{"/a.png", "/a.zip", "/old1", "/old2"})
 	b.follow(".faults .url")
-	same(t, "on the image's page", o.paths("#faults li"), []string{"broken_link /a.png http 404 Not Found on 1 page"})
+	assert.Equal(t, "on the image's page", o.paths("#faults li"), []string{"broken_link /a.png http 404 Not Found on 1 page"})
 	b.follow("#faults .all")
-	same(t, "the page to mend", o.paths(".places li"), []string{"on /p4 photo image"})
+	assert.Equal(t, "the page to mend", o.paths(".places li"), []string{"on /p4 photo image"})
 	o.open(t, "/lost")
-	same(t, "where the redirects end", o.paths("#faults .url"), []string{"/old1", "/old2"})
-	same(t, "requests by serve", len(o.Log()), asked)
+	assert.Equal(t, "where the redirects end", o.paths("#faults .url"), []string{"/old1", "/old2"})
+	assert.Equal(t, "requests by serve", len(o.Log()), asked)
 	b.do(chromedp.EmulateViewport(1200, 800))
 }
 
 func (o *ownersSite) testMended(t *testing.T) {
 	o.open(t, outsideURL)
-	same(t, "before", o.paths("#inlinks .url"), []string{"/p1", "/p2"})
+	assert.Equal(t, "before", o.paths("#inlinks .url"), []string{"/p1", "/p2"})
 	o.Page("/p1", "mended")
 	o.Status("/p3", http.StatusNotFound)
 	o.crawl.Crawl("--all")
 	for _, address := range []string{outsideURL, "/a.zip"} {
 		o.open(t, address)
-		same(t, address, o.paths("#inlinks .url"), []string{"/p2"})
+		assert.Equal(t, address, o.paths("#inlinks .url"), []string{"/p2"})
 	}
 
 	b := o.open(t, "/p1")
@@ -156,11 +157,11 @@ func (o *ownersSite) testMended(t *testing.T) {
 	b.open(o.server.url + "/search?q=mended")
 	b.shows("The index is behind the crawl", "2 pages", "trawl index "+o.crawl.Dir)
 	saysBehind := func() bool { return strings.Contains(o.crawl.Try("search", o.crawl.Dir, "mended").Stderr, "is behind") }
-	same(t, "trawl search says so too", saysBehind(), true)
+	assert.Equal(t, "trawl search says so too", saysBehind(), true)
 	o.crawl.Run("index", o.crawl.Dir)
-	same(t, "trawl search after trawl index", saysBehind(), false)
+	assert.Equal(t, "trawl search after trawl index", saysBehind(), false)
 	b.open(o.server.url + "/search?q=mended")
-	same(t, "after trawl index", b.texts("#behind, #total"), []string{"1 page"})
+	assert.Equal(t, "after trawl index", b.texts("#behind, #total"), []string{"1 page"})
 }
 
 func (o *ownersSite) testChangedRules(t *testing.T) {
@@ -168,7 +169,7 @@ func (o *ownersSite) testChangedRules(t *testing.T) {
 	o.open(t, "/target").shows("generate skips it", ":1: -/target")
 	o.crawl.Write("crawl/conf/regex-urlfilter.txt", "+.\n")
 	b := o.open(t, "/target")
-	same(t, "without the rule", b.texts(".verdict .badge"), []string{"fetched"})
+	assert.Equal(t, "without the rule", b.texts(".verdict .badge"), []string{"fetched"})
 	o.open(t, "/a.zip").shows("present rules accept it")
 }
 
@@ -184,8 +185,8 @@ func TestAuditListsArePaged(t *testing.T) {
 	c.Crawl(site.URL)
 	c.Run("audit", c.Dir)
 	s := start(t, c)
-	same(t, "faults", len(s.all("/audit", ".faults > li")), 61)
-	same(t, "the pages of one", s.all(s.page("/audit").Find("a.all").AttrOr("href", ""), ".places .url"), pages)
+	assert.Equal(t, "faults", len(s.all("/audit", ".faults > li")), 61)
+	assert.Equal(t, "the pages of one", s.all(s.page("/audit").Find("a.all").AttrOr("href", ""), ".places .url"), pages)
 
 	type answer struct {
 		Total  int
@@ -195,7 +196,7 @@ func TestAuditListsArePaged(t *testing.T) {
 		}
 	}
 	got := api[answer](s, "audit?problem=broken_link")
-	same(t, "the JSON", fmt.Sprint(got), "{1 [{"+site.URL+"/lost 60}]}")
+	assert.Equal(t, "the JSON", fmt.Sprint(got), "{1 [{"+site.URL+"/lost 60}]}")
 	code, _ := s.try("/audit?problem=broken")
-	same(t, "an unknown problem", code, http.StatusBadRequest)
+	assert.Equal(t, "an unknown problem", code, http.StatusBadRequest)
 }

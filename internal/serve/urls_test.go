@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -74,20 +75,20 @@ func TestFromANumberToItsURLs(t *testing.T) {
 			for _, row := range list.URLs {
 				got = append(got, strings.TrimPrefix(row.URL, site.URL))
 			}
-			same(t, query, strings.Join(got, " "), want)
-			same(t, "the count of "+query, list.Total, len(got))
+			assert.Equal(t, query, strings.Join(got, " "), want)
+			assert.Equal(t, "the count of "+query, list.Total, len(got))
 		}
 		for _, filter := range []string{"店", "书店.example", "XN--1jqq80b.example:80"} {
-			same(t, filter, s.texts("/hosts?filter="+url.QueryEscape(filter), "td:first-child"), []string{"xn--1jqq80b.example"})
+			assert.Equal(t, filter, s.texts("/hosts?filter="+url.QueryEscape(filter), "td:first-child"), []string{"xn--1jqq80b.example"})
 		}
 	})
 
 	t.Run("pages by number and by key", func(t *testing.T) {
 		second := api[urlList](s, "urls?host=b.example&page=2")
-		same(t, "the neighbours", []string{second.Previous, second.Next}, []string{seeds[4], seeds[104]})
-		same(t, "by key", api[urlList](s, "urls?host=b.example&from="+seeds[54]), second)
-		same(t, "from between two pages", api[urlList](s, "urls?host=b.example&from="+seeds[107]).Previous, seeds[57])
-		same(t, "past the end", api[urlList](s, "urls?host=b.example&page=9").Previous, seeds[74])
+		assert.Equal(t, "the neighbours", []string{second.Previous, second.Next}, []string{seeds[4], seeds[104]})
+		assert.Equal(t, "by key", api[urlList](s, "urls?host=b.example&from="+seeds[54]), second)
+		assert.Equal(t, "from between two pages", api[urlList](s, "urls?host=b.example&from="+seeds[107]).Previous, seeds[57])
+		assert.Equal(t, "past the end", api[urlList](s, "urls?host=b.example&page=9").Previous, seeds[74])
 	})
 
 	t.Run("in a browser", func(t *testing.T) {
@@ -95,27 +96,27 @@ func TestFromANumberToItsURLs(t *testing.T) {
 		b := newTab(t)
 		b.open(s.url + "/hosts")
 		b.follow("td a.alarm")
-		same(t, "a host's problems", b.texts("#total, .chip"), []string{"4", "Status problems", "Host 127.0.0.1"})
+		assert.Equal(t, "a host's problems", b.texts("#total, .chip"), []string{"4", "Status problems", "Host 127.0.0.1"})
 		b.fill("[name=status]", "failed")
 		b.follow(".filters button")
-		same(t, "what has failed", b.texts(".reason"), []string{"http 500", "http 403"})
+		assert.Equal(t, "what has failed", b.texts(".reason"), []string{"http 500", "http 403"})
 		b.fill("[name=reason]", "403")
 		b.follow(".filters button")
-		same(t, "one reason", b.texts("td .url"), []string{site.URL + "/forbidden"})
+		assert.Equal(t, "one reason", b.texts("td .url"), []string{site.URL + "/forbidden"})
 
 		b.open(s.url + "/urls?due_to=0")
 		b.fill("[name=host]", "b.example:80")
 		b.follow(".filters button")
-		same(t, "a filter without a field is kept", b.texts("#total, .chip"), []string{"120", "Host b.example:80", "Due now"})
+		assert.Equal(t, "a filter without a field is kept", b.texts("#total, .chip"), []string{"120", "Host b.example:80", "Due now"})
 		b.follow("[rel=next]")
 		b.follow("[rel=next]")
 		b.follow("[rel=prev]")
-		same(t, "the way back", b.texts(".pager span"), []string{"51–100 of 120"})
+		assert.Equal(t, "the way back", b.texts(".pager span"), []string{"51–100 of 120"})
 		b.follow(".chip")
-		same(t, "without the host", b.texts(".pager span"), []string{"1–50 of 124"})
+		assert.Equal(t, "without the host", b.texts(".pager span"), []string{"1–50 of 124"})
 
 		b.open(s.url + "/urls?text=tides&depth=deep")
-		same(t, "a mistake", b.texts(".mistake"), []string{"Depth: give a whole number."})
-		same(t, "the form beside it", b.read("document.querySelector('[name=text]').value"), "tides")
+		assert.Equal(t, "a mistake", b.texts(".mistake"), []string{"Depth: give a whole number."})
+		assert.Equal(t, "the form beside it", b.read("document.querySelector('[name=text]').value"), "tides")
 	})
 }

@@ -14,26 +14,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
 
 // line runs a command line, in which CRAWL stands for the crawl folder.
 func line(c *trawltest.Crawl, text string) trawltest.Result {
@@ -42,8 +25,8 @@ func line(c *trawltest.Crawl, text string) trawltest.Result {
 
 func refused(t *testing.T, r trawltest.Result, parts ...string) {
 	t.Helper()
-	equal(t, "the status after "+r.Stderr, r.Status, 2)
-	contains(t, r.Stderr, parts...)
+	assert.Equal(t, "the status after "+r.Stderr, r.Status, 2)
+	assert.Contains(t, r.Stderr, parts...)
 }
 
 // writeSite writes a nutch-site.xml of name=value pairs to a folder beside the crawl, and returns the folder.

@@ -11,6 +11,7 @@ import (
 
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/app"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -110,8 +111,8 @@ func TestTheLoopOfBinCrawlRunsToItsEnd(t *testing.T) {
 			s.run(t, c, "inject CRAWL/crawldb "+filepath.Dir(c.Write("urls/seed.txt", site.URL+"/index.html")))
 			s.run(t, c, "sitemap CRAWL/crawldb -sitemapUrls "+filepath.Dir(c.Write("maps/list.txt", site.URL+"/map.xml"))+" -threads 50")
 			s.loop(t, c, index.url)
-			equal(t, "indexed", index.paths(site.URL), []string{"/", "/a", "/b", "/c", "/listed"})
-			equal(t, "the twin", c.Records()[site.URL+"/index.html"].Status, crawldb.Duplicate)
+			assert.Equal(t, "indexed", index.paths(site.URL), []string{"/", "/a", "/b", "/c", "/listed"})
+			assert.Equal(t, "the twin", c.Records()[site.URL+"/index.html"].Status, crawldb.Duplicate)
 			log := site.Log()
 			for i, r := range log {
 				if !strings.HasPrefix(r.Header.Get("User-Agent"), "Harbour-Bot-2/") || r.Path == "/private" || r.Path == "/a?print" {
@@ -126,8 +127,8 @@ func TestTheLoopOfBinCrawlRunsToItsEnd(t *testing.T) {
 			site.Status("/b", http.StatusNotFound)
 			c.Advance(31 * 24 * time.Hour)
 			s.loop(t, c, index.url)
-			equal(t, "indexed a month later", index.paths(site.URL), []string{"/", "/a", "/c", "/listed"})
-			contains(t, index.pages(site.URL)["/a"], "spring")
+			assert.Equal(t, "indexed a month later", index.paths(site.URL), []string{"/", "/a", "/c", "/listed"})
+			assert.Contains(t, index.pages(site.URL)["/a"], "spring")
 			if _, err := os.Stat(c.Dir + "/index"); err == nil {
 				t.Error("Trawl's own index was built too")
 			}
@@ -155,14 +156,14 @@ func TestIndexKeepsItsOwnMeaningAndItsGuards(t *testing.T) {
 	const nutchs = "index CRAWL/crawldb -dir CRAWL/segments -deleteGone"
 
 	r := line(c, nutchs)
-	contains(t, r.Stderr+r.Stdout, "Trawl's own search index", "holds 4 pages")
+	assert.Contains(t, r.Stderr+r.Stdout, "Trawl's own search index", "holds 4 pages")
 	c.Write("crawl/conf/index-writers.xml", writers(index.url))
-	contains(t, c.Run("index", c.Dir), "holds 4 pages")
-	equal(t, "sent by trawl index DIR", len(index.paths(site.URL)), 0)
+	assert.Contains(t, c.Run("index", c.Dir), "holds 4 pages")
+	assert.Equal(t, "sent by trawl index DIR", len(index.paths(site.URL)), 0)
 	refused(t, line(c, "index CRAWL CRAWL"), "too many arguments")
 
 	c.Program = app.Slim().Command
-	contains(t, line(c, nutchs+" --json").Stdout, `{"targets":[{`, `"added":4`)
+	assert.Contains(t, line(c, nutchs+" --json").Stdout, `{"targets":[{`, `"added":4`)
 	refused(t, line(c, nutchs+" -Dplugin.includes=indexer-csv"), "csv_1", "trawl export")
 	refused(t, line(c, nutchs+" -Dplugin.includes=parse-html"), "turns on no writer")
 	refused(t, line(c, nutchs+" -Dsolr.server.url="+index.url+"2"), "401")
@@ -170,9 +171,9 @@ func TestIndexKeepsItsOwnMeaningAndItsGuards(t *testing.T) {
 	c.Write("crawl/conf/regex-urlfilter.txt", "-/\\d$\n+.")
 	c.Run("updatedb", c.CrawlDB, "-filter")
 	refused(t, line(c, "clean CRAWL/crawldb"), "over half", "--force")
-	equal(t, "pages after the refusal", len(index.paths(site.URL)), 4)
+	assert.Equal(t, "pages after the refusal", len(index.paths(site.URL)), 4)
 	c.Run("clean", c.CrawlDB, "--force")
-	equal(t, "pages", index.paths(site.URL), []string{"/"})
+	assert.Equal(t, "pages", index.paths(site.URL), []string{"/"})
 
 	segment := c.Run("generate", c.CrawlDB, c.Segments, "-adddays", "99")
 	c.Run("fetch", segment, "--parse")
@@ -203,7 +204,7 @@ func TestWhatCannotBeDoneIsRefusedWithWhatToUse(t *testing.T) {
 	} {
 		r := line(c, text)
 		refused(t, r, want)
-		equal(t, text+" shows a value", strings.Contains(r.Stderr, "s3cr"), false)
+		assert.Equal(t, text+" shows a value", strings.Contains(r.Stderr, "s3cr"), false)
 	}
 }
 
@@ -213,10 +214,10 @@ func TestParseChecker(t *testing.T) {
 	site.Page("/logo.png", "not an image")
 	agents := "-D agent.name=first -D http.agent.name=second "
 	r := line(c, "parsechecker "+agents+"-followRedirects -dumptext "+site.URL+"/logo.png")
-	equal(t, "status", r.Status, 0)
-	contains(t, r.Stdout+r.Stderr, "not an image", "a crawl would not fetch this URL")
-	contains(t, site.Log()[0].Header.Get("User-Agent"), "second/")
+	assert.Equal(t, "status", r.Status, 0)
+	assert.Contains(t, r.Stdout+r.Stderr, "not an image", "a crawl would not fetch this URL")
+	assert.Contains(t, site.Log()[0].Header.Get("User-Agent"), "second/")
 
-	equal(t, "status without a page", line(c, "parsechecker "+agents+"-D agent.name=third "+site.URL+"/none").Status, 1)
-	contains(t, site.Log()[len(site.Log())-1].Header.Get("User-Agent"), "third/")
+	assert.Equal(t, "status without a page", line(c, "parsechecker "+agents+"-D agent.name=third "+site.URL+"/none").Status, 1)
+	assert.Contains(t, site.Log()[len(site.Log())-1].Header.Get("User-Agent"), "third/")
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/trawl/conf"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -44,22 +45,22 @@ func TestPortCarriesOverAndListsTheRest(t *testing.T) {
 	c.Write("nutch/conf/regex-normalize.xml", "<regex-normalize/>")
 	c.Write("nutch/conf/index-writers.xml", writers("http://solr.test/solr/nutch"))
 	out := c.Run("init", c.Dir, "--from-nutch", filepath.Dir(from))
-	contains(t, out, "http.timeout: ${nowhere} is not set", "http.proxy.password: ", "fetcher.threads.fetch: ", "<mapping> is not applied",
+	assert.Contains(t, out, "http.timeout: ${nowhere} is not set", "http.proxy.password: ", "fetcher.threads.fetch: ", "<mapping> is not applied",
 		"does not turn on csv_1, elastic_1", "trawl sync crawl --to 'solr+http://ada:${env:SOLR_1_PASSWORD}@solr.test/solr/nutch'")
 
 	s, want := load(t, c.Dir+"/conf"), conf.Default()
-	equal(t, "agent", s.Agent, conf.Agent{Name: "007", Contact: `图书馆 "C:\bot"`})
+	assert.Equal(t, "agent", s.Agent, conf.Agent{Name: "007", Contact: `图书馆 "C:\bot"`})
 	want.Fetch.Delay = 5 * time.Second
-	equal(t, "fetch", s.Fetch, want.Fetch)
-	equal(t, "scope, robots and schedule", []any{s.Scope.Mode, s.Robots.Obey, s.Schedule.Kind}, []any{"any", true, "fixed"})
+	assert.Equal(t, "fetch", s.Fetch, want.Fetch)
+	assert.Equal(t, "scope, robots and schedule", []any{s.Scope.Mode, s.Robots.Obey, s.Schedule.Kind}, []any{"any", true, "fixed"})
 	written := files(t, c.Dir+"/conf")
-	equal(t, "filter", written["regex-urlfilter.txt"], "\ufeff+^http://a\\.test/\r\n")
-	equal(t, "normaliser", written["regex-normalize.xml"], "<regex-normalize/>")
+	assert.Equal(t, "filter", written["regex-urlfilter.txt"], "\ufeff+^http://a\\.test/\r\n")
+	assert.Equal(t, "normaliser", written["regex-normalize.xml"], "<regex-normalize/>")
 	for _, text := range written {
 		out += text
 	}
 	out += c.Run("init", c.Dir, "--from-nutch", from, "--json")
-	equal(t, "a password is shown or copied", strings.Contains(out, "s3cr"), false)
+	assert.Equal(t, "a password is shown or copied", strings.Contains(out, "s3cr"), false)
 }
 
 func TestPortGuessesNeitherPaceNorScope(t *testing.T) {
@@ -67,13 +68,13 @@ func TestPortGuessesNeitherPaceNorScope(t *testing.T) {
 	for _, delay := range []string{"ten", "${env.UNSET}", "${fetcher.server.delay}"} {
 		c := trawltest.New(t)
 		refused(t, c.Try("init", c.Dir, "--from-nutch", writeSite(c, "nutch", "fetcher.server.delay="+delay)), "nutch-site.xml:2: fetcher.server.delay: ")
-		equal(t, "written", files(t, c.Dir+"/conf"), map[string]string{})
+		assert.Equal(t, "written", files(t, c.Dir+"/conf"), map[string]string{})
 	}
 	for _, lost := range []string{"plugin.includes=urlfilter-(regex|fast)", "plugin.includes=urlfilter-domain", "urlfilter.regex.file=gone.txt"} {
 		c := trawltest.New(t)
 		c.Write("nutch/regex-urlfilter.txt", "+.")
-		contains(t, c.Run("init", c.Dir, "--from-nutch", writeSite(c, "nutch", lost, "db.ignore.external.links=false")), `set scope.mode to "any"`)
-		equal(t, "scope with "+lost, load(t, c.Dir+"/conf").Scope.Mode, "host")
+		assert.Contains(t, c.Run("init", c.Dir, "--from-nutch", writeSite(c, "nutch", lost, "db.ignore.external.links=false")), `set scope.mode to "any"`)
+		assert.Equal(t, "scope with "+lost, load(t, c.Dir+"/conf").Scope.Mode, "host")
 	}
 }
 
@@ -90,9 +91,9 @@ func TestPortCarriesOverTheOtherFilters(t *testing.T) {
 	dropped := []string{"http://b.test/", "http://x.www.b.test/", "http://aa.test/", "http://shop.a.test/", "https://a.test/", "http://a.test/a.Pdf?x"}
 	c.Run("inject", c.CrawlDB, c.Write("seeds.txt", strings.Join(append(dropped, kept...), "\n")))
 	records := c.Records()
-	equal(t, "URLs", len(records), len(kept))
+	assert.Equal(t, "URLs", len(records), len(kept))
 	for _, url := range kept {
-		equal(t, "stored", records[url].URL, url)
+		assert.Equal(t, "stored", records[url].URL, url)
 	}
 }
 
@@ -104,25 +105,25 @@ func TestPortReplacesNothingSilentlyAndEndsTheWarning(t *testing.T) {
 	c.Write("crawl/conf/index-writers.xml", writers("http://solr.test/solr/nutch"))
 	port := []string{"init", "--from-nutch", dir, "--conf", dir}
 	warning := func() string { return c.Try("plugins", c.Dir).Stderr }
-	contains(t, warning(), "nutch-site.xml is not read", "trawl "+strings.Join(port, " ")+"\n")
+	assert.Contains(t, warning(), "nutch-site.xml is not read", "trawl "+strings.Join(port, " ")+"\n")
 
 	nutchs := files(t, dir)
 	c.Run(port...)
-	equal(t, "warning after init", warning(), "")
+	assert.Equal(t, "warning after init", warning(), "")
 	first := files(t, dir)
 	nutchs["trawl.toml"] = first["trawl.toml"]
-	equal(t, "files", first, nutchs)
-	contains(t, c.Run(port...), "kept "+dir+"/trawl.toml")
+	assert.Equal(t, "files", first, nutchs)
+	assert.Contains(t, c.Run(port...), "kept "+dir+"/trawl.toml")
 
 	writeSite(c, "crawl/conf", "fetcher.server.delay=9")
-	contains(t, warning(), "has changed since", "--force")
+	assert.Contains(t, warning(), "has changed since", "--force")
 	refused(t, c.Try(port...), "would replace "+dir+"/trawl.toml")
-	equal(t, "delay after the refusal", load(t, dir).Fetch.Delay, 7*time.Second)
+	assert.Equal(t, "delay after the refusal", load(t, dir).Fetch.Delay, 7*time.Second)
 	c.Run(append(port, "--force")...)
-	equal(t, "delay", load(t, dir).Fetch.Delay, 9*time.Second)
-	equal(t, "the copy", files(t, dir)["trawl.toml.old"], first["trawl.toml"])
+	assert.Equal(t, "delay", load(t, dir).Fetch.Delay, 9*time.Second)
+	assert.Equal(t, "the copy", files(t, dir)["trawl.toml.old"], first["trawl.toml"])
 
 	c.Write("crawl/conf/trawl.toml", "fetch.delay = '2s'")
-	contains(t, warning(), "nutch-site.xml is not read")
+	assert.Contains(t, warning(), "nutch-site.xml is not read")
 	refused(t, c.Try("init", c.Dir, "--from-nutch", c.Dir+"/crawldb"), "there is no nutch-site.xml")
 }

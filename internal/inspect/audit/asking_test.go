@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/crawldir"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 )
 
@@ -43,12 +44,12 @@ func TestRefusalsAreNotBroken(t *testing.T) {
 	for _, f := range w.audit("--strict", "-D", "fetch.timeout=1s").Findings {
 		got = append(got, fmt.Sprintf("%s %s: %.8s", f.Problem, strings.TrimPrefix(f.URL, w.site.URL), f.Detail))
 	}
-	same(t, "findings", got, []string{
+	assert.Equal(t, "findings", got, []string{
 		"could_not_check /401.png: http 401", "could_not_check /403: http 403", "could_not_check /403.png: http 403",
 		"could_not_check /429.png: http 429", "could_not_check /503.png: http 503", "could_not_check /challenge.png: challeng",
 		"could_not_check /closed.png: robots.t", "could_not_check /slow.png: timeout:",
 	})
-	same(t, "requests against robots.txt", w.asked()["/closed.png"], 0)
+	assert.Equal(t, "requests against robots.txt", w.asked()["/closed.png"], 0)
 }
 
 func TestPolitenessOutlivesAnAudit(t *testing.T) {
@@ -63,14 +64,14 @@ func TestPolitenessOutlivesAnAudit(t *testing.T) {
 	w.crawl()
 	w.audit("-D", "fetch.delay="+delay.String())
 	log := w.site.Log()[w.seen:]
-	same(t, "requests", w.asked(), map[string]int{"/1.png": 1, "/2.png": 1, "/3.png": 1, "/busy.png": 1})
+	assert.Equal(t, "requests", w.asked(), map[string]int{"/1.png": 1, "/2.png": 1, "/3.png": 1, "/busy.png": 1})
 	for i := 1; i < len(log); i++ {
 		if gap := log[i].Start.Sub(log[i-1].Start); gap < delay-time.Millisecond {
 			t.Errorf("%s came %v after the request before", log[i].Path, gap)
 		}
 	}
 	w.audit("--recheck")
-	same(t, "requests during the back-off", w.asked(), map[string]int{})
+	assert.Equal(t, "requests during the back-off", w.asked(), map[string]int{})
 }
 
 func TestAnswersAreRememberedForAWhile(t *testing.T) {
@@ -83,17 +84,17 @@ func TestAnswersAreRememberedForAWhile(t *testing.T) {
 	w.finds("--offline --only could_not_check", "could_not_check /no.png on /", "could_not_check /ok.png on /")
 	broken := []string{"broken_link /lost on /", "broken_link /no.png on /", "broken_link /old on /", "missing_fragment /a#x on /"}
 	w.finds("", broken...)
-	same(t, "the first requests", w.asked(), map[string]int{"/ok.png": 1, "/no.png": 1})
+	assert.Equal(t, "the first requests", w.asked(), map[string]int{"/ok.png": 1, "/no.png": 1})
 
 	w.site.File("/no.png", "image/png", "picture")
 	w.html("/lost", "found")
 	w.html("/a", "<p id=x>")
 	w.site.Redirect("/old", http.StatusFound, "/")
 	w.finds("", broken...)
-	same(t, "requests at once", w.asked(), map[string]int{})
+	assert.Equal(t, "requests at once", w.asked(), map[string]int{})
 	w.Advance(11 * time.Minute)
 	w.finds("")
-	same(t, "requests after some minutes", w.asked(), map[string]int{"/no.png": 1, "/lost": 1, "/old": 1, "/a": 1})
+	assert.Equal(t, "requests after some minutes", w.asked(), map[string]int{"/no.png": 1, "/lost": 1, "/old": 1, "/a": 1})
 
 	w.site.Status("/ok.png", http.StatusGone)
 	w.Advance(time.Hour)
@@ -150,8 +151,8 @@ func TestOutsideHosts(t *testing.T) {
 	w.html("/", home+"<a href=http://nameless.test/></a>")
 	w.site.Redirect("/away", http.StatusFound, "http://outside.test/lost")
 	w.crawl()
-	same(t, "links left out", w.finds("").Outside, 8)
-	same(t, "requests without --outside", len(outside.Log()), 0)
+	assert.Equal(t, "links left out", w.finds("").Outside, 8)
+	assert.Equal(t, "requests without --outside", len(outside.Log()), 0)
 
 	for range 2 {
 		w.finds("--outside --recheck",
@@ -163,7 +164,7 @@ func TestOutsideHosts(t *testing.T) {
 			"could_not_check http://outside.test/closed on /",
 			"could_not_check http://outside.test/inward on /")
 	}
-	same(t, "requests, with robots.txt", len(outside.Log()), 2*5)
+	assert.Equal(t, "requests, with robots.txt", len(outside.Log()), 2*5)
 	w.finds("")
 }
 
@@ -174,7 +175,7 @@ func TestLinksThatMightActAreLeftAloneUnderALogin(t *testing.T) {
 	w.html("/", `<a rel=nofollow href=/delete></a><a href=/logout></a><img src=/no.png>`)
 	w.crawl()
 	w.finds("--recheck", "broken_link /no.png on /", "could_not_check /delete on /", "could_not_check /logout on /")
-	same(t, "requests", w.asked(), map[string]int{"/robots.txt": 1, "/no.png": 1})
+	assert.Equal(t, "requests", w.asked(), map[string]int{"/robots.txt": 1, "/no.png": 1})
 }
 
 func TestAKillLosesNoAnswer(t *testing.T) {
@@ -202,7 +203,7 @@ func TestAKillLosesNoAnswer(t *testing.T) {
 	w.site.Status("/2.png", http.StatusOK)
 	w.Dir = killed
 	w.finds("", "broken_link /1.png on /")
-	same(t, "requests after the kill", w.asked(), map[string]int{"/2.png": 1})
+	assert.Equal(t, "requests after the kill", w.asked(), map[string]int{"/2.png": 1})
 }
 
 func TestBesideOtherCommands(t *testing.T) {
@@ -222,7 +223,7 @@ func TestBesideOtherCommands(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	contains(t, w.Try("audit", w.Dir).Stderr, "another command", "--offline")
+	assert.Contains(t, w.Try("audit", w.Dir).Stderr, "another command", "--offline")
 	w.finds("--offline", want...)
 	unlock()
 
@@ -231,20 +232,20 @@ func TestBesideOtherCommands(t *testing.T) {
 	w.Run("copy", w.Dir, copied)
 	original := w.Dir
 	w.Dir = copied
-	contains(t, w.Run("check", w.Dir), "no damage")
+	assert.Contains(t, w.Run("check", w.Dir), "no damage")
 	w.finds("", want...)
-	same(t, "requests from the copy", w.asked(), map[string]int{})
+	assert.Equal(t, "requests from the copy", w.asked(), map[string]int{})
 
 	files, _ := filepath.Glob(w.Dir + "/audit/*.parquet")
-	same(t, "files", len(files), 3)
+	assert.Equal(t, "files", len(files), 3)
 	for _, file := range files {
 		if err := os.WriteFile(file, []byte("damaged"), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	contains(t, w.Try("check", w.Dir).Stdout, "damaged", "trawl audit")
+	assert.Contains(t, w.Try("check", w.Dir).Stdout, "damaged", "trawl audit")
 	w.finds("", want...)
-	contains(t, w.Run("check", w.Dir), "no damage")
+	assert.Contains(t, w.Run("check", w.Dir), "no damage")
 
 	// Without the bodies, the links that parse has stored are all that is left.
 	w.Dir = original
@@ -254,5 +255,5 @@ func TestBesideOtherCommands(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	same(t, "pages without a body", w.finds("", want[1]).Bodiless, 2)
+	assert.Equal(t, "pages without a body", w.finds("", want[1]).Bodiless, 2)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.com/trawl/internal/test/assert"
 )
 
 func TestLinksAndWhatPagesLoad(t *testing.T) {
@@ -46,7 +48,7 @@ func TestLinksAndWhatPagesLoad(t *testing.T) {
 			t.Errorf("%s was asked for %d times", path, n)
 		}
 	}
-	same(t, "requests for a page that works", asked["/open"], 1)
+	assert.Equal(t, "requests for a page that works", asked["/open"], 1)
 }
 
 func TestFragments(t *testing.T) {
@@ -145,10 +147,10 @@ func TestRedirectsAgainstAModel(t *testing.T) {
 		}
 	}
 	r := w.audit()
-	same(t, "kinds of problem", len(r.Faults), 3)
-	same(t, "findings", slices.Sorted(slices.Values(r.lines(w.site.URL))), slices.Sorted(slices.Values(want)))
+	assert.Equal(t, "kinds of problem", len(r.Faults), 3)
+	assert.Equal(t, "findings", slices.Sorted(slices.Values(r.lines(w.site.URL))), slices.Sorted(slices.Values(want)))
 	for path, n := range w.asked() {
-		same(t, "requests for "+path, n, 1)
+		assert.Equal(t, "requests for "+path, n, 1)
 	}
 }
 
@@ -165,23 +167,23 @@ func TestOutput(t *testing.T) {
 	w.crawl()
 
 	r := w.Try("audit", w.Dir)
-	same(t, "the exit status", r.Status, 0)
-	contains(t, strings.ReplaceAll(r.Stdout, w.site.URL, ""),
+	assert.Equal(t, "the exit status", r.Status, 0)
+	assert.Contains(t, strings.ReplaceAll(r.Stdout, w.site.URL, ""),
 		"Broken links (1)\n  /no.png  http 404 Not Found\n    on /00  \"photo\"  (image)\n", "    and 2 more; --all lists them\n",
 		"\nRedirect chains (1)\n  /one  2 redirects\n    -> /two\n    -> /\n    on /  \"=1+1 \\\"x\\\"\\u009b2J\"\n")
-	contains(t, r.Stderr, "2 problems in 13 pages with 25 links")
-	contains(t, w.Run("audit", w.Dir, "--all"), "/11  ")
+	assert.Contains(t, r.Stderr, "2 problems in 13 pages with 25 links")
+	assert.Contains(t, w.Run("audit", w.Dir, "--all"), "/11  ")
 
 	rows, err := csv.NewReader(strings.NewReader(w.Run("audit", w.Dir, "--format", "csv"))).ReadAll()
 	if err != nil || len(rows) != 14 {
 		t.Fatal(rows, err)
 	}
-	same(t, "a formula", rows[13][slices.Index(rows[0], "anchor")], `'=1+1 "x"\u009b2J`)
+	assert.Equal(t, "a formula", rows[13][slices.Index(rows[0], "anchor")], `'=1+1 "x"\u009b2J`)
 
 	for args, want := range map[string]int{
 		"--strict": 3, "--strict --only redirect_chain": 3, "--strict --only orphan,redirect_loop": 0,
 		"--only broken": 2, "--format xml": 2, "--format csv --json": 2, "--offline --recheck": 2,
 	} {
-		same(t, args, w.Try(append([]string{"audit", w.Dir}, strings.Fields(args)...)...).Status, want)
+		assert.Equal(t, args, w.Try(append([]string{"audit", w.Dir}, strings.Fields(args)...)...).Status, want)
 	}
 }

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"example.com/trawl/internal/crawldir/auditstore"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 	"example.com/trawl/internal/text/display"
@@ -74,22 +73,6 @@ func (r report) lines(site string) (lines []string) {
 func (w *world) finds(args string, want ...string) report {
 	w.t.Helper()
 	r := w.audit(strings.Fields(args)...)
-	same(w.t, "findings", r.lines(w.site.URL), want)
+	assert.Equal(w.t, "findings", r.lines(w.site.URL), want)
 	return r
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
 }

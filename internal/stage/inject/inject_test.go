@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"example.com/trawl/conf"
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/crawldir/dbtables"
@@ -20,6 +18,7 @@ import (
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/internal/store/versioned"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/text/display"
 )
 
@@ -84,20 +83,13 @@ func (f *fixture) scope() map[string]int {
 	return seeds
 }
 
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func TestSeedsBecomeRecordsScopeAndHosts(t *testing.T) {
 	const seeds = "http://b.test/x\tnutch.score=2.5\tnutch.fetchInterval.fixed=3600\ttopic=birds\n" +
 		"HTTP://A.test\n" +
 		"http://b.test/x\tnutch.score=9\n"
 	f := newFixture(t)
 	repeated := display.Counts{"repeated": 1}
-	same(t, "report", f.run(f.options(seeds, "scope.max_depth=3")), Report{Added: 2, Total: 2, Dropped: repeated})
+	assert.Equal(t, "report", f.run(f.options(seeds, "scope.max_depth=3")), Report{Added: 2, Total: 2, Dropped: repeated})
 	records := []crawldb.Record{
 		{URL: "http://a.test/", Status: crawldb.Unfetched, Score: 1, NextFetch: now, Scope: "host", MaxDepth: new(3)},
 		{
@@ -105,39 +97,39 @@ func TestSeedsBecomeRecordsScopeAndHosts(t *testing.T) {
 			Interval: time.Hour, Fixed: true, Metadata: map[string]string{"topic": "birds"},
 		},
 	}
-	same(t, "records", rowsOf(f, dbtables.URLs()), records)
+	assert.Equal(t, "records", rowsOf(f, dbtables.URLs()), records)
 	exempt := map[string]bool{}
 	for _, state := range rowsOf(f, dbtables.Hosts()) {
 		exempt[state.Origin] = state.Seed
 	}
-	same(t, "origins of seeds", exempt, map[string]bool{"http://a.test/": true, "https://a.test/": true, "http://b.test/": true, "https://b.test/": true})
+	assert.Equal(t, "origins of seeds", exempt, map[string]bool{"http://a.test/": true, "https://a.test/": true, "http://b.test/": true, "https://b.test/": true})
 
-	same(t, "second report", f.run(f.options(seeds, "scope.max_depth=3")), Report{Known: 2, Total: 2, Dropped: repeated})
-	same(t, "records after a second run", rowsOf(f, dbtables.URLs()), records)
-	same(t, "scope", f.scope(), map[string]int{"host://a.test/": 1, "host://b.test/": 1})
+	assert.Equal(t, "second report", f.run(f.options(seeds, "scope.max_depth=3")), Report{Known: 2, Total: 2, Dropped: repeated})
+	assert.Equal(t, "records after a second run", rowsOf(f, dbtables.URLs()), records)
+	assert.Equal(t, "scope", f.scope(), map[string]int{"host://a.test/": 1, "host://b.test/": 1})
 }
 
 func TestASeedKeepsItsScopeUntilItIsUpdated(t *testing.T) {
 	const seed = "http://a.test/docs/\n"
 	f := newFixture(t)
 	f.run(f.options(seed))
-	same(t, "report", f.run(f.options(seed, "scope.mode=prefix")), Report{Known: 1, OtherScope: 1, Total: 1})
-	same(t, "scope", f.scope(), map[string]int{"host://a.test/": 1})
+	assert.Equal(t, "report", f.run(f.options(seed, "scope.mode=prefix")), Report{Known: 1, OtherScope: 1, Total: 1})
+	assert.Equal(t, "scope", f.scope(), map[string]int{"host://a.test/": 1})
 	if len(f.notes) != 1 || !strings.Contains(f.notes[0], "inject --update") {
 		t.Errorf("the notes do not name the remedy: %q", f.notes)
 	}
 
 	opts := f.options(seed, "scope.mode=prefix")
 	opts.Update = true
-	same(t, "report of --update", f.run(opts), Report{Updated: 1, Total: 1})
-	same(t, "scope after --update", f.scope(), map[string]int{"prefix://a.test/docs/": 1})
+	assert.Equal(t, "report of --update", f.run(opts), Report{Updated: 1, Total: 1})
+	assert.Equal(t, "scope after --update", f.scope(), map[string]int{"prefix://a.test/docs/": 1})
 }
 
 func TestSeedsSortedElsewhereGiveTheSameCrawlDB(t *testing.T) {
 	const seeds = "http://b.test/\tk=v\nhttp://a.test/\nhttp://a.test/logo.png\n"
 	direct, indirect := newFixture(t), newFixture(t)
 	want := direct.run(direct.options(seeds))
-	same(t, "seeds dropped", want.Dropped.Total(), 1)
+	assert.Equal(t, "seeds dropped", want.Dropped.Total(), 1)
 
 	sorted, err := Sort(t.Context(), indirect.options(seeds), t.TempDir())
 	if err != nil {
@@ -145,8 +137,8 @@ func TestSeedsSortedElsewhereGiveTheSameCrawlDB(t *testing.T) {
 	}
 	opts := indirect.options("")
 	opts.Sorted = sorted
-	same(t, "report", indirect.run(opts), want)
-	same(t, "records", rowsOf(indirect, dbtables.URLs()), rowsOf(direct, dbtables.URLs()))
+	assert.Equal(t, "report", indirect.run(opts), want)
+	assert.Equal(t, "records", rowsOf(indirect, dbtables.URLs()), rowsOf(direct, dbtables.URLs()))
 }
 
 func TestAMistakeInTheArgumentsCreatesNothing(t *testing.T) {
@@ -248,6 +240,6 @@ func TestRulesForAKnownURL(t *testing.T) {
 		c.task.Now, c.task.Scope = now, "host"
 		rd := reducer{task: c.task}
 		rd.revise(&got, line)
-		same(t, name, got, want)
+		assert.Equal(t, name, got, want)
 	}
 }

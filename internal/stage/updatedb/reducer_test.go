@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"example.com/trawl/conf"
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/crawldir/dbtables"
@@ -16,6 +14,7 @@ import (
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/internal/store/versioned"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/text/display"
 	"example.com/trawl/segments"
 )
@@ -417,15 +416,15 @@ func (c rule) run(t *testing.T, env stage.Env) {
 		c.want(&want)
 		wantAction = versioned.Put
 	}
-	same(t, "action", action, wantAction)
-	same(t, "record", got, want)
-	same(t, "tally", rd.tally, c.tally)
+	assert.Equal(t, "action", action, wantAction)
+	assert.Equal(t, "record", got, want)
+	assert.Equal(t, "tally", rd.tally, c.tally)
 	log, err := rd.log.Finish()
 	must(t, err)
-	same(t, "change log", readAll(t, dbtables.Changes().Schema, versioned.Paths(log)), c.log)
+	assert.Equal(t, "change log", readAll(t, dbtables.Changes().Schema, versioned.Paths(log)), c.log)
 	runs, err := rd.linksToGone.Finish()
 	must(t, err)
-	same(t, "links to what is gone", readAll(t, linkToGoneSchema(bySource), runs), c.linksToGone)
+	assert.Equal(t, "links to what is gone", readAll(t, linkToGoneSchema(bySource), runs), c.linksToGone)
 }
 
 // The compiler cannot check the names of columns, and a wrong one reads as NULL.
@@ -435,7 +434,7 @@ func TestVisitsHaveTheColumnsOfASegment(t *testing.T) {
 		stored[c.Name()] = c.Node().Type().String()
 	}
 	for _, c := range parsedPageSchema().Columns {
-		same(t, "type of "+c.Name()+" in parse_data", c.Node().Type().String(), stored[c.Name()])
+		assert.Equal(t, "type of "+c.Name()+" in parse_data", c.Node().Type().String(), stored[c.Name()])
 	}
 	seen := map[string]bool{}
 	for _, c := range visitSchema().Columns {
@@ -458,13 +457,6 @@ func readAll[T any](t *testing.T, schema table.Schema[T], names []string) (rows 
 		rows = append(rows, *row)
 	}
 	return rows
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func must(t *testing.T, err error) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -57,7 +58,7 @@ func TestADayOfEditsToRealApplications(t *testing.T) {
 			}
 		}
 		slices.Sort(articles)
-		equal(t, "the articles of "+s.url, articles, s.want)
+		assert.Equal(t, "the articles of "+s.url, articles, s.want)
 		t.Logf("%s: of %d URLs, %d added, %d changed and %d removed", s.url, len(s.crawl.Records()), listed.Added, listed.Changed, listed.Removed)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/crawldir/auditstore"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -33,10 +34,10 @@ func audited(c *trawltest.Crawl, site string, args ...string) (lines []string) {
 func auditBlog(t *testing.T, c *trawltest.Crawl, blog string) {
 	var targets []string
 	for _, line := range audited(c, blog, "--only", "broken_link,missing_fragment") {
-		contains(t, line, "/notice-3/")
+		assert.Contains(t, line, "/notice-3/")
 		targets = append(targets, strings.Fields(line)[1])
 	}
-	equal(t, "the blog's broken links", targets,
+	assert.Equal(t, "the blog's broken links", targets,
 		[]string{"form.pdf", "lost.zip", "no-such-page/", "wp-content/uploads/lost.png", "sample-page/#nope"})
 }
 

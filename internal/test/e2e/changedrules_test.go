@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -52,9 +53,9 @@ func TestARenamedSeedTakesItsScopeAlong(t *testing.T) {
 	inject(c, "http://old.test/")
 	writeRewrite(c, `//old\.test/`, "//new.test/")
 	c.Run("updatedb", c.CrawlDB, "--normalize")
-	equal(t, "scope and seeds", scopeAndSeeds(c), []string{"host://new.test/ 1", "http://new.test/"})
+	assert.Equal(t, "scope and seeds", scopeAndSeeds(c), []string{"host://new.test/ 1", "http://new.test/"})
 	c.Crawl()
-	equal(t, "requests", asked(site.Log()), []string{"/", "/about", "/boats"})
+	assert.Equal(t, "requests", asked(site.Log()), []string{"/", "/about", "/boats"})
 }
 
 func TestAPurgedSeedTakesItsScopeAway(t *testing.T) {
@@ -63,15 +64,15 @@ func TestAPurgedSeedTakesItsScopeAway(t *testing.T) {
 	inject(c, "http://a.test/", "http://a.test/drop", "http://b.test/drop")
 	c.Write(filterFile, "-drop\n+.\n")
 	c.Run("updatedb", c.CrawlDB, "--filter")
-	equal(t, "scope and seeds", scopeAndSeeds(c), []string{"host://a.test/ 1", "http://a.test/"})
+	assert.Equal(t, "scope and seeds", scopeAndSeeds(c), []string{"host://a.test/ 1", "http://a.test/"})
 
 	before := files(t, c.CrawlDB)
 	c.Run("updatedb", c.CrawlDB, "--filter")
-	equal(t, "files after a second run", files(t, c.CrawlDB), before)
+	assert.Equal(t, "files after a second run", files(t, c.CrawlDB), before)
 
 	c.Write(filterFile, "-.\n")
 	c.Run("updatedb", c.CrawlDB, "--filter")
-	equal(t, "scope and seeds of an empty crawl", scopeAndSeeds(c), nil)
+	assert.Equal(t, "scope and seeds of an empty crawl", scopeAndSeeds(c), nil)
 }
 
 func TestANewParseBringsNoPurgedLinkBack(t *testing.T) {
@@ -86,11 +87,11 @@ func TestANewParseBringsNoPurgedLinkBack(t *testing.T) {
 		c.Run("updatedb", c.CrawlDB, flag)
 		c.Run("linkdb", c.LinkDB, flag)
 		links, urls := storedLinks(c, site), keys(c.Records())
-		equal(t, "links of /boats", strings.Contains(strings.Join(links, " "), "boats"), false)
+		assert.Equal(t, "links of /boats", strings.Contains(strings.Join(links, " "), "boats"), false)
 
 		parseAllAgain(t, c)
-		equal(t, "links after "+flag, storedLinks(c, site), links)
-		equal(t, "URLs after "+flag, keys(c.Records()), urls)
+		assert.Equal(t, "links after "+flag, storedLinks(c, site), links)
+		assert.Equal(t, "URLs after "+flag, keys(c.Records()), urls)
 	}
 }
 
@@ -129,9 +130,9 @@ func TestLinksComeBackWhenARuleIsWithdrawn(t *testing.T) {
 		loseLinks(c, site.URL+"/")
 		c.Write(filterFile, noRule)
 		recrawlStatuses(c, site)
-		equal(t, name+": links", storedLinks(c, site), []string{"/ /about", "/ /boats", "/boats /about"})
-		equal(t, name+": URLs", keys(statuses(c, site)), []string{"/", "/about", "/boats"})
-		equal(t, name+": the next recrawl", recrawlStatuses(c, site), map[int]int{http.StatusNotModified: 3})
+		assert.Equal(t, name+": links", storedLinks(c, site), []string{"/ /about", "/ /boats", "/boats /about"})
+		assert.Equal(t, name+": URLs", keys(statuses(c, site)), []string{"/", "/about", "/boats"})
+		assert.Equal(t, name+": the next recrawl", recrawlStatuses(c, site), map[int]int{http.StatusNotModified: 3})
 	}
 }
 
@@ -143,5 +144,5 @@ func TestACommentOrAnotherSiteCostsNoValidators(t *testing.T) {
 	c.Crawl("http://a.test/")
 	c.Write(filterFile, "# take all\n\n+.\n")
 	inject(c, "http://b.test/")
-	equal(t, "answers", recrawlStatuses(c, site), map[int]int{http.StatusNotModified: 3})
+	assert.Equal(t, "answers", recrawlStatuses(c, site), map[int]int{http.StatusNotModified: 3})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -21,11 +22,11 @@ func TestClusterPage(t *testing.T) {
 	sh := newShell(t, c, programs(t))
 	c.Write("conf/trawl.toml", "fetch.delay = \"0\"\n")
 	out := sh.run(testenv.Root(t) + "/examples/cluster.sh bash -e " + c.Write("page.sh", script+"\ntrawl export s3://demo/crawl pages\ntrawl export s3://demo/books records.books\n"))
-	contains(t, out, `"url":"`+site.URL+`/"`, "数据库")
+	assert.Contains(t, out, `"url":"`+site.URL+`/"`, "数据库")
 
 	flags := regexp.MustCompile(`(?m)^ +(?:-\w, )?(--[\w-]+) `)
 	known := page + source(t, "docs/commands.md")
 	for _, m := range flags.FindAllStringSubmatch(sh.run("trawl worker --help; trawl crawl --help"), -1) {
-		contains(t, known, "`"+m[1])
+		assert.Contains(t, known, "`"+m[1])
 	}
 }

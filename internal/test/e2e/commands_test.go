@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -55,7 +56,7 @@ func TestMistakesGetOneLineWithTheRemedy(t *testing.T) {
 			t.Errorf("%s: got %+v, want exit 2 and one line with %q", command, r, want)
 		}
 	}
-	equal(t, "folders afterwards", strings.Fields(sh.run("ls -d */ crawl/*/")), []string{"bad/", "crawl/", "crawl/crawldb/", "crawl/segments/"})
+	assert.Equal(t, "folders afterwards", strings.Fields(sh.run("ls -d */ crawl/*/")), []string{"bad/", "crawl/", "crawl/crawldb/", "crawl/segments/"})
 }
 
 func TestUnreachableSeed(t *testing.T) {
@@ -69,12 +70,12 @@ func TestUnreachableSeed(t *testing.T) {
 		site.Otherwise(answer)
 		r := c.Try("crawl", "--dir", c.Dir, site.URL)
 		lines := strings.Split(strings.TrimSpace(r.Stderr), "\n")
-		equal(t, "exit status", r.Status, 2)
-		contains(t, lines[len(lines)-1], "trawl crawl: no seed could be fetched: "+site.URL, want)
+		assert.Equal(t, "exit status", r.Status, 2)
+		assert.Contains(t, lines[len(lines)-1], "trawl crawl: no seed could be fetched: "+site.URL, want)
 
 		// The remedy works at once.
 		site.Page("/", "here")
-		contains(t, c.Crawl(site.URL, "-D", "robots.obey=false"), "1 success")
+		assert.Contains(t, c.Crawl(site.URL, "-D", "robots.obey=false"), "1 success")
 	}
 }
 
@@ -83,11 +84,11 @@ func TestNothingDue(t *testing.T) {
 	site, c := star(t, 1), trawltest.New(t)
 	c.Crawl(site.URL)
 	r := c.Try("generate", c.CrawlDB, c.Segments)
-	equal(t, "generate", []string{fmt.Sprint(r.Status), r.Stdout}, []string{"1", ""})
-	contains(t, r.Stderr, "the next URL falls due at", "in 22h48m")
-	contains(t, c.Crawl(), "Nothing is due")
-	contains(t, c.Run("resume", c.Dir), "no segment is unfinished")
-	equal(t, "asked", asked(site.Log()), []string{"/", "/0"})
+	assert.Equal(t, "generate", []string{fmt.Sprint(r.Status), r.Stdout}, []string{"1", ""})
+	assert.Contains(t, r.Stderr, "the next URL falls due at", "in 22h48m")
+	assert.Contains(t, c.Crawl(), "Nothing is due")
+	assert.Contains(t, c.Run("resume", c.Dir), "no segment is unfinished")
+	assert.Equal(t, "asked", asked(site.Log()), []string{"/", "/0"})
 }
 
 func TestSignalStopsCleanly(t *testing.T) {
@@ -100,12 +101,12 @@ func TestSignalStopsCleanly(t *testing.T) {
 	r := newShell(t, c, programs(t)).try(t.Context(), "trawl crawl -D fetch.delay=0 "+site.URL+` &
 		while [ ! -e reached ] && kill -0 $!; do sleep 0.05; done
 		kill -TERM $!; wait $!`)
-	equal(t, "exit status", r.Status, 143)
-	contains(t, r.Stderr, "run the same command again")
+	assert.Equal(t, "exit status", r.Status, 143)
+	assert.Contains(t, r.Stderr, "run the same command again")
 
 	site.Page("/2", "back")
 	c.Crawl()
-	equal(t, "asked", asked(site.Log()), []string{"/", "/0", "/1", "/2", "/2"})
+	assert.Equal(t, "asked", asked(site.Log()), []string{"/", "/0", "/1", "/2", "/2"})
 }
 
 func TestNutchSpellings(t *testing.T) {
@@ -119,13 +120,13 @@ func TestNutchSpellings(t *testing.T) {
 		URLs, Partitions int
 	}
 	g := trawltest.JSON[report](c, "generate", c.CrawlDB, c.Segments, "-topN", "2", "-numFetchers", "3", "-adddays", "1", "-noFilter")
-	equal(t, "generate", g, report{g.Segment, 2, 3})
+	assert.Equal(t, "generate", g, report{g.Segment, 2, 3})
 	c.Run("fetch", g.Segment, "-threads", "2")
 	c.Run("parse", g.Segment, "-noFilter", "-noNormalize")
 	c.Run("updatedb", c.CrawlDB, "-dir", c.Segments, "-noAdditions")
-	contains(t, c.Run("invertlinks", c.LinkDB, "-dir", c.Segments, "-noFilter", "-noNormalize"), "holds 2 links")
-	equal(t, "asked", asked(site.Log()), []string{"/", "/a.png"})
-	equal(t, "URLs", keys(statuses(c, site)), []string{"/", "/a.png", "/z"})
+	assert.Contains(t, c.Run("invertlinks", c.LinkDB, "-dir", c.Segments, "-noFilter", "-noNormalize"), "holds 2 links")
+	assert.Equal(t, "asked", asked(site.Log()), []string{"/", "/a.png"})
+	assert.Equal(t, "URLs", keys(statuses(c, site)), []string{"/", "/a.png", "/z"})
 }
 
 func TestWhereSettingsAreFound(t *testing.T) {
@@ -138,7 +139,7 @@ func TestWhereSettingsAreFound(t *testing.T) {
 		name, _, _ := strings.Cut(site.Log()[0].Header.Get("User-Agent"), "/")
 		return name
 	}
-	equal(t, "with no conf", agent("", ""), "trawl")
+	assert.Equal(t, "with no conf", agent("", ""), "trawl")
 	for _, step := range []struct{ name, dir, env, flags string }{
 		{"here", "conf", "", ""},
 		{"crawl", "crawl/conf", "", ""},
@@ -146,20 +147,20 @@ func TestWhereSettingsAreFound(t *testing.T) {
 		{"flag", "b", "TRAWL_CONF=a", "--conf b"},
 	} {
 		c.Write(step.dir+"/trawl.toml", fmt.Sprintf("agent.name = %q", step.name))
-		equal(t, "with "+step.dir, agent(step.env, step.flags), step.name)
+		assert.Equal(t, "with "+step.dir, agent(step.env, step.flags), step.name)
 	}
-	equal(t, "with -D", agent("", "--conf b -D agent.name=define"), "define")
-	contains(t, sh.run("trawl crawl 2>&1"), "settings differ", "agent.name was define, is crawl")
+	assert.Equal(t, "with -D", agent("", "--conf b -D agent.name=define"), "define")
+	assert.Contains(t, sh.run("trawl crawl 2>&1"), "settings differ", "agent.name was define, is crawl")
 }
 
 func TestInitWritesTheDefaultsAndKeepsEdits(t *testing.T) {
 	t.Parallel()
 	c := trawltest.New(t)
 	edited := c.Write("crawl/conf/regex-urlfilter.txt", "+.")
-	contains(t, c.Run("init", c.Dir), "kept "+edited)
+	assert.Contains(t, c.Run("init", c.Dir), "kept "+edited)
 	for name, want := range map[string]string{"regex-urlfilter.txt": "+.", "trawl.toml": source(t, "conf/trawl.toml")} {
 		got, _ := os.ReadFile(filepath.Join(c.Dir, "conf", name))
-		equal(t, name, string(got), want)
+		assert.Equal(t, name, string(got), want)
 	}
 }
 
@@ -173,16 +174,16 @@ func TestInjectReportsBadLinesAndTakesTheRest(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := c.Try("inject", c.CrawlDB, filepath.Dir(file))
-	equal(t, "exit status", r.Status, 0)
-	contains(t, r.Stderr, file+":3: ", file+":6: ", link+": not a regular file")
-	contains(t, r.Stdout, "injected 2 new URLs", "1 repeated")
+	assert.Equal(t, "exit status", r.Status, 0)
+	assert.Contains(t, r.Stderr, file+":3: ", file+":6: ", link+": not a regular file")
+	assert.Contains(t, r.Stdout, "injected 2 new URLs", "1 repeated")
 
 	const b = "https://example.test/b"
 	describe := func() string {
 		r := c.Records()[b]
 		return fmt.Sprint(r.Score, r.Interval, r.Fixed, r.Metadata)
 	}
-	equal(t, "URLs", keys(c.Records()), []string{"https://example.test/", b})
+	assert.Equal(t, "URLs", keys(c.Records()), []string{"https://example.test/", b})
 	other := c.Write("other.txt", b+"\tnutch.score=7\tdesk=3")
 	for _, step := range [][2]string{
 		{"--json", "2.5 1h0m0s true map[team:blue]"},
@@ -190,7 +191,7 @@ func TestInjectReportsBadLinesAndTakesTheRest(t *testing.T) {
 		{"--overwrite", "7 0s false map[desk:3]"},
 	} {
 		c.Run("inject", c.CrawlDB, other, step[0])
-		equal(t, "after inject "+step[0], describe(), step[1])
+		assert.Equal(t, "after inject "+step[0], describe(), step[1])
 	}
 }
 
@@ -212,8 +213,8 @@ func TestNewerFormatIsRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := newShell(t, c, programs(t)).try(t.Context(), "cd crawl; "+command)
-		equal(t, command, r.Status, 2)
-		contains(t, r.Stderr, "format version 999", "install a newer Trawl")
+		assert.Equal(t, command, r.Status, 2)
+		assert.Contains(t, r.Stderr, "format version 999", "install a newer Trawl")
 	}
 }
 
@@ -224,7 +225,7 @@ func TestCrawlFolderCanBeMoved(t *testing.T) {
 		old.Crawl(site.URL, "--depth", "1")
 		generate(old)
 		newShell(t, c, programs(t)).run("old=" + old.Dir + "; " + move + "; rm -rf $old")
-		contains(t, c.Crawl(), "2 success", "holds 3 URLs (0 not tried yet) and 2 links")
-		contains(t, c.Crawl("--add-days", "31"), "3 notmodified")
+		assert.Contains(t, c.Crawl(), "2 success", "holds 3 URLs (0 not tried yet) and 2 links")
+		assert.Contains(t, c.Crawl("--add-days", "31"), "3 notmodified")
 	}
 }

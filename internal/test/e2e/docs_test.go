@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -108,7 +109,7 @@ func checkShown(t *testing.T, shown map[string]shownOutput) {
 			t.Fatal(err)
 		}
 		if want.label == "json" {
-			equal(t, "keys of "+string(got), jsonKeys(t, string(got)), jsonKeys(t, want.text))
+			assert.Equal(t, "keys of "+string(got), jsonKeys(t, string(got)), jsonKeys(t, want.text))
 		} else {
 			hasLines(t, string(got), want.text)
 		}
@@ -224,7 +225,7 @@ func TestReadmeRepositoryCommands(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "commands", commands, []string{"make demo", "make test", "go install ./cmd/trawl", "make", "make dist"})
+	assert.Equal(t, "commands", commands, []string{"make demo", "make test", "go install ./cmd/trawl", "make", "make dist"})
 }
 
 // docPages returns the README and every page under docs, by their paths from the root.

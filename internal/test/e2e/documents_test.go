@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -104,13 +105,13 @@ func TestOneDocumentInEachFormatGivesTheSameWordsAndTable(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			kind := strings.Replace(path.Ext(name)[1:], "md", "markdown", 1)
-			equal(t, "properties", properties[name], []string{kind + "|Tides of the estuary|Harbour Office|2020-03-14"})
-			equal(t, "links", links[name], []string{link})
+			assert.Equal(t, "properties", properties[name], []string{kind + "|Tides of the estuary|Harbour Office|2020-03-14"})
+			assert.Equal(t, "links", links[name], []string{link})
 
 			// Each format has its own title page.
 			body := texts[name][max(strings.Index(texts[name], "Springs"), 0):]
-			equal(t, "words", strings.Join(word.FindAllString(body, -1), " "), words)
-			equal(t, "table", tableOf(exported[name]), table)
+			assert.Equal(t, "words", strings.Join(word.FindAllString(body, -1), " "), words)
+			assert.Equal(t, "table", tableOf(exported[name]), table)
 		})
 	}
 }
@@ -134,15 +135,15 @@ func TestSummariesCountTheDocumentsWithoutText(t *testing.T) {
 	const line = "documents without text: 3 docx, 1 application/rtf, 1 doc, 1 odt"
 
 	c := trawltest.New(t)
-	contains(t, c.Crawl(site.URL+"/"), line, "3 cannot read the DOCX")
+	assert.Contains(t, c.Crawl(site.URL+"/"), line, "3 cannot read the DOCX")
 	other := trawltest.New(t)
-	equal(t, "crawl", trawltest.JSON[summary](other, "crawl", "--dir", other.Dir, site.URL+"/"), want)
+	assert.Equal(t, "crawl", trawltest.JSON[summary](other, "crawl", "--dir", other.Dir, site.URL+"/"), want)
 
 	segment := filepath.Join(c.Segments, c.SQL("SELECT segment FROM 'crawl/segments/*/parse_data/*.parquet' WHERE kind = 'odt'")[0])
-	contains(t, c.Run("parse", "--force", segment), line)
-	equal(t, "parse", trawltest.JSON[summary](c, "parse", "--force", segment), want)
+	assert.Contains(t, c.Run("parse", "--force", segment), line)
+	assert.Equal(t, "parse", trawltest.JSON[summary](c, "parse", "--force", segment), want)
 
 	// Files that give no text are alike only if their bytes are.
 	other.Run("dedup", other.Dir)
-	equal(t, "duplicates", other.SQL("SELECT count(*) FROM 'crawl/crawldb/current/*.parquet' WHERE duplicate_of IS NOT NULL"), []string{"1"})
+	assert.Equal(t, "duplicates", other.SQL("SELECT count(*) FROM 'crawl/crawldb/current/*.parquet' WHERE duplicate_of IS NOT NULL"), []string{"1"})
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -21,9 +22,9 @@ func TestMakeBuildsSevenPrograms(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t, trawltest.New(t), programs(t))
 	names := strings.Fields(sh.run("ls " + programs(t)))
-	equal(t, "programs", names, []string{"fetch", "generate", "inject", "linkdb", "parse", "trawl", "updatedb"})
+	assert.Equal(t, "programs", names, []string{"fetch", "generate", "inject", "linkdb", "parse", "trawl", "updatedb"})
 	for _, name := range names {
-		contains(t, sh.run(name+" --version"), name+" version ")
+		assert.Contains(t, sh.run(name+" --version"), name+" version ")
 	}
 }
 
@@ -38,8 +39,8 @@ func TestInstalledProgramCrawlsFromAnyFolder(t *testing.T) {
 	bin, site, c := t.TempDir(), star(t, 1), trawltest.New(t)
 	inRepository(t, "GOBIN="+bin).run("go install ./cmd/trawl")
 	out := newShell(t, c, bin).run(bin + "/trawl crawl " + site.URL)
-	contains(t, out, "Fetched 2 URLs", `duckdb -c "SELECT status`)
-	equal(t, "statuses", statuses(c, site), map[string]crawldb.Status{"/": crawldb.Fetched, "/0": crawldb.Fetched})
+	assert.Contains(t, out, "Fetched 2 URLs", `duckdb -c "SELECT status`)
+	assert.Equal(t, "statuses", statuses(c, site), map[string]crawldb.Status{"/": crawldb.Fetched, "/0": crawldb.Fetched})
 }
 
 func TestDemo(t *testing.T) {
@@ -49,7 +50,7 @@ func TestDemo(t *testing.T) {
 	// dependency again. So they are checked by a dry run.
 	sh.run("GOFLAGS=-n make demo BIN=" + t.TempDir())
 	out := sh.run("make demo DEMOFLAGS=-tags=slim BIN=" + t.TempDir())
-	contains(t, regexp.MustCompile(` +`).ReplaceAllString(out, " "),
+	assert.Contains(t, regexp.MustCompile(` +`).ReplaceAllString(out, " "),
 		"/tides.html fetched 24 days Tides High water is at 06:55", "/boats.html notmodified 42 days Boats Four", "/ferry.html gone")
 }
 
@@ -64,13 +65,13 @@ func TestShellLoopAndQueries(t *testing.T) {
 	sh := newShell(t, c, programs(t))
 
 	sh.run("sh loop.sh seeds.txt 1")
-	equal(t, "asked at depth 1", asked(site.Log()), []string{"/"})
+	assert.Equal(t, "asked at depth 1", asked(site.Log()), []string{"/"})
 	generate(c) // as if a run had been cut short
 	sh.run("sh loop.sh seeds.txt 9")
-	equal(t, "asked in all", asked(site.Log()), []string{"/", "/birds", "/birds/", "/birds/terns.html", "/boats.html", "/ferry.html", "/tides.html"})
+	assert.Equal(t, "asked in all", asked(site.Log()), []string{"/", "/birds", "/birds/", "/birds/terns.html", "/boats.html", "/ferry.html", "/tides.html"})
 
 	testenv.Program(t, "duckdb")
-	contains(t, strings.ReplaceAll(sh.run("duckdb -bail -list < queries.sql"), site.URL, ""),
+	assert.Contains(t, strings.ReplaceAll(sh.run("duckdb -bail -list < queries.sql"), site.URL, ""),
 		"fetched|5\n", "/tides.html|Tides|Tides", "/ferry.html|404|/boats.html|ferry timetable\n", "/tides.html|3|",
 		"filter|1|/quay.jpg\n", "|text/html; charset=utf-8\n", "|1.0\n")
 }
@@ -86,7 +87,7 @@ func TestExamplesFailWhenAStepDoes(t *testing.T) {
 		c.Write(example.name, source(t, "examples/"+example.name))
 		c.Write("seeds.txt", star(t, 0).URL)
 		bin := script(t, t.TempDir(), "trawl", `test "$1" != `+example.failing+` || exit 2; exec `+programs(t)+`/trawl "$@"`)
-		equal(t, "exit status of "+example.name, newShell(t, c, bin).try(t.Context(), example.command).Status, 2)
+		assert.Equal(t, "exit status of "+example.name, newShell(t, c, bin).try(t.Context(), example.command).Status, 2)
 	}
 }
 
@@ -141,7 +142,7 @@ func TestNightlyMakefilePicksUpNewArticles(t *testing.T) {
 			publish("/a", "/b", "/c")
 			// The job starts a little earlier than the night before, and takes only what is due.
 			newShell(t, c, later(t, day-10*time.Minute)).run("make CRAWL_FLAGS=")
-			equal(t, "statuses", statuses(c, site), want)
+			assert.Equal(t, "statuses", statuses(c, site), want)
 			if _, err := os.Stat(filepath.Join(c.LinkDB, "current")); err != nil {
 				t.Error(err)
 			}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/store/table"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -35,10 +36,10 @@ func TestFormatPageListsEveryColumn(t *testing.T) {
 			listed = append(listed, m[1]+" "+strings.Replace(m[2], "TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE", 1))
 		}
 		query := "SELECT column_name || ' ' || column_type FROM (DESCRIBE FROM 'crawl/%s/*.parquet')"
-		equal(t, folder, c.SQL(fmt.Sprintf(query, strings.Replace(folder, "/S/", "/*/", 1))), listed)
+		assert.Equal(t, folder, c.SQL(fmt.Sprintf(query, strings.Replace(folder, "/S/", "/*/", 1))), listed)
 		tables++
 	}
-	equal(t, "tables", tables, 17)
+	assert.Equal(t, "tables", tables, 17)
 }
 
 // elsewhere sends every name and address to one server, so that a stored crawl
@@ -82,7 +83,7 @@ func writeFixture(t *testing.T, archive string) {
 	site.Page("/news", "first edition", "/")
 	inject(c, fixtureHost+"/\tteam=blue")
 	c.Crawl()
-	contains(t, c.Try("harvest", "--dir", c.Dir, fixtureJob(c)).Stdout, "1 of 2 finished")
+	assert.Contains(t, c.Try("harvest", "--dir", c.Dir, fixtureJob(c)).Stdout, "1 of 2 finished")
 	site.Page("/news", "second edition", "/", "/later")
 	c.Crawl("--add-days", "31", "--depth", "1")
 	c.Run("fetch", generate(c))
@@ -103,24 +104,24 @@ func TestStoredCrawlsOpenAndGoOn(t *testing.T) {
 		c.Advance(time.Until(c.Records()[fixtureHost+"/"].LastFetch) + time.Hour)
 
 		c.Run("check", c.Dir)
-		contains(t, c.Run("export", c.Dir, "pages"), "中文", "你好", "second edition")
-		contains(t, c.Run("changes", c.Dir, "--diff"), "-first edition", "+second edition")
-		contains(t, c.Run("explain", c.Dir, fixtureHost+"/private"), "Disallow: /private")
-		contains(t, c.Run("audit", c.Dir, "--offline"), "Broken links (1)\n  "+fixtureHost+"/gone")
+		assert.Contains(t, c.Run("export", c.Dir, "pages"), "中文", "你好", "second edition")
+		assert.Contains(t, c.Run("changes", c.Dir, "--diff"), "-first edition", "+second edition")
+		assert.Contains(t, c.Run("explain", c.Dir, fixtureHost+"/private"), "Disallow: /private")
+		assert.Contains(t, c.Run("audit", c.Dir, "--offline"), "Broken links (1)\n  "+fixtureHost+"/gone")
 		c.Run("resume", c.Dir)
-		equal(t, "requests to finish the segment", len(site.Log()), 0)
-		contains(t, c.Run("readlinkdb", c.LinkDB, "-url", fixtureHost+"/later"), fixtureHost+"/news")
+		assert.Equal(t, "requests to finish the segment", len(site.Log()), 0)
+		assert.Contains(t, c.Run("readlinkdb", c.LinkDB, "-url", fixtureHost+"/later"), fixtureHost+"/news")
 
 		site.Page("/find?q=b", "a later record")
-		contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "1 record from 1 page", "2 of 2 finished")
-		contains(t, c.Run("export", c.Dir, "records.rows"), "a record", "a later record")
+		assert.Contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "1 record from 1 page", "2 of 2 finished")
+		assert.Contains(t, c.Run("export", c.Dir, "records.rows"), "a record", "a later record")
 
 		c.Crawl("--add-days", "90")
 		statuses := map[string]string{}
 		for url, r := range c.Records() {
 			statuses[strings.TrimPrefix(url, fixtureHost)] = string(r.Status) + r.Metadata["team"]
 		}
-		equal(t, "statuses", statuses, map[string]string{
+		assert.Equal(t, "statuses", statuses, map[string]string{
 			"/": "notmodifiedblue", "/news": "notmodified", "/gbk": "notmodified", "/later": "notmodified",
 			"/moved": "redir_perm", "/gone": "gone", "/private": "denied", "/find?q=a": "fetched", "/find?q=b": "fetched",
 		})
@@ -135,15 +136,15 @@ func TestAStoredIndexAndHarvestGoOn(t *testing.T) {
 	archive := filepath.Join(testenv.Root(t), "internal/test/e2e/testdata/format-1-indexed.tar.gz")
 	newShell(t, c, "").run("tar -xzf '" + archive + "'")
 	c.Advance(time.Until(c.Records()[fixtureHost+"/"].LastFetch) + time.Hour)
-	contains(t, c.Run("search", c.Dir, "潮汐"), fixtureHost+"/zh")
-	contains(t, c.Run("search", c.Dir, "first"), fixtureHost+"/news")
+	assert.Contains(t, c.Run("search", c.Dir, "潮汐"), fixtureHost+"/zh")
+	assert.Contains(t, c.Run("search", c.Dir, "first"), fixtureHost+"/news")
 
 	site.Page("/find?q=b", "a later record")
-	contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "1 record from 1 page", "2 of 2 finished")
+	assert.Contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "1 record from 1 page", "2 of 2 finished")
 	c.Run("refetch", c.Dir, "/news")
 	c.Crawl("--index")
-	contains(t, c.Run("search", c.Dir, "second"), fixtureHost+"/news")
-	equal(t, "exit status of a search for the old text", c.Try("search", c.Dir, "first").Status, 1)
+	assert.Contains(t, c.Run("search", c.Dir, "second"), fixtureHost+"/news")
+	assert.Equal(t, "exit status of a search for the old text", c.Try("search", c.Dir, "first").Status, 1)
 
 	// Pages that are parsed again join the old index, and leave it as a new one would be.
 	c.Write("crawl/conf/trawl.toml", "[[content.rules]]\nignore = ['second']\n")
@@ -152,14 +153,14 @@ func TestAStoredIndexAndHarvestGoOn(t *testing.T) {
 		c.Run("parse", "--force", segment)
 	}
 	updated := c.Try("index", c.Dir)
-	equal(t, "the index is updated, not made afresh", updated.Status == 0 && !strings.Contains(updated.Stderr, "afresh"), true)
+	assert.Equal(t, "the index is updated, not made afresh", updated.Status == 0 && !strings.Contains(updated.Stderr, "afresh"), true)
 	fresh := t.TempDir()
 	c.Run("index", c.Dir, "--index-dir", fresh)
 	for _, query := range []string{"潮汐", "second", `"second edition"`, "-second"} {
-		equal(t, query, c.Run("search", c.Dir, "--json", "--", query), c.Run("search", c.Dir, "--json", "--index-dir", fresh, "--", query))
+		assert.Equal(t, query, c.Run("search", c.Dir, "--json", "--", query), c.Run("search", c.Dir, "--json", "--index-dir", fresh, "--", query))
 	}
 
 	query := "SELECT count(*) FILTER (truncated), count(outage_since) FROM 'crawl/crawldb/current/*.parquet', 'crawl/crawldb/current/hosts/*.parquet'"
-	equal(t, "later columns, by plain globs", c.SQL(query), []string{"0|0"})
+	assert.Equal(t, "later columns, by plain globs", c.SQL(query), []string{"0|0"})
 	c.Run("check", c.Dir)
 }

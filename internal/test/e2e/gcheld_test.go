@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -22,15 +23,15 @@ func TestGCLetsNoHeldAnswerTakeEffect(t *testing.T) {
 		site.File(fmt.Sprint("/", i+8), "text/html", "<title>Closed</title>back soon")
 	}
 	c.Crawl("--add-days", "60", "--depth", "1")
-	equal(t, "links in the outage", storedLinks(c, site), links)
+	assert.Equal(t, "links in the outage", storedLinks(c, site), links)
 	pages := c.Run("export", c.Dir, "pages")
 
 	c.Run("gc", c.Dir, "--keep", "0")
-	equal(t, "notes", len(notesOf(c)), 0)
+	assert.Equal(t, "notes", len(notesOf(c)), 0)
 	parseAllAgain(t, c)
-	equal(t, "links after a new parse", storedLinks(c, site), links)
-	equal(t, "pages after a new parse", c.Run("export", c.Dir, "pages"), pages)
+	assert.Equal(t, "links after a new parse", storedLinks(c, site), links)
+	assert.Equal(t, "pages after a new parse", c.Run("export", c.Dir, "pages"), pages)
 	newShell(t, c, "").run("rm -r crawl/linkdb")
 	c.Run("linkdb", c.LinkDB, "--dir", c.Segments)
-	equal(t, "links in a new LinkDB", storedLinks(c, site), links)
+	assert.Equal(t, "links in a new LinkDB", storedLinks(c, site), links)
 }

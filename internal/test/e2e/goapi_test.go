@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -19,6 +20,6 @@ func TestTheGoAPIPagesProgram(t *testing.T) {
 
 	c.Write("crawl/conf/trawl.toml", "fetch.delay = \"0\"\n")
 	out := newShell(t, c, bin).run("program 2>&1")
-	contains(t, out, "2 new pages; 0 alarms\n", site.URL+"/0 ")
-	equal(t, "lines, none of them Trawl's", len(strings.Split(strings.TrimSpace(out), "\n")), 3)
+	assert.Contains(t, out, "2 new pages; 0 alarms\n", site.URL+"/0 ")
+	assert.Equal(t, "lines, none of them Trawl's", len(strings.Split(strings.TrimSpace(out), "\n")), 3)
 }

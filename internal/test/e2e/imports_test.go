@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 )
 
@@ -14,11 +15,11 @@ func TestOnlyTrawlLinksTemporalAndBleve(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "programs", strings.Count(string(out), "\n"), 7)
+	assert.Equal(t, "programs", strings.Count(string(out), "\n"), 7)
 	for line := range strings.Lines(string(out)) {
 		program, imports, _ := strings.Cut(line, " ")
 		for _, library := range []string{"go.temporal.io", "blevesearch/bleve"} {
-			equal(t, program+" links "+library, strings.Contains(imports, library), program == "example.com/trawl/cmd/trawl")
+			assert.Equal(t, program+" links "+library, strings.Contains(imports, library), program == "example.com/trawl/cmd/trawl")
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 	"example.com/trawl/internal/version"
@@ -32,10 +33,10 @@ var buildingRelease sync.Mutex
 func crawlsWith(t *testing.T, c *trawltest.Crawl, bin string) {
 	t.Helper()
 	sh := newShell(t, c, bin)
-	equal(t, "the program", strings.TrimSpace(sh.run("command -v trawl")), filepath.Join(bin, "trawl"))
+	assert.Equal(t, "the program", strings.TrimSpace(sh.run("command -v trawl")), filepath.Join(bin, "trawl"))
 	sh.run("trawl crawl --index -D fetch.delay=0 " + star(t, 2).URL)
-	equal(t, "URLs", len(c.Records()), 3)
-	contains(t, sh.run("trawl search crawl front"), "1 page")
+	assert.Equal(t, "URLs", len(c.Records()), 3)
+	assert.Contains(t, sh.run("trawl search crawl front"), "1 page")
 }
 
 func TestDistArchiveWorksOutsideTheCheckout(t *testing.T) {
@@ -46,7 +47,7 @@ func TestDistArchiveWorksOutsideTheCheckout(t *testing.T) {
 	// Without its usual flags, make dist shares the build cache with the tests.
 	sh.run(fmt.Sprintf(`make -C '%s' dist DIST="$PWD/dist" PLATFORMS=%s/%s DISTFLAGS=`, testenv.Root(t), runtime.GOOS, runtime.GOARCH))
 	archive := fmt.Sprintf("trawl_%s_%s_%s.tar.gz", version.Number, runtime.GOOS, runtime.GOARCH)
-	equal(t, "checksums", sh.run("cd dist; $(command -v sha256sum || echo shasum -a 256) -c SHA256SUMS"), archive+": OK\n")
+	assert.Equal(t, "checksums", sh.run("cd dist; $(command -v sha256sum || echo shasum -a 256) -c SHA256SUMS"), archive+": OK\n")
 	sh.run("mkdir local; tar -xzf dist/" + archive + " --strip-components=1 -C local")
 
 	crawlsWith(t, c, filepath.Join(sh.dir, "local/bin"))
@@ -59,10 +60,10 @@ func TestDistArchiveWorksOutsideTheCheckout(t *testing.T) {
 		"doc/trawl/LICENSE":                    {source(t, "LICENSE")},
 		"doc/trawl/THIRD_PARTY_LICENSES":       {"github.com/spf13/cobra: LICENSE"},
 	} {
-		contains(t, sh.run("cat local/share/"+name), parts...)
+		assert.Contains(t, sh.run("cat local/share/"+name), parts...)
 	}
-	contains(t, sh.run("local/bin/trawl __complete crawl --max-p"), "--max-pages") // what those scripts ask
-	contains(t, sh.try(t.Context(), "go tool nm local/bin/trawl").Stderr, "no symbols")
+	assert.Contains(t, sh.run("local/bin/trawl __complete crawl --max-p"), "--max-pages") // what those scripts ask
+	assert.Contains(t, sh.try(t.Context(), "go tool nm local/bin/trawl").Stderr, "no symbols")
 }
 
 func TestGoInstallOfATaggedVersion(t *testing.T) {
@@ -84,16 +85,16 @@ func TestGoInstallOfATaggedVersion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "the installed version", info.Main.Version, release.Version)
-	contains(t, info.String(), godebugSettings(t)...)
+	assert.Equal(t, "the installed version", info.Main.Version, release.Version)
+	assert.Contains(t, info.String(), godebugSettings(t)...)
 }
 
 // go install PACKAGE@VERSION refuses a replace, and passes over the godebug lines of go.mod.
 func TestGoModSuitsGoInstall(t *testing.T) {
-	equal(t, "directives", regexp.MustCompile(`(?m)^(replace|exclude)\b`).FindAllString(source(t, "go.mod"), -1), nil)
+	assert.Equal(t, "directives", regexp.MustCompile(`(?m)^(replace|exclude)\b`).FindAllString(source(t, "go.mod"), -1), nil)
 	for _, setting := range godebugSettings(t) {
-		contains(t, source(t, "cmd/trawl/main.go"), "//go:debug "+setting)
-		contains(t, source(t, "cmd/fetch/main.go"), "//go:debug "+setting)
+		assert.Contains(t, source(t, "cmd/trawl/main.go"), "//go:debug "+setting)
+		assert.Contains(t, source(t, "cmd/fetch/main.go"), "//go:debug "+setting)
 	}
 }
 

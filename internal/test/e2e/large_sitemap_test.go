@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -50,7 +51,7 @@ func TestTheLargestLegalSitemapGivesEveryURL(t *testing.T) {
 		c := trawltest.New(t)
 		inject(c, site.URL+path)
 		round(c)
-		equal(t, "URLs from "+path, len(c.Records())-1, urls)
+		assert.Equal(t, "URLs from "+path, len(c.Records())-1, urls)
 	}
 }
 
@@ -72,6 +73,6 @@ func TestOnlyASitemapMayPassFetchMaxBytes(t *testing.T) {
 		"/over":        "cut at the limit of 8192 bytes",
 		"/sitemap.xml": "cut at the limit of 1024 bytes",
 	} {
-		equal(t, "the note on "+path, records[site.URL+path].Note, note)
+		assert.Equal(t, "the note on "+path, records[site.URL+path].Note, note)
 	}
 }

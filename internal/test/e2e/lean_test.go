@@ -17,6 +17,7 @@ import (
 	"example.com/trawl/internal/inspect/explain"
 	"example.com/trawl/internal/inspect/patterns"
 	"example.com/trawl/internal/inspect/status"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -69,7 +70,7 @@ func TestLeanKeepsTheContentOfGeneratedSites(t *testing.T) {
 		t.Errorf("%d of %d real pages were lost: %v", len(lost), pages, lost)
 	}
 	atMost(t, "requests", requests, len(inOne)*4/5)
-	equal(t, "the crawl in three partitions", leanLoop(t, sites, 3), inOne)
+	assert.Equal(t, "the crawl in three partitions", leanLoop(t, sites, 3), inOne)
 }
 
 func TestLeanHoldsBackAPatternUntilItMends(t *testing.T) {
@@ -77,29 +78,29 @@ func TestLeanHoldsBackAPatternUntilItMends(t *testing.T) {
 	site, c := newJunkSite(t, "127.0.0.1", 1), trawltest.New(t)
 	form := site.addArticles(40)
 	report := trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir, "--lean", site.URL+"/")
-	equal(t, "lost", site.lost(), nil)
-	equal(t, "forms", site.requestsWith(form), 6)
-	equal(t, "feeds", site.requestsWith("/feed"), 3)
-	equal(t, "URLs kept", report.URLs, 1+5*40)
-	equal(t, "URLs held back", report.HeldBack.Total(), report.URLs-report.Outcomes.Total())
+	assert.Equal(t, "lost", site.lost(), nil)
+	assert.Equal(t, "forms", site.requestsWith(form), 6)
+	assert.Equal(t, "feeds", site.requestsWith("/feed"), 3)
+	assert.Equal(t, "URLs kept", report.URLs, 1+5*40)
+	assert.Equal(t, "URLs held back", report.HeldBack.Total(), report.URLs-report.Outcomes.Total())
 
 	c.Crawl("--lean", "--all")
-	equal(t, "feeds after a recrawl", site.requestsWith("/feed"), 3)
-	equal(t, "forms after a recrawl", site.requestsWith(form), 6)
+	assert.Equal(t, "feeds after a recrawl", site.requestsWith("/feed"), 3)
+	assert.Equal(t, "forms after a recrawl", site.requestsWith(form), 6)
 
 	c.Crawl("--lean", "--add-days", "2")
-	equal(t, "forms after a sample", site.requestsWith(form), 7)
+	assert.Equal(t, "forms after a sample", site.requestsWith(form), 7)
 
 	for _, path := range site.real {
 		site.serve(path+"?"+form, layOut("Notes", "", site.paragraph(30)))
 	}
 	c.Advance(2 * day)
 	c.Crawl("--lean")
-	equal(t, "forms that have become pages", site.pathsWith(form), 40)
+	assert.Equal(t, "forms that have become pages", site.pathsWith(form), 40)
 
 	c.Crawl("--lean", "-D", "generate.lean_exempt=/feed$")
-	equal(t, "feeds that are exempt", site.pathsWith("/feed"), 40)
-	equal(t, "untried without --lean", trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir).Untried, 0)
+	assert.Equal(t, "feeds that are exempt", site.pathsWith("/feed"), 40)
+	assert.Equal(t, "untried without --lean", trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir).Untried, 0)
 	c.Run("check", c.Dir)
 }
 
@@ -108,28 +109,28 @@ func TestWhatLeanHoldsBackIsNotUnfinished(t *testing.T) {
 	site, c := newJunkSite(t, "127.0.0.1", 1), trawltest.New(t)
 	site.addArticles(20)
 	report := trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir, "--lean", "--depth", "1", site.URL+"/")
-	equal(t, "URLs that wait for a trial", report.Unfinished, report.URLs-1)
+	assert.Equal(t, "URLs that wait for a trial", report.Unfinished, report.URLs-1)
 
 	report = trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir, "--lean")
 	held := report.HeldBack.Total()
-	equal(t, "any held back", held > 0, true)
-	equal(t, "untried and unfinished", []int{report.Untried, report.Unfinished}, []int{0, 0})
-	equal(t, "unfinished after resume", trawltest.JSON[crawl.Report](c, "resume", c.Dir).Unfinished, 0)
+	assert.Equal(t, "any held back", held > 0, true)
+	assert.Equal(t, "untried and unfinished", []int{report.Untried, report.Unfinished}, []int{0, 0})
+	assert.Equal(t, "unfinished after resume", trawltest.JSON[crawl.Report](c, "resume", c.Dir).Unfinished, 0)
 
 	s := trawltest.JSON[status.Status](c, "status", c.Dir)
-	equal(t, "held back, in status", s.HeldBack, report.HeldBack)
-	equal(t, "untried, unfinished and due", []int{s.Untried, s.Unfinished, s.Due.Now}, []int{0, 0, 0})
-	contains(t, c.Run("status", c.Dir), "Held back", "--lean", "once more falls due")
-	equal(t, "due if all are exempt", trawltest.JSON[status.Status](c, "status", c.Dir, "-D", "generate.lean_exempt=.").Due.Now, held)
+	assert.Equal(t, "held back, in status", s.HeldBack, report.HeldBack)
+	assert.Equal(t, "untried, unfinished and due", []int{s.Untried, s.Unfinished, s.Due.Now}, []int{0, 0, 0})
+	assert.Contains(t, c.Run("status", c.Dir), "Held back", "--lean", "once more falls due")
+	assert.Equal(t, "due if all are exempt", trawltest.JSON[status.Status](c, "status", c.Dir, "-D", "generate.lean_exempt=.").Due.Now, held)
 
 	site.endless["/slow"] = func(http.ResponseWriter, *http.Request) { c.Advance(2 * time.Hour) }
 	report = trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir, "--lean", "--time-limit", "1h", site.URL+"/slow")
-	contains(t, report.Stopped, "--time-limit")
-	equal(t, "alarms", len(report.Alarms), 0)
+	assert.Contains(t, report.Stopped, "--time-limit")
+	assert.Equal(t, "alarms", len(report.Alarms), 0)
 
 	report = trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir, "--max-pages", "1")
-	equal(t, "unfinished without --lean", report.Unfinished, held-1)
-	equal(t, "the same in status", trawltest.JSON[status.Status](c, "status", c.Dir).Unfinished, held-1)
+	assert.Equal(t, "unfinished without --lean", report.Unfinished, held-1)
+	assert.Equal(t, "the same in status", trawltest.JSON[status.Status](c, "status", c.Dir).Unfinished, held-1)
 }
 
 func TestLeanLeavesEndlessSpaces(t *testing.T) {
@@ -141,14 +142,14 @@ func TestLeanLeavesEndlessSpaces(t *testing.T) {
 	other := newJunkSite(t, "127.0.0.2", 3)
 	other.addSoft404("Hups", "Tääl ei oo mittää:")
 
-	contains(t, c.Crawl("--lean", "--max-pages", "500", site.URL+"/", other.URL+"/"), "Nothing is due", "linked only from dead ends")
-	equal(t, "lost", site.lost(), nil)
+	assert.Contains(t, c.Crawl("--lean", "--max-pages", "500", site.URL+"/", other.URL+"/"), "Nothing is due", "linked only from dead ends")
+	assert.Equal(t, "lost", site.lost(), nil)
 	atMost(t, "months", site.requestsWith(calendar), 10+2*13)
-	equal(t, "pages of the pager", site.requestsWith(pager), 5+13)
-	equal(t, "requests below the broken link", site.requestsWith("/broken/"), 1)
+	assert.Equal(t, "pages of the pager", site.requestsWith(pager), 5+13)
+	assert.Equal(t, "requests below the broken link", site.requestsWith("/broken/"), 1)
 	atMost(t, "the same on the other site", other.requestsWith("/broken/"), 1+2+4)
 	story := trawltest.JSON[explain.Story](c, "explain", c.Dir, site.URL+"/broken/")
-	equal(t, "the verdict", string(story.Worth.Verdict), "soft 404")
+	assert.Equal(t, "the verdict", string(story.Worth.Verdict), "soft 404")
 
 	// A real page that links to a stray clears it.
 	var stray string
@@ -157,10 +158,10 @@ func TestLeanLeavesEndlessSpaces(t *testing.T) {
 			stray = url
 		}
 	}
-	contains(t, c.Run("explain", c.Dir, stray), "only dead ends link to it, such as "+site.URL+"/broken/")
+	assert.Contains(t, c.Run("explain", c.Dir, stray), "only dead ends link to it, such as "+site.URL+"/broken/")
 	site.home = append(site.home, stray)
 	c.Crawl("--lean", "--all")
-	equal(t, "a stray that the front page links to", c.Records()[stray].Status, crawldb.Fetched)
+	assert.Equal(t, "a stray that the front page links to", c.Records()[stray].Status, crawldb.Fetched)
 }
 
 func TestLeanLearnsAParameterAndKeepsPagesWithoutTwins(t *testing.T) {
@@ -182,15 +183,15 @@ func TestLeanLearnsAParameterAndKeepsPagesWithoutTwins(t *testing.T) {
 	site.serveReal(pager+"7", "Page 7", site.paragraph(30), site.home[97:100]...)
 	site.home = slices.Delete(site.home, 97, 100)
 
-	contains(t, c.Crawl("--lean", site.URL+"/"), "twins of other URLs")
-	equal(t, "lost", site.lost(), nil)
+	assert.Contains(t, c.Crawl("--lean", site.URL+"/"), "twins of other URLs")
+	assert.Equal(t, "lost", site.lost(), nil)
 	atMost(t, "requests with the parameter", site.requestsWith("from="), 25)
 
 	worst := trawltest.JSON[patterns.Report](c, "patterns", c.Dir).Patterns[0]
-	equal(t, "idle parameters", worst.Idle, []string{"from"})
+	assert.Equal(t, "idle parameters", worst.Idle, []string{"from"})
 	rules := c.Write("new.xml", "<regex-normalize>"+worst.Rewrite+"</regex-normalize>")
 	trial := trawltest.JSON[patterns.Trial](c, "patterns", c.Dir, "--try", rules)
-	equal(t, "URLs rewritten, and good ones", []int{trial.Rewritten.URLs, trial.Rewritten.Good}, []int{100, 3})
+	assert.Equal(t, "URLs rewritten, and good ones", []int{trial.Rewritten.URLs, trial.Rewritten.Good}, []int{100, 3})
 }
 
 func TestLeanTakesFewRoundsOverWhatRobotsDenies(t *testing.T) {
@@ -201,7 +202,7 @@ func TestLeanTakesFewRoundsOverWhatRobotsDenies(t *testing.T) {
 		site.home = append(site.home, fmt.Sprintf("/private/%d", i))
 	}
 	report := trawltest.JSON[crawl.Report](c, "crawl", "--dir", c.Dir, "--lean", site.URL+"/")
-	equal(t, "denied", report.Outcomes["denied"], 300)
+	assert.Equal(t, "denied", report.Outcomes["denied"], 300)
 	atMost(t, "rounds", report.Rounds, 4)
 }
 
@@ -210,8 +211,8 @@ func TestPatternsShowTheWasteOfACrawlThatWasNotLean(t *testing.T) {
 	site, c := newJunkSite(t, "127.0.0.1", 6), trawltest.New(t)
 	form := site.addArticles(30)
 	inject(c, site.URL+"/")
-	equal(t, "exit status before any fetch", c.Try("patterns", c.Dir).Status, 1)
-	contains(t, c.Crawl(), "120 of 151 requests bought nothing new: trawl patterns "+c.Dir, "--lean")
+	assert.Equal(t, "exit status before any fetch", c.Try("patterns", c.Dir).Status, 1)
+	assert.Contains(t, c.Crawl(), "120 of 151 requests bought nothing new: trawl patterns "+c.Dir, "--lean")
 	before, _ := os.Readlink(c.CrawlDB + "/current")
 
 	filter := ""
@@ -222,28 +223,28 @@ func TestPatternsShowTheWasteOfACrawlThatWasNotLean(t *testing.T) {
 			why[verdict] += n
 		}
 	}
-	equal(t, "why not", why, map[string]int{"noindex": 30, "canonical elsewhere": 30, "duplicate": 30, "feed": 30})
-	contains(t, c.Run("patterns", c.Dir), "/*?"+form, "30, with 30 requests, 0% worth it")
+	assert.Equal(t, "why not", why, map[string]int{"noindex": 30, "canonical elsewhere": 30, "duplicate": 30, "feed": 30})
+	assert.Contains(t, c.Run("patterns", c.Dir), "/*?"+form, "30, with 30 requests, 0% worth it")
 
 	tried := c.Run("patterns", c.Dir, "--try", c.Write("safe.txt", filter+"+.\n"))
-	contains(t, tried, "would drop 90 of 151 URLs, with 0 good pages among them")
+	assert.Contains(t, tried, "would drop 90 of 151 URLs, with 0 good pages among them")
 	tried = c.Run("patterns", c.Dir, "--try", c.Write("rash.txt", "-"+site.real[0]+"\n+.\n"))
-	contains(t, tried, "would drop 5 of 151 URLs, with 1 good page among them", site.URL+site.real[0]+"\n", "rash.txt:1")
-	contains(t, c.Try("patterns", c.Dir, "--try", c.Write("bad.txt", "-(\n")).Stderr, "bad.txt:1")
+	assert.Contains(t, tried, "would drop 5 of 151 URLs, with 1 good page among them", site.URL+site.real[0]+"\n", "rash.txt:1")
+	assert.Contains(t, c.Try("patterns", c.Dir, "--try", c.Write("bad.txt", "-(\n")).Stderr, "bad.txt:1")
 	after, _ := os.Readlink(c.CrawlDB + "/current")
-	equal(t, "the CrawlDB's version", after, before)
+	assert.Equal(t, "the CrawlDB's version", after, before)
 
 	// The first lean run learns from what is stored.
 	c.Crawl("--lean", "--all")
-	equal(t, "forms", site.requestsWith(form), 30)
-	equal(t, "requests for an article and its junk", site.requestsWith(site.real[0]), 5+1)
+	assert.Equal(t, "forms", site.requestsWith(form), 30)
+	assert.Equal(t, "requests for an article and its junk", site.requestsWith(site.real[0]), 5+1)
 }
 
 func TestPatternsOfTheLastReleasesCrawl(t *testing.T) {
 	t.Parallel()
 	_, c := fixtureCrawl(t)
 	unpackCrawl(t, c, "format-1.tar.gz")
-	contains(t, c.Run("patterns", c.Dir), "2 of 5 requests bought nothing new", "1 error", "1 redirect")
+	assert.Contains(t, c.Run("patterns", c.Dir), "2 of 5 requests bought nothing new", "1 error", "1 redirect")
 }
 
 func TestLeanLosesNoPageOfAManual(t *testing.T) {
@@ -253,14 +254,14 @@ func TestLeanLosesNoPageOfAManual(t *testing.T) {
 	c := trawltest.New(t)
 	c.Crawl("--lean", site.URL+"/index.html")
 	files, _ := filepath.Glob(root + "/*.html")
-	equal(t, "pages", len(htmlPages(site.Log())), len(files))
+	assert.Equal(t, "pages", len(htmlPages(site.Log())), len(files))
 }
 
 func TestLeanOnRealApplications(t *testing.T) {
 	t.Parallel()
 	apps := testenv.Apps(t)
 	articles, _ := filepath.Glob(apps.Dir + "/articles/*.html")
-	equal(t, "articles", len(articles), 40)
+	assert.Equal(t, "articles", len(articles), 40)
 	for _, app := range []struct {
 		name, url string
 		requests  int
@@ -287,7 +288,7 @@ func TestLeanOnRealApplications(t *testing.T) {
 		}
 		if app.commits != "" {
 			messages := regexp.MustCompile(`Add \S+ \d+\.html`).FindAllString(strings.Join(c.SQL(fmt.Sprintf(query, app.commits)), "\n"), -1)
-			equal(t, "commit messages", len(slices.Compact(slices.Sorted(slices.Values(messages)))), len(articles))
+			assert.Equal(t, "commit messages", len(slices.Compact(slices.Sorted(slices.Values(messages)))), len(articles))
 		}
 	}
 }

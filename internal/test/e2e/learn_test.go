@@ -14,6 +14,7 @@ import (
 
 	"example.com/trawl/internal/content/extract"
 	"example.com/trawl/internal/harvest/learn/draft"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -152,9 +153,9 @@ func TestLearnGivesTheWholeTable(t *testing.T) {
 					"Series", strings.Repeat("文库", b.ID%2), "ISBN", fmt.Sprintf("0%d", b.ID),
 				).Replace(strings.Join(fields, "|")))
 			}
-			equal(t, "columns", slices.Sorted(slices.Values(got.names)), slices.Sorted(slices.Values(all)))
-			equal(t, "rows", got.rows(names...), slices.Sorted(slices.Values(want)))
-			contains(t, got.job, tc.says...)
+			assert.Equal(t, "columns", slices.Sorted(slices.Values(got.names)), slices.Sorted(slices.Values(all)))
+			assert.Equal(t, "rows", got.rows(names...), slices.Sorted(slices.Values(want)))
+			assert.Contains(t, got.job, tc.says...)
 		})
 	}
 }
@@ -163,9 +164,9 @@ func TestALearntJobEndsThoughLinksChange(t *testing.T) {
 	t.Parallel()
 	c := trawltest.New(t)
 	job := c.Run("learn", library(t, "endless", false).URL+"/?page=1")
-	contains(t, job, "# Check: the rows' links are left out")
+	assert.Contains(t, job, "# Check: the rows' links are left out")
 	c.Run("harvest", c.Write("job.toml", job), "--dir", c.Dir)
-	equal(t, "lines", strings.Count(c.Run("export", c.Dir, "records.items", "--format", "csv"), "文集"), len(shelvedBooks()))
+	assert.Equal(t, "lines", strings.Count(c.Run("export", c.Dir, "records.items", "--format", "csv"), "文集"), len(shelvedBooks()))
 }
 
 func TestLearnSaysWhatItCannotDo(t *testing.T) {
@@ -225,7 +226,7 @@ func TestLearntTextStaysText(t *testing.T) {
 	}
 	site.File("/", "text/html; charset=utf-8", page)
 	got := learnAndHarvest(t, site.URL)
-	equal(t, "rows", got.rows("page_2"), []string{"wa", "wb", "wc", "wd"})
+	assert.Equal(t, "rows", got.rows("page_2"), []string{"wa", "wb", "wc", "wd"})
 	if r := trawltest.New(t).Try("learn", site.URL); strings.ContainsAny(r.Stdout+r.Stderr, "\x1b\u202e") {
 		t.Errorf("a control character came through: %#v", r)
 	}
@@ -238,16 +239,16 @@ func TestLearnAPageThatNeedsScripts(t *testing.T) {
 	site := testsite.New(t)
 	site.File("/", "text/html", `<ul id="app"></ul><script>for (const n of [1, 2, 3])
 		app.innerHTML += '<li><a href="/' + n + '">The book with the number ' + n + '</a><span>$' + n + '.50</span>'</script>`)
-	equal(t, "prices", learnAndHarvest(t, site.URL, "-D", "render.mode=always").rows("price"), []string{"1.5", "2.5", "3.5"})
+	assert.Equal(t, "prices", learnAndHarvest(t, site.URL, "-D", "render.mode=always").rows("price"), []string{"1.5", "2.5", "3.5"})
 }
 
 func TestLearnTheExampleShop(t *testing.T) {
 	t.Parallel()
 	got := learnAndHarvest(t, exampleShop(t, trawltest.New(t))+"/search?q=&page=1", "--detail")
-	equal(t, "columns", got.names, []string{"isbn", "title", "link", "price", "published"})
+	assert.Equal(t, "columns", got.names, []string{"isbn", "title", "link", "price", "published"})
 	rows := got.rows("isbn", "title", "price", "published")
-	equal(t, "rows", len(rows), 60)
-	equal(t, "the last row", rows[len(rows)-1], "9780000000059|数据库, volume 20|79.5|2024-03-04")
+	assert.Equal(t, "rows", len(rows), 60)
+	assert.Equal(t, "the last row", rows[len(rows)-1], "9780000000059|数据库, volume 20|79.5|2024-03-04")
 }
 
 func writeFile(t *testing.T, path, text string) {

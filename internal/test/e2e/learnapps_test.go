@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 )
 
@@ -42,7 +43,7 @@ func learnFromApplications(t *testing.T, apps *testenv.Applications) {
 		{apps.Code + "notes/log/", "commit_message author", commits},
 	} {
 		got := learnAndHarvest(t, strings.Fields(tc.args)...)
-		equal(t, tc.args, got.rows(strings.Fields(tc.columns)...), slices.Sorted(slices.Values(tc.want)))
+		assert.Equal(t, tc.args, got.rows(strings.Fields(tc.columns)...), slices.Sorted(slices.Values(tc.want)))
 	}
 }
 
@@ -64,7 +65,7 @@ func TestLearnAListingOfNginx(t *testing.T) {
 		}
 	}
 	got := learnAndHarvest(t, startNginx(t, dir)+"/files/")
-	equal(t, "rows", got.rows("title", "date", "size"), slices.Sorted(slices.Values(want)))
+	assert.Equal(t, "rows", got.rows("title", "date", "size"), slices.Sorted(slices.Values(want)))
 }
 
 // startNginx serves a folder with autoindex, and returns the origin.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -15,9 +16,9 @@ func TestMaxPagesBoundsResumedSegments(t *testing.T) {
 	c.Crawl(site.URL, "--depth", "1")
 	generate(c, "--top-n", "20", "--partitions", "2")
 	generate(c)
-	contains(t, c.Crawl("--max-pages", "5"), "Fetched 5 URLs", "25 not tried yet", "Stopped at --max-pages")
-	equal(t, "requests", len(asked(site.Log())), 1+5)
-	contains(t, c.Crawl(), "25 success")
+	assert.Contains(t, c.Crawl("--max-pages", "5"), "Fetched 5 URLs", "25 not tried yet", "Stopped at --max-pages")
+	assert.Equal(t, "requests", len(asked(site.Log())), 1+5)
+	assert.Contains(t, c.Crawl(), "25 success")
 }
 
 func TestARedirectLoopStaysAFailure(t *testing.T) {
@@ -32,10 +33,10 @@ func TestARedirectLoopStaysAFailure(t *testing.T) {
 		c.Run("refetch", c.Dir, pattern)
 		c.Crawl()
 		for _, path := range []string{"/loop1", "/loop2"} {
-			contains(t, c.Records()[site.URL+path].Error, "redirect loop")
+			assert.Contains(t, c.Records()[site.URL+path].Error, "redirect loop")
 		}
 	}
-	equal(t, "statuses", statuses(c, site), map[string]crawldb.Status{
+	assert.Equal(t, "statuses", statuses(c, site), map[string]crawldb.Status{
 		"/": crawldb.NotModified, "/loop1": crawldb.Failed, "/loop2": crawldb.Failed, "/old": crawldb.RedirTemp, "/older": crawldb.RedirTemp,
 	})
 }

@@ -17,8 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/app/full"
 	"example.com/trawl/internal/cli"
@@ -203,20 +201,4 @@ func asked(log []testsite.Request) []string {
 
 func keys[V any](m map[string]V) []string {
 	return slices.Sorted(maps.Keys(m))
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -39,7 +40,7 @@ func TestMainContentAndItsRulesReachDuckDBAndTry(t *testing.T) {
 	site.File("/", "text/html; charset=utf-8", framedNotice)
 	c.Crawl(site.URL)
 	const query = "SELECT headline, replace(main_text, chr(10), '/') FROM pages"
-	equal(t, "by the model", inViews(t, c, query), []string{"渡轮通告|渡轮通告/因潮位偏低，自下周一起，早班渡轮提前至七时开航。/已购月票继续有效，请旅客放心使用。"})
+	assert.Equal(t, "by the model", inViews(t, c, query), []string{"渡轮通告|渡轮通告/因潮位偏低，自下周一起，早班渡轮提前至七时开航。/已购月票继续有效，请旅客放心使用。"})
 
 	c.Write("crawl/conf/trawl.toml", `[[content.rules]]
 host = "127.0.0.1"
@@ -51,9 +52,9 @@ match = "/elsewhere/"
 include = ["footer"]
 `)
 	tried := strings.Join(strings.Fields(c.Run("try", site.URL, "--dir", c.Dir, "--all")), " ")
-	contains(t, tried, "首页 新闻 > 渡轮通告 > 因潮位偏低， 自下周一起， > 早班渡轮提前至七时开航。 已购月票")
+	assert.Contains(t, tried, "首页 新闻 > 渡轮通告 > 因潮位偏低， 自下周一起， > 早班渡轮提前至七时开航。 已购月票")
 	parseAgain(t, c)
-	equal(t, "by the rules", inViews(t, c, query), []string{"渡轮通告|渡轮通告/因潮位偏低，早班渡轮提前至七时开航。"})
+	assert.Equal(t, "by the rules", inViews(t, c, query), []string{"渡轮通告|渡轮通告/因潮位偏低，早班渡轮提前至七时开航。"})
 }
 
 func TestABadContentRuleNamesItsPlace(t *testing.T) {
@@ -62,7 +63,7 @@ func TestABadContentRuleNamesItsPlace(t *testing.T) {
 	for _, rule := range []string{`include = ["div >"]`, `exclude = ["["]`, `ignore = ["("]`, `match = "("`} {
 		c.Write("crawl/conf/trawl.toml", "[[content.rules]]\n"+rule+"\n")
 		key, _, _ := strings.Cut(rule, " ")
-		contains(t, c.Try("try", "http://127.0.0.1:1/", "--dir", c.Dir).Stderr, "trawl.toml", key)
+		assert.Contains(t, c.Try("try", "http://127.0.0.1:1/", "--dir", c.Dir).Stderr, "trawl.toml", key)
 	}
 }
 
@@ -73,7 +74,7 @@ func TestPagesOfTheFirstReleaseAreAllMainTextUntilParsedAgain(t *testing.T) {
 	c.Advance(time.Until(c.Records()[fixtureHost+"/"].LastFetch) + time.Hour)
 	c.Run("resume", c.Dir)
 	const query = "SELECT main_text = text, main_signature IS NOT NULL FROM pages WHERE url LIKE '%/gbk'"
-	equal(t, "as stored", inViews(t, c, query), []string{"true|false"})
+	assert.Equal(t, "as stored", inViews(t, c, query), []string{"true|false"})
 	parseAgain(t, c)
-	equal(t, "parsed again", inViews(t, c, query), []string{"true|true"})
+	assert.Equal(t, "parsed again", inViews(t, c, query), []string{"true|true"})
 }

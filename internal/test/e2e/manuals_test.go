@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -61,7 +62,7 @@ func TestRealManuals(t *testing.T) {
 			if len(pages) < atLeast {
 				t.Errorf("only %d pages", len(pages))
 			}
-			equal(t, "pages, against wget's", pages, slices.Compact(htmlPages(byWget)))
+			assert.Equal(t, "pages, against wget's", pages, slices.Compact(htmlPages(byWget)))
 			seen, known := map[string]bool{}, statuses(whole, site)
 			for _, r := range byTrawl {
 				if seen[r.Path] {
@@ -69,18 +70,18 @@ func TestRealManuals(t *testing.T) {
 				}
 				seen[r.Path] = true
 			}
-			equal(t, "the CrawlDB's URLs, against those asked of the host", keys(known), asked(byTrawl))
+			assert.Equal(t, "the CrawlDB's URLs, against those asked of the host", keys(known), asked(byTrawl))
 			for _, page := range pages {
-				equal(t, page, known[page], crawldb.Fetched)
+				assert.Equal(t, page, known[page], crawldb.Fetched)
 			}
 
 			staged.Write("conf/trawl.toml", "fetch.delay = \"0\"\n")
 			newShell(t, staged, programs(t)).run("echo " + seed + ` | inject crawl/crawldb -
 				while seg=$(generate crawl/crawldb crawl/segments); do fetch "$seg"; parse "$seg"; updatedb crawl/crawldb "$seg"; done
 				linkdb crawl/linkdb --dir crawl/segments`)
-			equal(t, "the six programs' CrawlDB", timeless(staged), timeless(whole))
+			assert.Equal(t, "the six programs' CrawlDB", timeless(staged), timeless(whole))
 			const digest = "SELECT count(*), sum(hash(to_url, from_url, anchor)) FROM 'crawl/linkdb/current/*.parquet'"
-			equal(t, "the six programs' LinkDB", staged.SQL(digest), whole.SQL(digest))
+			assert.Equal(t, "the six programs' LinkDB", staged.SQL(digest), whole.SQL(digest))
 		})
 	}
 }
@@ -104,8 +105,8 @@ func TestRecrawlAdaptsIntervals(t *testing.T) {
 	c.Crawl("--add-days", "31")
 
 	second := site.Log()[len(first):]
-	equal(t, "pages sent in full", htmlPages(second), edited)
-	equal(t, "URLs asked for", asked(second), asked(first))
+	assert.Equal(t, "pages sent in full", htmlPages(second), edited)
+	assert.Equal(t, "URLs asked for", asked(second), asked(first))
 	records := c.Records()
 	for _, page := range pages {
 		status, answer, interval := crawldb.NotModified, 304, 42*day

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/content/markdown"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -26,8 +27,8 @@ func TestNightlyMakefileKeepsACorpusCurrent(t *testing.T) {
 	goodNight := func(number int, synced string) {
 		t.Helper()
 		r := night(number)
-		equal(t, "exit status after "+r.Stderr, r.Status, 0)
-		contains(t, r.Stdout, "synced corpus: "+synced)
+		assert.Equal(t, "exit status after "+r.Stderr, r.Status, 0)
+		assert.Contains(t, r.Stdout, "synced corpus: "+synced)
 	}
 	// file returns a page's Markdown, or "" if it has no file.
 	file := func(path string) string {
@@ -51,9 +52,9 @@ func TestNightlyMakefileKeepsACorpusCurrent(t *testing.T) {
 	site.Page("/moving", "The harbour office is moving to the old mill.")
 	site.Status("/ferry", http.StatusGone)
 	goodNight(1, "1 page added, 2 replaced, 1 deleted, 2 unchanged")
-	contains(t, file("/tides"), "at noon")
-	contains(t, file("/moving"), "old mill")
-	equal(t, "file of the ferry", file("/ferry"), "")
+	assert.Contains(t, file("/tides"), "at noon")
+	assert.Contains(t, file("/moving"), "old mill")
+	assert.Equal(t, "file of the ferry", file("/ferry"), "")
 
 	goodNight(2, "0 pages added, 0 replaced, 0 deleted, 5 unchanged")
 	goodNight(4, "0 pages added, 0 replaced, 0 deleted, 5 unchanged")
@@ -66,10 +67,10 @@ func TestNightlyMakefileKeepsACorpusCurrent(t *testing.T) {
 		site.Status(path, http.StatusForbidden)
 	}
 	r := night(5)
-	contains(t, r.Stdout, "0 deleted, 5 unchanged")
-	contains(t, r.Stderr, "Error 3")
-	contains(t, r.Stdout, "blocked: 127.0.0.1")
-	contains(t, file("/boats"), "Four boats")
+	assert.Contains(t, r.Stdout, "0 deleted, 5 unchanged")
+	assert.Contains(t, r.Stderr, "Error 3")
+	assert.Contains(t, r.Stdout, "blocked: 127.0.0.1")
+	assert.Contains(t, file("/boats"), "Four boats")
 
 	// The site comes back with three of its five pages hidden, which takes a person's word.
 	site.Page("/", "The notices of the harbour", "/tides", "/boats", "/fees", "/moving")
@@ -77,9 +78,9 @@ func TestNightlyMakefileKeepsACorpusCurrent(t *testing.T) {
 	for _, path := range []string{"/tides", "/boats", "/moving"} {
 		site.File(path, "text/html", `<meta name="robots" content="noindex"><p>A draft of `+path)
 	}
-	contains(t, night(6).Stderr, "would delete 3 of the 5 pages")
-	contains(t, file("/boats"), "Four boats")
+	assert.Contains(t, night(6).Stderr, "would delete 3 of the 5 pages")
+	assert.Contains(t, file("/boats"), "Four boats")
 	newShell(t, c, later(t, 6*day)).run("make sync SYNC_FLAGS=--force")
-	equal(t, "file of the boats", file("/boats"), "")
+	assert.Equal(t, "file of the boats", file("/boats"), "")
 	goodNight(7, "0 pages added, 0 replaced, 0 deleted, 2 unchanged")
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -46,12 +47,12 @@ func TestCutCopiesOfAnEarlierReleaseHeal(t *testing.T) {
 	site, c := crawlWithOldCuts(t)
 	c.Run("resume", c.Dir)
 	for path, cut := range map[string]bool{"/": false, "/a": true, "/b": true} {
-		equal(t, path+" is marked", c.Records()[cutsHost+path].Truncated, cut)
+		assert.Equal(t, path+" is marked", c.Records()[cutsHost+path].Truncated, cut)
 	}
 	c.Crawl("--add-days", "400")
-	contains(t, c.Run("export", c.Dir, "pages"), "all of a", "all of b")
-	equal(t, "the whole page's status", string(c.Records()[cutsHost+"/"].Status), "notmodified")
-	equal(t, "requests", asked(site.Log()), []string{"/", "/a", "/b"})
+	assert.Contains(t, c.Run("export", c.Dir, "pages"), "all of a", "all of b")
+	assert.Equal(t, "the whole page's status", string(c.Records()[cutsHost+"/"].Status), "notmodified")
+	assert.Equal(t, "requests", asked(site.Log()), []string{"/", "/a", "/b"})
 }
 
 func TestTheFirstListAfterAnUpgradeHasNoValidatorForACutCopy(t *testing.T) {
@@ -60,7 +61,7 @@ func TestTheFirstListAfterAnUpgradeHasNoValidatorForACutCopy(t *testing.T) {
 	unmerged := segmentsOf(t, c)[3]
 	newShell(t, c, "").run("rm -r '" + unmerged + "'")
 	segment := generate(c, "--add-days", "400")
-	equal(t, "the list", c.SQL("SELECT url, etag, truncated FROM '"+segment+"/crawl_generate/*.parquet' ORDER BY url"), []string{
+	assert.Equal(t, "the list", c.SQL("SELECT url, etag, truncated FROM '"+segment+"/crawl_generate/*.parquet' ORDER BY url"), []string{
 		cutsHost + `/|"home"|false`, cutsHost + "/a|NULL|true", cutsHost + `/b|"first"|false`,
 	})
 }
@@ -74,9 +75,9 @@ func TestGCKeepsAWholeCopyUntilThereIsANewOne(t *testing.T) {
 	c.Run("gc", c.Dir, "--keep", "0")
 	c.Run("resume", c.Dir)
 	c.Run("gc", c.Dir, "--keep", "0")
-	equal(t, "whole copies beside cut ones", firstEditions(), []string{cutsHost + "/a", cutsHost + "/b"})
+	assert.Equal(t, "whole copies beside cut ones", firstEditions(), []string{cutsHost + "/a", cutsHost + "/b"})
 
 	c.Crawl("--add-days", "400")
 	c.Run("gc", c.Dir, "--keep", "0")
-	equal(t, "superseded copies", firstEditions(), nil)
+	assert.Equal(t, "superseded copies", firstEditions(), nil)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/inspect/explain"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -21,12 +22,12 @@ func TestASitemapDoesNotHideAFailedSeed(t *testing.T) {
 		site.Page("/a", "a")
 		for _, rounds := range []string{"1", "9"} {
 			r := c.Try("crawl", "--dir", c.Dir, site.URL+seed, "--depth", rounds)
-			equal(t, "exit status", r.Status, 2)
-			contains(t, r.Stderr, "no seed could be fetched: "+site.URL+seed, want)
+			assert.Equal(t, "exit status", r.Status, 2)
+			assert.Contains(t, r.Stderr, "no seed could be fetched: "+site.URL+seed, want)
 		}
 		c.Crawl() // with a page, it is no longer new
 		site.Page(seed, "here")
-		contains(t, c.Crawl(site.URL+seed, "-D", "robots.obey=false"), "1 success")
+		assert.Contains(t, c.Crawl(site.URL+seed, "-D", "robots.obey=false"), "1 success")
 	}
 }
 
@@ -36,7 +37,7 @@ func TestRefetchNormalisesAWholeURL(t *testing.T) {
 	site.Page("/", "front", "/a", "/ab", "/中")
 	for rest, want := range map[string]string{"": "1 URL", "/a#top": "1 URL", "/中": "1 URL", "/a?PHPSESSID=1": "1 URL", "/.": "3 URLs", "/.*": "4 URLs"} {
 		c.Crawl(site.URL)
-		contains(t, c.Run("refetch", c.Dir, site.URL+rest), "made "+want+" due")
+		assert.Contains(t, c.Run("refetch", c.Dir, site.URL+rest), "made "+want+" due")
 	}
 }
 
@@ -48,13 +49,13 @@ func TestUpdatedbRefusesAnotherCrawlsSegment(t *testing.T) {
 	segment := round(b)
 	for _, args := range [][]string{{segment}, {"--dir", b.Segments}} {
 		r := a.Try(append([]string{"updatedb", a.CrawlDB}, args...)...)
-		equal(t, "exit status", r.Status, 2)
-		contains(t, r.Stderr, "belongs to the crawl in "+b.Dir, "cp -a "+b.Segments)
+		assert.Equal(t, "exit status", r.Status, 2)
+		assert.Contains(t, r.Stderr, "belongs to the crawl in "+b.Dir, "cp -a "+b.Segments)
 	}
 	if err := os.RemoveAll(b.CrawlDB); err != nil {
 		t.Fatal(err)
 	}
-	contains(t, a.Run("updatedb", a.CrawlDB, segment), "merged 1 segment")
+	assert.Contains(t, a.Run("updatedb", a.CrawlDB, segment), "merged 1 segment")
 }
 
 func TestADenialDatesItsRobotsFile(t *testing.T) {
@@ -66,10 +67,10 @@ func TestADenialDatesItsRobotsFile(t *testing.T) {
 	c.Advance(time.Hour)
 	at := trawltest.JSON[explain.Story](c, "explain", c.Dir, site.URL).Checks.Robots.ReadAt.UTC()
 	dates := []string{"copy of robots.txt fetched at " + at.Format(time.RFC3339), "after " + at.Add(day).Format(time.RFC3339)}
-	contains(t, c.Try("crawl", "--dir", c.Dir, site.URL).Stderr, dates...)
-	contains(t, c.Run("explain", c.Dir, site.URL), dates...)
+	assert.Contains(t, c.Try("crawl", "--dir", c.Dir, site.URL).Stderr, dates...)
+	assert.Contains(t, c.Run("explain", c.Dir, site.URL), dates...)
 	c.Advance(day)
-	contains(t, c.Crawl(site.URL), "1 success")
+	assert.Contains(t, c.Crawl(site.URL), "1 success")
 }
 
 func TestAPathOneLevelOut(t *testing.T) {
@@ -87,8 +88,8 @@ func TestAPathOneLevelOut(t *testing.T) {
 		{c.Dir, []string{"crawl", site.URL, "--dir", c.CrawlDB}},
 	} {
 		r := c.Try(mistake.args...)
-		equal(t, "exit status", r.Status, 2)
-		contains(t, r.Stderr, "did you mean "+mistake.meant+"?")
+		assert.Equal(t, "exit status", r.Status, 2)
+		assert.Contains(t, r.Stderr, "did you mean "+mistake.meant+"?")
 	}
 }
 
@@ -110,9 +111,9 @@ func TestTheLatestTextQueryGivesThePagesView(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := c.SQL("\n" + string(views) + "SELECT url FROM pages ORDER BY url")
-	equal(t, "pages", want, []string{site.URL + "/", site.URL + "/1", site.URL + "/empty"})
+	assert.Equal(t, "pages", want, []string{site.URL + "/", site.URL + "/1", site.URL + "/empty"})
 	for _, name := range []string{"README.md", "docs/format.md"} {
 		query := regexp.MustCompile(`SELECT url, text[^;]*`).FindString(source(t, name))
-		equal(t, name, c.SQL("SELECT url FROM ("+query+") ORDER BY url"), want)
+		assert.Equal(t, name, c.SQL("SELECT url FROM ("+query+") ORDER BY url"), want)
 	}
 }

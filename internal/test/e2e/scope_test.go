@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -59,9 +60,9 @@ func TestScope(t *testing.T) {
 		c.Crawl(seed, "--depth", "1", "-D", define)
 		// The stored scope holds, whatever a later run is given.
 		c.Crawl(seed, "--add-days", "2", "-D", "scope.mode=any")
-		equal(t, define, keys(c.Records()), slices.Sorted(slices.Values(want)))
+		assert.Equal(t, define, keys(c.Records()), slices.Sorted(slices.Values(want)))
 		if r, found := c.Records()[other]; found {
-			equal(t, "a private address that is no seed's", r.Status, crawldb.Denied)
+			assert.Equal(t, "a private address that is no seed's", r.Status, crawldb.Denied)
 		}
 	}
 }
@@ -83,15 +84,15 @@ func TestRedirects(t *testing.T) {
 	b.Page("/page", "there")
 
 	c.Crawl("http://a.test/", "http://b.test/", "--depth", "2")
-	equal(t, "after two rounds", statuses(c, &testsite.Site{URL: "http://a.test"}), map[string]crawldb.Status{
+	assert.Equal(t, "after two rounds", statuses(c, &testsite.Site{URL: "http://a.test"}), map[string]crawldb.Status{
 		"/": crawldb.Fetched, "/moved": crawldb.RedirPerm, "/hop": crawldb.RedirTemp, "/landing": crawldb.Fetched,
 		"/to-b": crawldb.RedirTemp, "/to-outside": crawldb.RedirTemp, "/to-private": crawldb.RedirTemp, "/to-image": crawldb.RedirTemp,
 		"/private": crawldb.Denied, "http://b.test/": crawldb.Fetched, "http://b.test/page": crawldb.Unfetched,
 	})
 	c.Crawl()
-	equal(t, "asked of a", asked(a.Log()), []string{"/", "/hop", "/landing", "/moved", "/to-b", "/to-image", "/to-outside", "/to-private"})
-	equal(t, "asked of b", asked(b.Log()), []string{"/", "/page"})
-	equal(t, "requests outside the scope", len(outside.Log()), 0)
+	assert.Equal(t, "asked of a", asked(a.Log()), []string{"/", "/hop", "/landing", "/moved", "/to-b", "/to-image", "/to-outside", "/to-private"})
+	assert.Equal(t, "asked of b", asked(b.Log()), []string{"/", "/page"})
+	assert.Equal(t, "requests outside the scope", len(outside.Log()), 0)
 }
 
 func TestASeedThatMovedTakesItsScopeAlong(t *testing.T) {
@@ -100,5 +101,5 @@ func TestASeedThatMovedTakesItsScopeAlong(t *testing.T) {
 	connect(c, network{"old.test": old, "new.test": site})
 	old.Redirect("/", http.StatusMovedPermanently, "http://new.test/")
 	c.Crawl("http://old.test/", "-D", "fetch.allow_private=true")
-	equal(t, "asked", asked(site.Log()), []string{"/", "/0"})
+	assert.Equal(t, "asked", asked(site.Log()), []string{"/", "/0"})
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/internal/app"
 	"example.com/trawl/internal/app/full"
 	"example.com/trawl/internal/cli"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -37,7 +38,7 @@ func TestSlimBuildLeavesOutTheHeavyModules(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, module := range heavy {
-			equal(t, "-tags="+tags+" links "+module, strings.Contains(string(out), module), tags == "")
+			assert.Equal(t, "-tags="+tags+" links "+module, strings.Contains(string(out), module), tags == "")
 		}
 	}
 }
@@ -70,16 +71,16 @@ func TestSlimBuildRefusesWhatItLacks(t *testing.T) {
 		{"drivers", []string{"harvest", queryJob, "--dir", fresh}},
 	} {
 		r := c.Try(test.args...)
-		equal(t, strings.Join(test.args, " "), r.Status, 2)
-		contains(t, r.Stderr, "slim build of Trawl, without "+test.part, howToGetFull)
-		equal(t, "a password is shown", strings.Contains(r.Stderr, "secret"), false)
+		assert.Equal(t, strings.Join(test.args, " "), r.Status, 2)
+		assert.Contains(t, r.Stderr, "slim build of Trawl, without "+test.part, howToGetFull)
+		assert.Equal(t, "a password is shown", strings.Contains(r.Stderr, "secret"), false)
 	}
-	equal(t, "requests", len(site.Log()), requests)
+	assert.Equal(t, "requests", len(site.Log()), requests)
 	if _, err := os.Stat(fresh); err == nil {
 		t.Error("a refused command made its crawl folder")
 	}
-	contains(t, c.Run("--version"), "slim build")
-	equal(t, "trawl plugins lists pdf or sql", regexp.MustCompile(`pdf|sql`).MatchString(c.Run("plugins", c.Dir)), false)
+	assert.Contains(t, c.Run("--version"), "slim build")
+	assert.Equal(t, "trawl plugins lists pdf or sql", regexp.MustCompile(`pdf|sql`).MatchString(c.Run("plugins", c.Dir)), false)
 }
 
 func TestSlimBuildKnowsEveryCommandAndFlagOfTheFullOne(t *testing.T) {
@@ -87,7 +88,7 @@ func TestSlimBuildKnowsEveryCommandAndFlagOfTheFullOne(t *testing.T) {
 	sh := newShell(t, trawltest.New(t), programs(t))
 	slim := app.Slim().Command(&cli.App{Console: new(cli.Console)})
 	commands := regexp.MustCompile(`(?m)^  ([a-z]+)  `).FindAllStringSubmatch(sh.run("trawl --help"), -1)
-	equal(t, "the help lists the commands", len(commands) > 20, true)
+	assert.Equal(t, "the help lists the commands", len(commands) > 20, true)
 	for _, name := range commands {
 		if name[1] == "help" || name[1] == "completion" { // cobra adds them when it runs
 			continue
@@ -116,15 +117,15 @@ func TestSlimBuildStoresPDFsForTheFullOneToRead(t *testing.T) {
 	site.File("/a.pdf", "application/pdf", file)
 	site.File("/b.pdf", "application/pdf", file)
 	r := c.Try("crawl", site.URL, "--dir", c.Dir)
-	equal(t, "exit status", r.Status, 0)
-	equal(t, "notes", strings.Count(r.Stderr, "PDF files are left unread"), 1)
-	contains(t, r.Stderr, howToGetFull)
-	equal(t, "errors", c.SQL(`SELECT count(*) FROM 'crawl/segments/*/parse_data/*.parquet' WHERE error LIKE '%slim build%'`), []string{"2"})
+	assert.Equal(t, "exit status", r.Status, 0)
+	assert.Equal(t, "notes", strings.Count(r.Stderr, "PDF files are left unread"), 1)
+	assert.Contains(t, r.Stderr, howToGetFull)
+	assert.Equal(t, "errors", c.SQL(`SELECT count(*) FROM 'crawl/segments/*/parse_data/*.parquet' WHERE error LIKE '%slim build%'`), []string{"2"})
 
 	c.Program = full.Command
 	c.Run("parse", "--force", filepath.Join(c.Segments, c.Records()[site.URL+"/a.pdf"].Segment))
 	c.Run("resume", c.Dir)
-	equal(t, "texts", strings.Count(c.Run("export", c.Dir, "pages", "--format", "jsonl"), `"text":"Tides"`), 2)
+	assert.Equal(t, "texts", strings.Count(c.Run("export", c.Dir, "pages", "--format", "jsonl"), `"text":"Tides"`), 2)
 }
 
 func TestSlimBuildServesACrawlWithoutSearch(t *testing.T) {
@@ -157,6 +158,6 @@ func TestSlimBuildServesACrawlWithoutSearch(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		contains(t, string(body), "slim build of Trawl, without search", howToGetFull)
+		assert.Contains(t, string(body), "slim build of Trawl, without search", howToGetFull)
 	}
 }

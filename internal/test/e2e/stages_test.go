@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 	"example.com/trawl/segments"
@@ -61,9 +62,9 @@ func TestRunningAStageTwiceChangesNothing(t *testing.T) {
 	twice := func(secondStatus int, args ...string) string {
 		out := c.Run(args...)
 		before, requests := files(t, c.Dir), len(site.Log())
-		equal(t, "exit status of a second "+args[0], c.Try(args...).Status, secondStatus)
-		equal(t, "files after a second "+args[0], files(t, c.Dir), before)
-		equal(t, "requests after a second "+args[0], len(site.Log()), requests)
+		assert.Equal(t, "exit status of a second "+args[0], c.Try(args...).Status, secondStatus)
+		assert.Equal(t, "files after a second "+args[0], files(t, c.Dir), before)
+		assert.Equal(t, "requests after a second "+args[0], len(site.Log()), requests)
 		return out
 	}
 	for range 3 {
@@ -83,19 +84,19 @@ func TestTwoSegmentsShareNoURL(t *testing.T) {
 	site, c := star(t, 5), trawltest.New(t)
 	c.Crawl(site.URL, "--depth", "1")
 	first, second := generate(c, "--top-n", "2"), generate(c)
-	equal(t, "first", listed(t, first, site), []string{"/0", "/1"})
-	equal(t, "second", listed(t, second, site), []string{"/2", "/3", "/4"})
+	assert.Equal(t, "first", listed(t, first, site), []string{"/0", "/1"})
+	assert.Equal(t, "second", listed(t, second, site), []string{"/2", "/3", "/4"})
 
 	if err := os.RemoveAll(first); err != nil {
 		t.Fatal(err)
 	}
 	third := round(c)
-	equal(t, "freed by deleting the first", listed(t, third, site), []string{"/0", "/1"})
+	assert.Equal(t, "freed by deleting the first", listed(t, third, site), []string{"/0", "/1"})
 	if third <= second {
 		t.Errorf("%s is named before %s", third, second)
 	}
 	c.Run("resume", c.Dir)
-	equal(t, "asked", asked(site.Log()), []string{"/", "/0", "/1", "/2", "/3", "/4"})
+	assert.Equal(t, "asked", asked(site.Log()), []string{"/", "/0", "/1", "/2", "/3", "/4"})
 }
 
 func TestScoresAndOrders(t *testing.T) {
@@ -113,15 +114,15 @@ func TestScoresAndOrders(t *testing.T) {
 		return all
 	}
 	want := map[string]string{"/": "1 0 ", "/a": "0.25 1 /", "/b": "0.25 1 /", "/c": "0.25 1 /", "/d": "0.375 1 /", "/deep": "0.375 2 /a"}
-	equal(t, "score, depth and via", describe(), want)
+	assert.Equal(t, "score, depth and via", describe(), want)
 
 	for order, best := range map[string]string{"score": "/d", "breadth": "/c", "depth": "/deep"} {
 		segment := c.Run("generate", c.CrawlDB, t.TempDir(), "--top-n", "1", "-D", "generate.order="+order)
-		equal(t, "first by "+order, listed(t, segment, site), []string{best})
+		assert.Equal(t, "first by "+order, listed(t, segment, site), []string{best})
 	}
 	site.Page("/a", "changed", "/deep", "/d")
 	c.Crawl("--add-days", "31")
-	equal(t, "after a refetch", describe(), want)
+	assert.Equal(t, "after a refetch", describe(), want)
 }
 
 func TestPartitionsDoNotChangeTheResult(t *testing.T) {
@@ -153,10 +154,10 @@ func TestPartitionsDoNotChangeTheResult(t *testing.T) {
 		if want == nil {
 			want = timeless(c)
 		}
-		equal(t, "CrawlDB", timeless(c), want)
-		equal(t, "hosts in two partitions", c.SQL(`SELECT parse_dirpath(filename), split_part(url, '/', 3)
+		assert.Equal(t, "CrawlDB", timeless(c), want)
+		assert.Equal(t, "hosts in two partitions", c.SQL(`SELECT parse_dirpath(filename), split_part(url, '/', 3)
 			FROM 'crawl/segments/*/crawl_generate/*.parquet' GROUP BY ALL HAVING count(DISTINCT partition) > 1`), nil)
-		equal(t, "partitions are used", c.SQL("SELECT count(DISTINCT partition) > 1 FROM 'crawl/segments/*/crawl_generate/*.parquet'"), []string{fmt.Sprint(partitions > 1)})
+		assert.Equal(t, "partitions are used", c.SQL("SELECT count(DISTINCT partition) > 1 FROM 'crawl/segments/*/crawl_generate/*.parquet'"), []string{fmt.Sprint(partitions > 1)})
 	}
 }
 
@@ -164,9 +165,9 @@ func TestHostsAreInterleavedAndCapped(t *testing.T) {
 	t.Parallel()
 	c := trawltest.New(t)
 	inject(c, "a.test/1", "a.test/2", "a.test/3", "b.test/1", "b.test/2", "b.test/3")
-	equal(t, "list", listed(t, generate(c, "-D", "generate.max_per_host=2"), &testsite.Site{URL: "https://"}),
+	assert.Equal(t, "list", listed(t, generate(c, "-D", "generate.max_per_host=2"), &testsite.Site{URL: "https://"}),
 		[]string{"a.test/1", "b.test/1", "a.test/2", "b.test/2"})
-	equal(t, "the rest", listed(t, generate(c), &testsite.Site{URL: "https://"}), []string{"a.test/3", "b.test/3"})
+	assert.Equal(t, "the rest", listed(t, generate(c), &testsite.Site{URL: "https://"}), []string{"a.test/3", "b.test/3"})
 }
 
 func TestALoopAlwaysEnds(t *testing.T) {
@@ -176,13 +177,13 @@ func TestALoopAlwaysEnds(t *testing.T) {
 	c.Crawl(site.URL)
 	c.Advance(time.Minute)
 	flags := []string{"--add-days", "365", "--as-of", c.World.Now().Format(time.RFC3339)}
-	equal(t, "due, without the failed page", listed(t, round(c, flags...), site), []string{"/", "/0"})
-	equal(t, "exit status once all is tried", c.Try(append([]string{"generate", c.CrawlDB, c.Segments}, flags...)...).Status, 1)
+	assert.Equal(t, "due, without the failed page", listed(t, round(c, flags...), site), []string{"/", "/0"})
+	assert.Equal(t, "exit status once all is tried", c.Try(append([]string{"generate", c.CrawlDB, c.Segments}, flags...)...).Status, 1)
 
 	for _, want := range []crawldb.Status{crawldb.Unfetched, crawldb.Failed} {
 		c.Advance(3 * time.Hour)
-		equal(t, "retried", listed(t, round(c), site), []string{"/1"})
-		equal(t, "status", statuses(c, site)["/1"], want)
+		assert.Equal(t, "retried", listed(t, round(c), site), []string{"/1"})
+		assert.Equal(t, "status", statuses(c, site)["/1"], want)
 	}
 }
 
@@ -200,13 +201,13 @@ func TestLinksAndContentOverARecrawl(t *testing.T) {
 	site.File("/token", "text/html", `<p>Form<input type=hidden value=2>`)
 	c.Crawl("--add-days", "31")
 
-	equal(t, "statuses", statuses(c, site), map[string]crawldb.Status{
+	assert.Equal(t, "statuses", statuses(c, site), map[string]crawldb.Status{
 		"/": crawldb.NotModified, "/same": crawldb.NotModified, "/edited": crawldb.Fetched, "/doomed": crawldb.Gone, "/token": crawldb.NotModified,
 	})
 	query := func(sql string) string { return strings.ReplaceAll(strings.Join(c.SQL(sql), "; "), site.URL, "") }
-	equal(t, "links", query("SELECT from_url, to_url FROM 'crawl/linkdb/current/*.parquet' ORDER BY ALL"),
+	assert.Equal(t, "links", query("SELECT from_url, to_url FROM 'crawl/linkdb/current/*.parquet' ORDER BY ALL"),
 		"/|/doomed; /|/edited; /|/same; /|/token; /edited|/same; /same|/")
-	equal(t, "text kept by a 304", query(`SELECT url, text LIKE 'text%' FROM 'crawl/crawldb/current/*.parquet'
+	assert.Equal(t, "text kept by a 304", query(`SELECT url, text LIKE 'text%' FROM 'crawl/crawldb/current/*.parquet'
 		JOIN 'crawl/segments/*/parse_text/*.parquet' USING (url, segment) WHERE http_status = 304 ORDER BY url`), "/|false; /same|true")
 }
 
@@ -216,27 +217,27 @@ func TestParseForceBringsInNewLinks(t *testing.T) {
 	filter := c.Write("crawl/conf/regex-urlfilter.txt", "-/1$\n+.\n")
 	inject(c, site.URL)
 	segment := round(c)
-	equal(t, "filtered", keys(statuses(c, site)), []string{"/", "/0"})
+	assert.Equal(t, "filtered", keys(statuses(c, site)), []string{"/", "/0"})
 	if err := os.Remove(filter); err != nil {
 		t.Fatal(err)
 	}
 	c.Run("parse", segment, "--force")
-	contains(t, c.Crawl(), "holds 3 URLs (0 not tried yet) and 2 links")
-	equal(t, "asked", asked(site.Log()), []string{"/", "/0", "/1"})
+	assert.Contains(t, c.Crawl(), "holds 3 URLs (0 not tried yet) and 2 links")
+	assert.Equal(t, "asked", asked(site.Log()), []string{"/", "/0", "/1"})
 }
 
 func TestLimitsStopACrawlAndLeaveTheRestDue(t *testing.T) {
 	t.Parallel()
 	site, c := star(t, 9), trawltest.New(t)
-	contains(t, c.Crawl(site.URL, "--max-pages", "3"), "Stopped at --max-pages")
-	equal(t, "asked within --max-pages", asked(site.Log()), []string{"/", "/0", "/1"})
+	assert.Contains(t, c.Crawl(site.URL, "--max-pages", "3"), "Stopped at --max-pages")
+	assert.Equal(t, "asked within --max-pages", asked(site.Log()), []string{"/", "/0", "/1"})
 
 	// At this pace the rest takes 7 seconds.
-	contains(t, c.Crawl("--time-limit", "300ms", "-D", "fetch.delay=1s"), "Stopped at --time-limit")
+	assert.Contains(t, c.Crawl("--time-limit", "300ms", "-D", "fetch.delay=1s"), "Stopped at --time-limit")
 	if r := c.Records()[site.URL+"/8"]; r.Status != crawldb.Unfetched || !r.LastTry.IsZero() {
 		t.Errorf("past the time limit: %+v", r)
 	}
 	c.Crawl()
-	equal(t, "asked in all", asked(site.Log()), keys(statuses(c, site)))
-	equal(t, "statuses", slices.Compact(slices.Collect(maps.Values(statuses(c, site)))), []crawldb.Status{crawldb.Fetched})
+	assert.Equal(t, "asked in all", asked(site.Log()), keys(statuses(c, site)))
+	assert.Equal(t, "statuses", slices.Compact(slices.Collect(maps.Values(statuses(c, site)))), []crawldb.Status{crawldb.Fetched})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -40,7 +41,7 @@ func TestDuckDBReadsEveryTable(t *testing.T) {
 		"linkdb/current":        "to_url VARCHAR, from_url VARCHAR, anchor VARCHAR",
 	} {
 		dirs, _ := filepath.Glob(filepath.Join(c.Dir, folder))
-		equal(t, "folders of "+folder, len(dirs), 1+strings.Count(folder, "*"))
+		assert.Equal(t, "folders of "+folder, len(dirs), 1+strings.Count(folder, "*"))
 		for _, dir := range dirs {
 			if _, err := os.Stat(filepath.Join(dir, "_SUCCESS")); err != nil {
 				t.Error(err)
@@ -73,6 +74,6 @@ func TestDuckDBReadsEveryTable(t *testing.T) {
 		{"to_url, from_url, anchor", "linkdb/current", "/gone|/|Old; /private|/|Staff"},
 	} {
 		rows := c.SQL(fmt.Sprintf("SELECT %s FROM 'crawl/%s/*.parquet' ORDER BY ALL", tc.columns, tc.folder))
-		equal(t, tc.folder, strings.ReplaceAll(strings.Join(rows, "; "), site.URL, ""), tc.want)
+		assert.Equal(t, tc.folder, strings.ReplaceAll(strings.Join(rows, "; "), site.URL, ""), tc.want)
 	}
 }

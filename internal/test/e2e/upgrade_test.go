@@ -8,6 +8,7 @@ import (
 
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 	"example.com/trawl/segments"
@@ -34,17 +35,17 @@ func crawlWithSidebars(t *testing.T, edits *strings.Replacer) *trawltest.Crawl {
 func TestNoPageLooksChangedAfterAnUpgrade(t *testing.T) {
 	t.Parallel()
 	c := crawlWithSidebars(t, strings.NewReplacer("Fog signals", "Moving", "5 minutes", "9 minutes"))
-	contains(t, c.Crawl("--all"), "9 success")
-	equal(t, "changes", c.Run("changes", c.Dir), "")
-	contains(t, c.Run("export", c.Dir, "pages"), "Moving", "9 minutes", "Apply for a permit")
+	assert.Contains(t, c.Crawl("--all"), "9 success")
+	assert.Equal(t, "changes", c.Run("changes", c.Dir), "")
+	assert.Contains(t, c.Run("export", c.Dir, "pages"), "Moving", "9 minutes", "Apply for a permit")
 }
 
 func TestAnEditShowsAfterAnUpgrade(t *testing.T) {
 	t.Parallel()
 	c := crawlWithSidebars(t, strings.NewReplacer("Fog signals", "Moving", "800", "900"))
 	c.Crawl("--all")
-	equal(t, "changes", c.Run("changes", c.Dir), "changed\t"+cutsHost+"/edited.html")
-	contains(t, c.Run("changes", c.Dir, "--diff"), "+The fee is 900.")
+	assert.Equal(t, "changes", c.Run("changes", c.Dir), "changed\t"+cutsHost+"/edited.html")
+	assert.Contains(t, c.Run("changes", c.Dir, "--diff"), "+The fee is 900.")
 }
 
 func TestASeedThatHadBackedOffComesBackAfterAnUpgrade(t *testing.T) {
@@ -53,7 +54,7 @@ func TestASeedThatHadBackedOffComesBackAfterAnUpgrade(t *testing.T) {
 	before := c.Records()
 	c.Crawl()
 	after := c.Records()
-	equal(t, "the seed had backed off", before[cutsHost+"/"].Interval > 3*day, true)
-	equal(t, "its interval", after[cutsHost+"/"].Interval, 2*day)
-	equal(t, "another page", after[cutsHost+"/plain.html"], before[cutsHost+"/plain.html"])
+	assert.Equal(t, "the seed had backed off", before[cutsHost+"/"].Interval > 3*day, true)
+	assert.Equal(t, "its interval", after[cutsHost+"/"].Interval, 2*day)
+	assert.Equal(t, "another page", after[cutsHost+"/plain.html"], before[cutsHost+"/plain.html"])
 }

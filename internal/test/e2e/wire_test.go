@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/trawl/crawldb"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -55,8 +56,8 @@ func TestAProxysAnswerIsNotTheSites(t *testing.T) {
 
 			proxy.closed.Store(true)
 			round(c)
-			equal(t, "requests without rules", asked(proxy.Log()), []string{proxiedSite + "/robots.txt"})
-			contains(t, c.Records()[proxiedSite+"/"].Error, "proxy: ", fmt.Sprint("status ", status), string(route), "_PROXY")
+			assert.Equal(t, "requests without rules", asked(proxy.Log()), []string{proxiedSite + "/robots.txt"})
+			assert.Contains(t, c.Records()[proxiedSite+"/"].Error, "proxy: ", fmt.Sprint("status ", status), string(route), "_PROXY")
 
 			// Within the day for which robots.txt would have been kept.
 			proxy.closed.Store(false)
@@ -65,14 +66,14 @@ func TestAProxysAnswerIsNotTheSites(t *testing.T) {
 			want := map[string]crawldb.Status{
 				proxiedSite + "/": crawldb.Fetched, proxiedSite + "/open": crawldb.Fetched, proxiedSite + "/private": crawldb.Denied,
 			}
-			equal(t, "statuses", statuses(c, proxy.Site), want)
+			assert.Equal(t, "statuses", statuses(c, proxy.Site), want)
 
 			// Now the rules are at hand, so the pages themselves meet the proxy.
 			proxy.closed.Store(true)
 			c.Run("refetch", c.Dir, proxiedSite+"/open")
 			round(c)
-			contains(t, c.Records()[proxiedSite+"/open"].Error, "proxy: ")
-			equal(t, "statuses after a refusal", statuses(c, proxy.Site), want)
+			assert.Contains(t, c.Records()[proxiedSite+"/open"].Error, "proxy: ")
+			assert.Equal(t, "statuses after a refusal", statuses(c, proxy.Site), want)
 			for _, r := range proxy.Log() {
 				if r.Path == proxiedSite+"/private" {
 					t.Error("the forbidden page was asked for")
@@ -113,11 +114,11 @@ func TestASloppySiteIsCrawled(t *testing.T) {
 
 	c.Crawl(site.URL)
 	for _, target := range targets {
-		equal(t, target, statuses(c, site)[target], crawldb.Fetched)
+		assert.Equal(t, target, statuses(c, site)[target], crawldb.Fetched)
 	}
 
 	c.Run("refetch", c.Dir, site.URL+"/")
 	c.Crawl()
 	log := site.Log()
-	equal(t, "the date that goes back", log[len(log)-1].Header.Values("If-Modified-Since"), []string{date})
+	assert.Equal(t, "the date that goes back", log[len(log)-1].Header.Values("If-Modified-Since"), []string{date})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/clock"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 	"example.com/trawl/internal/upkeep/check"
@@ -90,22 +91,22 @@ func TestACrawlGetsOverARunWithTheClockAhead(t *testing.T) {
 			run(t, c)
 			badSegments := segmentsOf(t, c)
 			c.Advance(day - aYear)
-			contains(t, c.Run("check", c.Dir), "4 URLs and 1 site lie in the future", "linkdb: the times of 2 pages")
+			assert.Contains(t, c.Run("check", c.Dir), "4 URLs and 1 site lie in the future", "linkdb: the times of 2 pages")
 
 			site.Page("/news", "third edition", "/third")
 			before := len(site.Log())
 			run(t, c)
-			equal(t, "requests", asked(site.Log()[before:]), []string{"/", "/first", "/news", "/second", "/third"})
-			equal(t, "notes", notesOf(c), []check.Finding{})
+			assert.Equal(t, "requests", asked(site.Log()[before:]), []string{"/", "/first", "/news", "/second", "/third"})
+			assert.Equal(t, "notes", notesOf(c), []check.Finding{})
 			horizon := "'" + c.World.Now().Add(clock.Skew).UTC().Format(time.RFC3339) + "'"
-			equal(t, "times in the future", c.SQL(`
+			assert.Equal(t, "times in the future", c.SQL(`
 				SELECT url FROM 'crawl/crawldb/current/*.parquet' WHERE greatest(last_try, last_fetch, last_change, first_fetch) > `+horizon+`
 				UNION SELECT url FROM 'crawl/crawldb/current/changes/*.parquet' WHERE changed_at > `+horizon), nil)
 
 			isRight := func(when string) {
 				t.Helper()
-				contains(t, c.Run("export", c.Dir, "pages"), "third edition")
-				equal(t, "links "+when, storedLinks(c, site), []string{"/ /news", "/news /third"})
+				assert.Contains(t, c.Run("export", c.Dir, "pages"), "third edition")
+				assert.Equal(t, "links "+when, storedLinks(c, site), []string{"/ /news", "/news /third"})
 			}
 			isRight("after the run")
 			for _, segment := range badSegments {
@@ -119,7 +120,7 @@ func TestACrawlGetsOverARunWithTheClockAhead(t *testing.T) {
 
 			c.Advance(8 * day)
 			c.Run("gc", c.Dir)
-			equal(t, "texts after gc", c.SQL("SELECT text FROM 'crawl/segments/*/parse_text/*.parquet' WHERE text LIKE '%second edition%'"), nil)
+			assert.Equal(t, "texts after gc", c.SQL("SELECT text FROM 'crawl/segments/*/parse_text/*.parquet' WHERE text LIKE '%second edition%'"), nil)
 			isRight("after gc")
 		})
 	}
@@ -135,13 +136,13 @@ func TestASegmentFetchedWithTheClockAheadIsMergedAsOfNow(t *testing.T) {
 	c.Run("fetch", segment)
 	c.Advance(-aYear)
 	c.Run("resume", c.Dir)
-	contains(t, c.Run("export", c.Dir, "pages"), "second edition")
-	equal(t, "notes", notesOf(c), []check.Finding{})
+	assert.Contains(t, c.Run("export", c.Dir, "pages"), "second edition")
+	assert.Equal(t, "notes", notesOf(c), []check.Finding{})
 
 	site.Page("/news", "third edition", "/third")
 	c.Advance(100 * day)
 	c.Crawl()
-	equal(t, "links", storedLinks(c, site), []string{"/ /news", "/news /third"})
+	assert.Equal(t, "links", storedLinks(c, site), []string{"/ /news", "/news /third"})
 }
 
 func TestAClockThatIsBehindCostsNoHistory(t *testing.T) {
@@ -162,9 +163,9 @@ func TestAClockThatIsBehindCostsNoHistory(t *testing.T) {
 	c.Run("gc", c.Dir)
 	c.Advance(aYear + day)
 	c.Crawl()
-	equal(t, "history", history(), want)
-	contains(t, c.Run("changes", c.Dir, "--diff", "--since", c.World.Now().Add(-2*day).Format(time.DateOnly)), "-first edition", "+second edition")
-	equal(t, "notes", notesOf(c), []check.Finding{})
+	assert.Equal(t, "history", history(), want)
+	assert.Contains(t, c.Run("changes", c.Dir, "--diff", "--since", c.World.Now().Add(-2*day).Format(time.DateOnly)), "-first edition", "+second edition")
+	assert.Equal(t, "notes", notesOf(c), []check.Finding{})
 }
 
 func TestClocksThatDisagreeALittleRefetchNothing(t *testing.T) {
@@ -174,8 +175,8 @@ func TestClocksThatDisagreeALittleRefetchNothing(t *testing.T) {
 		c.Crawl(site.URL + "/")
 		c.Advance(-behind)
 		generated := c.Try("generate", c.CrawlDB, c.Segments)
-		equal(t, "status of generate", generated.Status, 1)
-		equal(t, "generate names the times", strings.Contains(generated.Stderr, "in the future"), behind > clock.Skew)
+		assert.Equal(t, "status of generate", generated.Status, 1)
+		assert.Equal(t, "generate names the times", strings.Contains(generated.Stderr, "in the future"), behind > clock.Skew)
 	}
 }
 
@@ -185,12 +186,12 @@ func TestAReleasedCrawlGetsOverTheClock(t *testing.T) {
 	site, c := fixtureCrawl(t)
 	unpackCrawl(t, c, "format-1.tar.gz")
 	c.Advance(time.Until(c.Records()[fixtureHost+"/"].LastFetch) - aYear)
-	contains(t, c.Run("check", c.Dir), "harvest steps lie in the future", "it is dated")
+	assert.Contains(t, c.Run("check", c.Dir), "harvest steps lie in the future", "it is dated")
 
 	site.Page("/news", "third edition")
 	c.Crawl()
-	contains(t, c.Run("export", c.Dir, "pages"), "third edition")
+	assert.Contains(t, c.Run("export", c.Dir, "pages"), "third edition")
 	site.Page("/find?q=b", "a later record")
-	contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "2 of 2 finished")
-	equal(t, "notes", notesOf(c), []check.Finding{})
+	assert.Contains(t, c.Run("harvest", "--dir", c.Dir, fixtureJob(c)), "2 of 2 finished")
+	assert.Equal(t, "notes", notesOf(c), []check.Finding{})
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -57,12 +58,12 @@ func TestEveryCommandDoesOnS3WhatItDoesOnDisk(t *testing.T) {
 		for _, c := range []*trawltest.Crawl{disk, bucket} {
 			names := strings.NewReplacer("$", c.Dir, "@", latest[c], "URL", site.URL, "LOCAL", filepath.Dir(c.Write("local/file", "")))
 			out := c.Run(strings.Fields(names.Replace(line))...)
-			if contains(t, out, want...); strings.Contains(strings.ReplaceAll(out, "s3://", ""), "s3:") {
+			if assert.Contains(t, out, want...); strings.Contains(strings.ReplaceAll(out, "s3://", ""), "s3:") {
 				t.Errorf("%s mangles a path:\n%s", line, out)
 			}
 			if strings.HasPrefix(line, "generate") {
 				latest[c] = out
-				contains(t, out, c.Segments+"/")
+				assert.Contains(t, out, c.Segments+"/")
 			}
 		}
 	}
@@ -102,7 +103,7 @@ func TestEveryCommandDoesOnS3WhatItDoesOnDisk(t *testing.T) {
 	both("check $", "no damage")
 	equal(t, contents(bucket), contents(disk))
 	for _, line := range [][]string{{"index", bucket.Dir}, {"search", bucket.Dir, "tides"}, {"crawl", "--dir", bucket.Dir, "--index"}} {
-		contains(t, bucket.Try(line...).Stderr, "--index-dir", bucket.Dir)
+		assert.Contains(t, bucket.Try(line...).Stderr, "--index-dir", bucket.Dir)
 	}
 }
 
@@ -131,7 +132,7 @@ func TestMistakenPathsAreRefused(t *testing.T) {
 	} {
 		r := c.Try(line...)
 		equal(t, r.Status, 2)
-		contains(t, r.Stderr, want)
+		assert.Contains(t, r.Stderr, want)
 	}
 }
 
@@ -147,7 +148,7 @@ func TestCookiesStayOutOfTheBucket(t *testing.T) {
 	c, _ := newCrawl(t)
 	c.World.Getenv = func(name string) string { return map[string]string{"XDG_CACHE_HOME": cache}[name] }
 	c.Crawl(site.URL, "--depth", "1")
-	contains(t, c.Crawl(), "1 success")
+	assert.Contains(t, c.Crawl(), "1 success")
 	if files := tree(t, c.World.Store, c.Dir); strings.Contains(files, "cookies") {
 		t.Errorf("the bucket holds %s", files)
 	}
@@ -192,7 +193,7 @@ func TestDocExamples(t *testing.T) {
 		script += block[1]
 	}
 	names := strings.NewReplacer("https://example.com", smallSite(t).URL, "s3://bucket", server(t).Dir())
-	contains(t, shell(t, names.Replace(script)), "│ fetched │", "copied")
+	assert.Contains(t, shell(t, names.Replace(script)), "│ fetched │", "copied")
 }
 
 func TestViewsFollowEachCommit(t *testing.T) {
@@ -204,20 +205,20 @@ func TestViewsFollowEachCommit(t *testing.T) {
 			(SELECT count(*) FROM urls), (SELECT count(text) FROM pages), (SELECT count(*) FROM links), (SELECT count(*) FROM changes), (SELECT count(*) FROM fetches)"`)
 	}
 	c.Run("inject", c.CrawlDB, c.Write("seeds", site.URL))
-	contains(t, counts(), "counts|1|0|0|0|0\n")
-	contains(t, shell(t, `trawl copy "`+c.Dir+`/views.sql" v.sql; duckdb -init v.sql -list -c "SELECT getvariable('s3_endpoint'), getvariable('s3_use_ssl'), getvariable('s3_url_style')"`),
+	assert.Contains(t, counts(), "counts|1|0|0|0|0\n")
+	assert.Contains(t, shell(t, `trawl copy "`+c.Dir+`/views.sql" v.sql; duckdb -init v.sql -list -c "SELECT getvariable('s3_endpoint'), getvariable('s3_use_ssl'), getvariable('s3_url_style')"`),
 		"\n"+strings.TrimPrefix(server(t).URL, "http://")+"|false|path\n")
 	_, hint, _ := strings.Cut(c.Crawl(), "Look inside:\n")
-	contains(t, shell(t, hint), "│ fetched │")
+	assert.Contains(t, shell(t, hint), "│ fetched │")
 	segment := c.Run("generate", c.CrawlDB, c.Segments, "--add-days", "31")
 	site.Page("/b", "harbour closed")
 	c.Run("fetch", segment, "--parse")
 	c.Run("updatedb", c.CrawlDB, segment)
 	c.Run("linkdb", c.LinkDB, segment)
-	contains(t, counts(), "counts|4|3|5|4|8\n")
+	assert.Contains(t, counts(), "counts|4|3|5|4|8\n")
 	c.Advance(time.Hour)
 	c.Run("gc", c.Dir, "--keep", "0")
-	contains(t, counts(), "counts|4|3|5|4|8\n")
+	assert.Contains(t, counts(), "counts|4|3|5|4|8\n")
 	if text := read(t, c.World.Store, storage.Join(c.Dir, "views.sql")); strings.Contains(text, server(t).Secret) {
 		t.Error("views.sql holds the secret key")
 	}

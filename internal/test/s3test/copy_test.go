@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/faulty"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
@@ -56,10 +57,10 @@ func TestAStoredCrawlGoesToS3AndBack(t *testing.T) {
 		route := elsewhere(strings.TrimPrefix(site.URL, "http://"))
 		c.World.Resolver, c.World.Dialer = route, route
 		c.Advance(time.Until(old.Records()["http://fixture.test/"].LastFetch) + time.Hour)
-		contains(t, c.Run("check", c.Dir), "no damage")
+		assert.Contains(t, c.Run("check", c.Dir), "no damage")
 		c.Crawl("--add-days", "90")
-		contains(t, c.Run("export", c.Dir, "pages"), "a page since the copy")
-		contains(t, c.Run("check", c.Dir), "no damage")
+		assert.Contains(t, c.Run("export", c.Dir, "pages"), "a page since the copy")
+		assert.Contains(t, c.Run("check", c.Dir), "no damage")
 	}
 	equal(t, contents(second), contents(back))
 }
@@ -106,7 +107,7 @@ func TestCopyFollowsASourceThatMovedOn(t *testing.T) {
 	whole, _ := newCrawl(t)
 	c, _ := newCrawl(t)
 	killAt(t, c, killAt(t, whole, 0, "copy", source.Dir, whole.Dir)-10, "copy", source.Dir, c.Dir)
-	contains(t, tree(t, c.World.Store, c.Dir), "linkdb/manifests/")
+	assert.Contains(t, tree(t, c.World.Store, c.Dir), "linkdb/manifests/")
 	source.Run("rollback", source.Dir)
 	c.Run("copy", source.Dir, c.Dir)
 	equal(t, contents(c), contents(source))
@@ -126,7 +127,7 @@ func TestCopyRefuses(t *testing.T) {
 		before := tree(t, store, to)
 		r := c.Try("copy", from, to)
 		equal(t, r.Status, 2)
-		contains(t, r.Stderr, want)
+		assert.Contains(t, r.Stderr, want)
 		equal(t, tree(t, store, to), before)
 	}
 	refuses(source.Dir, c.Dir, "holds another crawl")
@@ -134,7 +135,7 @@ func TestCopyRefuses(t *testing.T) {
 	refuses(source.Dir, busy, "already holds photos")
 	refuses(c.Dir, c.Dir+"/inner", "lies in")
 	refuses(busy, server(t).Dir(), "holds no crawl")
-	contains(t, c.Try("copy", c.Dir+"/views.sql", c.Write("mine.sql", "SELECT 1")).Stderr, "Trawl did not write it")
+	assert.Contains(t, c.Try("copy", c.Dir+"/views.sql", c.Write("mine.sql", "SELECT 1")).Stderr, "Trawl did not write it")
 	for _, lock := range []string{".lock", "crawldb/.lock", "linkdb/.lock", "segments/.fetch.lock"} {
 		unlock, err := store.Lock(source.Dir+"/"+lock, storage.Shared)
 		must(t, err)

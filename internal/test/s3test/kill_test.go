@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -83,7 +84,7 @@ func TestAKilledGCLosesNothing(t *testing.T) {
 		tried := killAt(t, c, n, "gc", c.Dir, "--keep", "0")
 		equal(t, contents(c), want)
 		c.Run("gc", c.Dir, "--keep", "0")
-		contains(t, c.Run("check", c.Dir), "no damage")
+		assert.Contains(t, c.Run("check", c.Dir), "no damage")
 		equal(t, read(t, c.World.Store, c.Dir+"/.cluster/task"), ".cluster/task")
 		if n == 0 {
 			files = visibleFiles(t, c)
@@ -103,7 +104,7 @@ func TestAKilledRollbackIsFinished(t *testing.T) {
 		tried := killAt(t, c, n, "rollback", c.Dir)
 		if n == 0 {
 			want, undone = contents(c), tree(t, c.World.Store, c.Dir+"/undone")
-			contains(t, undone, "_segment.json", "content/part-")
+			assert.Contains(t, undone, "_segment.json", "content/part-")
 			return tried - 2 // the last two only clear scratch, after which a second run goes further back
 		}
 		c.Run("rollback", c.Dir)

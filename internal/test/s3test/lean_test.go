@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 )
 
@@ -16,8 +17,8 @@ func TestALeanCrawlInABucket(t *testing.T) {
 		broken = append(broken, fmt.Sprintf("/edit?page=%d", i))
 	}
 	site.Page("/", "home", broken...)
-	contains(t, c.Crawl("--lean", site.URL+"/"), "--lean is holding back 18 URLs")
-	contains(t, c.Crawl(), "Fetched 18 URLs")
-	contains(t, c.Run("patterns", c.Dir), "30 of 31 requests bought nothing new")
-	contains(t, c.Run("check", c.Dir), "no damage")
+	assert.Contains(t, c.Crawl("--lean", site.URL+"/"), "--lean is holding back 18 URLs")
+	assert.Contains(t, c.Crawl(), "Fetched 18 URLs")
+	assert.Contains(t, c.Run("patterns", c.Dir), "30 of 31 requests bought nothing new")
+	assert.Contains(t, c.Run("check", c.Dir), "no damage")
 }

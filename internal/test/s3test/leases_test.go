@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 )
 
 const lease = time.Second
@@ -54,7 +55,7 @@ func TestALeaseIsWaitedOutAndItsHolderFenced(t *testing.T) {
 		write(t, task, dir, "afterwards")
 		_, err = other.Lock(dir+"/.lock", storage.Exclusive)
 		wantError(t, err, storage.ErrLocked)
-		contains(t, read(t, other, dir+"/.lock"), `"lease_ms":30000`) // which the late unlock left alone
+		assert.Contains(t, read(t, other, dir+"/.lock"), `"lease_ms":30000`) // which the late unlock left alone
 		release()
 	}
 }
@@ -96,7 +97,7 @@ func TestALockKnowsItsOwnLostReply(t *testing.T) {
 	unlock, err := store.WithLease(time.Hour).Lock(name, storage.Exclusive)
 	must(t, err)
 	unlock()
-	contains(t, read(t, store, name), `"holders":[]`)
+	assert.Contains(t, read(t, store, name), `"holders":[]`)
 }
 
 func TestWaitingEndsWithTheContext(t *testing.T) {

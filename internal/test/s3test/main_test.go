@@ -198,12 +198,3 @@ func equal[T comparable](t *testing.T, got, want T) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in:\n%s", part, text)
-		}
-	}
-}

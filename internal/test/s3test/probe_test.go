@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 )
 
 func isProbe(request string) bool {
@@ -118,8 +119,8 @@ func TestLockLoopsEndWhenTheServerTurnsAfterTheProbe(t *testing.T) {
 		renewErr = storage.WriteFile(holder, dir+"/file", nil)
 	}
 	unlock()
-	contains(t, fmt.Sprint(takeErr), "answers 412")
-	contains(t, renewErr.Error(), "answers 412")
+	assert.Contains(t, fmt.Sprint(takeErr), "answers 412")
+	assert.Contains(t, renewErr.Error(), "answers 412")
 }
 
 // everChanging plays rivals who always get to a lock first.

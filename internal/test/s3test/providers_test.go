@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
@@ -44,7 +45,7 @@ func crawlThrough(t *testing.T, p *Proxy) *trawltest.Crawl {
 func wantRefusal(t *testing.T, r trawltest.Result, cause ...string) {
 	t.Helper()
 	equal(t, r.Status, 2)
-	contains(t, r.Stderr, cause...)
+	assert.Contains(t, r.Stderr, cause...)
 }
 
 func wantPlayed(t *testing.T, p *Proxy, kinds ...Kind) {
@@ -76,11 +77,11 @@ func TestCrawlGCAndCopyAreWholeDespiteQuirks(t *testing.T) {
 			bucket.Crawl(site.URL)
 			for _, c := range []*trawltest.Crawl{disk, bucket} {
 				supersede(site, c)
-				contains(t, c.Run("gc", c.Dir, "--keep", "0"), "1 superseded page")
+				assert.Contains(t, c.Run("gc", c.Dir, "--keep", "0"), "1 superseded page")
 			}
 			copied := crawlThrough(t, p)
 			copied.Run("copy", bucket.Dir, copied.Dir)
-			contains(t, copied.Run("check", copied.Dir), "no damage")
+			assert.Contains(t, copied.Run("check", copied.Dir), "no damage")
 			equal(t, contents(copied), contents(disk))
 			wantPlayed(t, p, tc.played...)
 		})
@@ -115,7 +116,7 @@ func TestUnfitProvidersAreRefusedBeforeAnyWrite(t *testing.T) {
 			}
 			equal(t, tree(t, fresh.World.Store, fresh.Dir), "")
 			equal(t, tree(t, stored.World.Store, stored.Dir), before)
-			contains(t, crawlThrough(t, p).Run("status", stored.Dir), "fetched")
+			assert.Contains(t, crawlThrough(t, p).Run("status", stored.Dir), "fetched")
 		})
 	}
 }
@@ -145,7 +146,7 @@ func TestGCAndCopyLoseNothingToCopiesThatKeepFailing(t *testing.T) {
 			p.Play(Faithful)
 			c.Run("gc", c.Dir, "--keep", "0")
 			second.Run("copy", c.Dir, second.Dir)
-			contains(t, second.Run("check", second.Dir), "no damage")
+			assert.Contains(t, second.Run("check", second.Dir), "no damage")
 			equal(t, contents(second), want)
 		})
 	}
@@ -164,7 +165,7 @@ func TestARenameKeepsWhatItCouldNotCopy(t *testing.T) {
 			if err == nil {
 				t.Fatal("the rename succeeded")
 			}
-			contains(t, err.Error(), "200 OK", "InternalError")
+			assert.Contains(t, err.Error(), "200 OK", "InternalError")
 			tries := p.Played(kind)
 			if store.Rename(dir+"/from/file", dir+"/to") == nil {
 				t.Error("the second rename succeeded")

@@ -15,6 +15,7 @@ import (
 	"example.com/trawl/crawldb"
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testenv"
 	"example.com/trawl/segments"
 )
@@ -137,8 +138,8 @@ func TestPassingErrorsAreRetried(t *testing.T) {
 		}
 		return network.RoundTrip(r)
 	})
-	contains(t, c.Crawl(smallSite(t).URL), "3 success, 1 gone")
-	contains(t, c.Run("check", c.Dir), "no damage")
+	assert.Contains(t, c.Crawl(smallSite(t).URL), "3 success, 1 gone")
+	assert.Contains(t, c.Run("check", c.Dir), "no damage")
 }
 
 func TestACrawlRidesOutARestart(t *testing.T) {
@@ -161,8 +162,8 @@ func TestACrawlRidesOutARestart(t *testing.T) {
 		must(t, <-restarted)
 	}
 	equal(t, killed.Load(), true)
-	contains(t, r.Stdout+r.Stderr, "3 success, 1 gone")
-	contains(t, c.Run("check", c.Dir), "no damage")
+	assert.Contains(t, r.Stdout+r.Stderr, "3 success, 1 gone")
+	assert.Contains(t, c.Run("check", c.Dir), "no damage")
 }
 
 func TestErrorsSayWhatIsWrongAndHoldNoSecret(t *testing.T) {
@@ -195,7 +196,7 @@ func TestErrorsSayWhatIsWrongAndHoldNoSecret(t *testing.T) {
 		}})
 		r := c.Try("check", c.Dir)
 		equal(t, r.Status, 2)
-		if contains(t, r.Stderr, tc.want, c.Dir); strings.Contains(r.Stderr, "hush") || strings.Contains(r.Stderr, s.Secret) {
+		if assert.Contains(t, r.Stderr, tc.want, c.Dir); strings.Contains(r.Stderr, "hush") || strings.Contains(r.Stderr, s.Secret) {
 			t.Errorf("a secret is in %s", r.Stderr)
 		}
 	}
@@ -233,7 +234,7 @@ func TestAWSVariables(t *testing.T) {
 		})})
 		_, err := store.ListAll("s3://bucket/crawl")
 		must(t, err)
-		contains(t, last, want...)
+		assert.Contains(t, last, want...)
 	}
 }
 
@@ -241,7 +242,7 @@ func TestPublicReaders(t *testing.T) {
 	t.Parallel()
 	c, _ := newCrawl(t)
 	c.Crawl(smallSite(t).URL, "--depth", "1")
-	contains(t, shell(t, "reader "+c.Dir), "fetched home")
+	assert.Contains(t, shell(t, "reader "+c.Dir), "fetched home")
 }
 
 // reader is a program that knows only the public packages.

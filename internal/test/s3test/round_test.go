@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/crawldir/segdir"
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/testsite"
 	"example.com/trawl/internal/test/trawltest"
 )
@@ -49,7 +50,7 @@ func TestARoundCostsFewRequests(t *testing.T) {
 		}
 	}
 	t.Logf("the rounds made from %d to %d requests", slices.Min(counts), slices.Max(counts))
-	contains(t, c.Run("check", c.Dir), "no damage")
+	assert.Contains(t, c.Run("check", c.Dir), "no damage")
 }
 
 func TestAKilledBundlingLosesNothing(t *testing.T) {
@@ -61,7 +62,7 @@ func TestAKilledBundlingLosesNothing(t *testing.T) {
 		c := uploaded(t, source)
 		tried := killAt(t, c, n, "gc", c.Dir, "--keep", "0")
 		equal(t, contents(c), want)
-		contains(t, c.Run("check", c.Dir), "no damage")
+		assert.Contains(t, c.Run("check", c.Dir), "no damage")
 		c.Run("gc", c.Dir, "--keep", "0")
 		equal(t, contents(c), want)
 		if n == 0 {
@@ -84,11 +85,11 @@ func TestABundleIsTakenApartForANewParse(t *testing.T) {
 	bundle := c.Segments + "/" + bundles[0]
 	const drafts = 8 * 17 // the files of the bundle's segments
 	killAt(t, c, drafts+30, "parse", "--force", bundle)
-	contains(t, c.Run("check", c.Dir), "no damage", "being moved")
+	assert.Contains(t, c.Run("check", c.Dir), "no damage", "being moved")
 	equal(t, contents(c), contents(source))
 	c.Run("parse", "--force", bundle)
 	c.Run("resume", c.Dir)
 	equal(t, strings.Count(tree(t, c.World.Store, c.Segments), "_segment.json"), 9)
 	equal(t, contents(c), contents(source))
-	contains(t, c.Run("check", c.Dir), "no damage")
+	assert.Contains(t, c.Run("check", c.Dir), "no damage")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/trawl/internal/test/assert"
 	"example.com/trawl/internal/test/trawltest"
 )
 
@@ -23,14 +24,14 @@ func TestServeFollowsACrawlInABucket(t *testing.T) {
 	watcher, reader := crawlAt(t, c.Dir)
 	address, _ := watcher.Serve()
 	get := func(path string) string { return watcher.Get(address + path) }
-	contains(t, get("/"), "This crawl has not begun")
+	assert.Contains(t, get("/"), "This crawl has not begun")
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	ended := make(chan trawltest.Result, 1)
 	go func() { ended <- c.TryContext(ctx, "crawl", "--dir", c.Dir, site.URL, "-D", "fetch.timeout=5m") }()
 	<-asked
-	contains(t, get("/metrics"), `trawl_state{state="running"} 1`)
+	assert.Contains(t, get("/metrics"), `trawl_state{state="running"} 1`)
 	for deadline := time.Now().Add(time.Minute); !strings.Contains(get("/api/queues"), `"stage":"fetch"`); {
 		time.Sleep(250 * time.Millisecond)
 		if time.Now().After(deadline) {
@@ -39,7 +40,7 @@ func TestServeFollowsACrawlInABucket(t *testing.T) {
 	}
 	interrupt()
 	<-ended
-	contains(t, get("/"), "Stopped", "in the fetch stage of segment", "trawl crawl --dir "+c.Dir+" -D")
+	assert.Contains(t, get("/"), "Stopped", "in the fetch stage of segment", "trawl crawl --dir "+c.Dir+" -D")
 
 	site.Page("/b", "harbour")
 	c.Crawl()
@@ -49,7 +50,7 @@ func TestServeFollowsACrawlInABucket(t *testing.T) {
 		"/patterns": "bought nothing new", "/changes?since=2000-01-01": "added", "/sync": "has not been synced",
 		"/url?url=" + url.QueryEscape(site.URL+"/a"): "潮汐表", "/metrics": "trawl_pages 3",
 	} {
-		contains(t, get(path), want)
+		assert.Contains(t, get(path), want)
 	}
 	equal(t, tree(t, c.World.Store, c.Dir+"/.scratch"), "")
 	for _, request := range reader.requests {

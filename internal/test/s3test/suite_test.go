@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/trawl/internal/store/storage"
+	"example.com/trawl/internal/test/assert"
 )
 
 // place is a new folder, as two processes see it.
@@ -55,7 +56,7 @@ func testMissing(t *testing.T, p place) {
 	name := p.dir + "/none"
 	_, err := p.Open(name)
 	wantError(t, err, fs.ErrNotExist)
-	contains(t, err.Error(), name)
+	assert.Contains(t, err.Error(), name)
 	_, err = p.List(name)
 	wantError(t, err, fs.ErrNotExist)
 	wantError(t, p.Rename(name, p.dir+"/to"), fs.ErrNotExist)

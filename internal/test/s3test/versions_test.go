@@ -12,6 +12,7 @@ import (
 	"example.com/trawl/internal/store/storage"
 	"example.com/trawl/internal/store/table"
 	"example.com/trawl/internal/store/versioned"
+	"example.com/trawl/internal/test/assert"
 )
 
 var words = versioned.Table[string]{Folder: versioned.Main, Schema: table.Schema[string]{
@@ -169,7 +170,7 @@ func TestAFrozenWriterHarmsNobody(t *testing.T) {
 			}
 			if err != nil {
 				wantError(t, err, storage.ErrConflict)
-				contains(t, err.Error(), root, "run it again")
+				assert.Contains(t, err.Error(), root, "run it again")
 			}
 			outcomes[err == nil]++
 			_, v := current(t, other, root)
