@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -27,8 +28,8 @@ type visit struct {
 	others []string
 }
 
-// visits takes the URL of a page of the crawl, and a word that many pages have.
-func visits(page, word string) []visit {
+// visits takes the URL of a page of the crawl, a word that many pages have, and a pattern of URLs.
+func visits(page, word, pattern string) []visit {
 	page = url.QueryEscape(page)
 	return []visit{
 		{"/", nil},
@@ -36,7 +37,9 @@ func visits(page, word string) []visit {
 		{"/hosts", []string{"page=3", "sort=problems", "filter=17"}},
 		{"/urls", []string{"page=3000", "status=problems", "reason=4xx", "text=2019", "text=%E4%B9%A6", "due_to=0", "host=" + page}},
 		{"/url?url=" + page, nil},
+		{"/links", []string{"page=1000", "page=10000"}},
 		{"/patterns", nil},
+		{"/urls?pattern=" + url.QueryEscape(pattern), []string{"page=10", "text=17"}},
 		{"/sync", nil},
 		{"/audit", []string{"page=100", "problem=repeated_title"}},
 		{"/segments", []string{"sort=urls"}},
@@ -57,11 +60,12 @@ func serving(b *bench) error {
 		r.makeServedCrawl()
 	}
 	page := string(r.do(r.mkdata("url")))
-	if r.err != nil {
-		return r.err
+	pattern, err := r.firstPattern()
+	if err != nil {
+		return err
 	}
 	var all []*watched
-	for i, v := range visits(page, strings.Split(page, "/")[3]) {
+	for i, v := range visits(page, strings.Split(page, "/")[3], pattern) {
 		w, err := b.watch(r.dir, firstServePort+i, v)
 		if err != nil {
 			return err
@@ -77,6 +81,19 @@ func serving(b *bench) error {
 		}
 	}
 	return nil
+}
+
+// firstPattern returns the pattern of URLs that trawl patterns lists first.
+func (r *scaleRun) firstPattern() (string, error) {
+	var report struct{ Patterns []struct{ Pattern string } }
+	output := r.do(r.trawlCommand("patterns", r.dir, "--json"))
+	if err := cmp.Or(r.err, json.Unmarshal(output, &report)); err != nil {
+		return "", err
+	}
+	if len(report.Patterns) == 0 {
+		return "", fmt.Errorf("%s has no patterns of URLs; remove it, so that it is made again", r.dir)
+	}
+	return report.Patterns[0].Pattern, nil
 }
 
 // makeServedCrawl fetches every URL, a tenth of them twice, harvests the shop, audits and syncs.
