@@ -13,6 +13,8 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"example.com/trawl/internal/crawldir"
+	"example.com/trawl/internal/crawldir/pulse"
 	"example.com/trawl/internal/stage"
 	"example.com/trawl/internal/store/storage"
 )
@@ -162,6 +164,9 @@ func (r *remote) follow(ctx context.Context, o order, seen int) error {
 			o.env.Note(message)
 		}
 		seen = max(seen, b.Noted)
+		if wasCutShort(err) {
+			r.showStopped(o.env.Store)
+		}
 		if last {
 			return explain(err)
 		}
@@ -193,6 +198,18 @@ func (r *remote) wait(ctx context.Context, note func(string)) error {
 		}
 		time.Sleep(time.Second)
 	}
+}
+
+// wasCutShort reports whether an error of wait says that the workflow has failed or been cancelled.
+func wasCutShort(err error) bool {
+	_, ended := errors.AsType[*temporal.WorkflowExecutionError](err)
+	return ended
+}
+
+// showStopped ends the sign of life of a run that was cut short. The workers cannot always do so:
+// a step that fails or is stopped hands the sign on, and does not know whether another will follow.
+func (r *remote) showStopped(store storage.Store) {
+	pulse.Expire(store, crawldir.Folder(r.Dir), r.Run)
 }
 
 // watchWorkers says so whenever there is none, or they keep failing.
@@ -240,37 +257,4 @@ func explain(err error) error {
 		return errors.New("the run was cancelled; run the same command again to go on")
 	}
 	return errors.New(messageOf(err))
-}
-
-// cancelled is the result of --cancel.
-type cancelled struct {
-	Dir string `json:"dir"`
-}
-
-func (c cancelled) String() string {
-	return "the workers have stopped on " + c.Dir + "; what they fetched is kept"
-}
-
-func (f *clientFlags) cancelRun(ctx context.Context, dir string, note func(string)) (cancelled, error) {
-	r, err := f.connect(ctx, dir)
-	if err != nil {
-		return cancelled{}, err
-	}
-	defer r.Close()
-	if running, err := r.find(ctx); err != nil {
-		return cancelled{}, err
-	} else if !running {
-		return cancelled{}, &stage.NothingError{Why: "nothing is running on " + r.Dir}
-	}
-	if err := r.CancelWorkflow(ctx, r.id(), ""); err != nil {
-		return cancelled{}, fmt.Errorf("cannot cancel the workflow: %w", err)
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	go r.watchWorkers(ctx, note)
-	err = r.wait(ctx, note)
-	if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); ended {
-		err = nil
-	}
-	return cancelled{r.Dir}, err
 }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -67,41 +66,6 @@ func TestCrawlOutlivesItsClient(t *testing.T) {
 		t.Errorf("one history holds all %d events", len(h.Events))
 	}
 	h.replays(t)
-}
-
-func TestStoppingLosesNothing(t *testing.T) {
-	t.Parallel()
-	r, web, c := newRig(t), newSynthetic(t, 4, 60), trawltest.New(t)
-	seeds := c.Write("seeds.txt", web.seeds())
-	c.Crawl("--seeds", seeds, byLevels)
-	once := web.requests()
-	web.keptDelay(t, 0)
-
-	dir := filepath.Join(t.TempDir(), "红楼梦 100%")
-	args := []string{"crawl", "--dir", dir, "--seeds", seeds, "-D", "fetch.delay=100ms", "--worker-timeout", "5s", "--partitions", "1"}
-	worker, client := r.workers(1)[0], r.start(args...)
-	until(t, "the second level is under way", func() bool { return web.requests() > 25 })
-	must(t, worker.Process.Signal(syscall.SIGTERM))
-	worker.exits(143)
-	r.workers(1)
-	until(t, "the third level is under way", func() bool { return web.requests() > 90 })
-	assert.Contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(0), "the workers have stopped")
-	stoppedAt := web.requests()
-	assert.Contains(t, client.exits(2), "the run was cancelled")
-	assert.Contains(t, r.local("status", dir).exits(0), "stopped: trawl crawl was cut short", "--temporal "+r.address)
-	historyOf(t, r, dir).replays(t)
-	assert.Contains(t, r.start("crawl", "--dir", dir, "--cancel").exits(1), "nothing is running")
-	if web.requests() != stoppedAt || stoppedAt >= once {
-		t.Errorf("%d requests when cancelled and %d later, of %d", stoppedAt, web.requests(), once)
-	}
-
-	assert.Contains(t, r.start(args...).exits(0), "resumed")
-	assert.Contains(t, r.local("status", dir).exits(0), "done: nothing is due")
-	if inFlight := 2 * 4; web.requests() > once+inFlight {
-		t.Errorf("%d requests in place of %d", web.requests(), once)
-	}
-	web.keptDelay(t, 100*time.Millisecond)
-	samePages(t, c, dir)
 }
 
 func TestHostsGoAtTheirOwnPaceOnWorkers(t *testing.T) {

@@ -45,7 +45,7 @@ func (f *clientFlags) extend(app *cli.App, cmd *cobra.Command) *cobra.Command {
 			return fmt.Errorf("--worker-timeout must be at least %s", leastTimeout)
 		}
 		if f.cancel {
-			return app.Finish(f.cancelRun(cmd.Context(), flags.Lookup("dir").Value.String(), app.Console.Note))
+			return app.Finish(f.cancelRun(cmd.Context(), app.Store, flags.Lookup("dir").Value.String(), app.Console.Note))
 		}
 		return run(cmd, args)
 	}

@@ -20,6 +20,9 @@ type synthetic struct {
 	mu    sync.Mutex
 	asked map[int][]time.Time
 	total int
+	// Unless released is nil, the requests after the first limit wait until it is closed.
+	limit    int
+	released chan struct{}
 }
 
 func newSynthetic(t *testing.T, hosts, pages int) *synthetic {
@@ -44,9 +47,9 @@ func newSynthetic(t *testing.T, hosts, pages int) *synthetic {
 // with one URL for each way in which a fetch goes otherwise.
 func (web *synthetic) serve(host int, w http.ResponseWriter, r *http.Request) {
 	const children = 14
-	web.mu.Lock()
-	web.asked[host], web.total = append(web.asked[host], time.Now()), web.total+1
-	web.mu.Unlock()
+	if released := web.log(host); released != nil {
+		<-released
+	}
 	w.Header()["Date"] = nil
 	var n int
 	if r.URL.Path == "/robots.txt" {
@@ -67,6 +70,29 @@ func (web *synthetic) serve(host int, w http.ResponseWriter, r *http.Request) {
 	if n == 0 {
 		fmt.Fprint(w, " <a href=/private>a</a> <a href=/moved>b</a> <a href=/gone>c</a> <a href=mailto:a@example.test>d</a>")
 	}
+}
+
+// log counts a request. If that is to be held, it returns what to wait for.
+func (web *synthetic) log(host int) (released <-chan struct{}) {
+	web.mu.Lock()
+	defer web.mu.Unlock()
+	web.asked[host] = append(web.asked[host], time.Now())
+	web.total++
+	if web.total > web.limit {
+		return web.released
+	}
+	return nil
+}
+
+// holdAfter leaves the requests after the first n unanswered, until release is called or the test ends.
+func (web *synthetic) holdAfter(t *testing.T, n int) (release func()) {
+	released := make(chan struct{})
+	release = sync.OnceFunc(func() { close(released) })
+	t.Cleanup(release)
+	web.mu.Lock()
+	defer web.mu.Unlock()
+	web.limit, web.released = n, released
+	return release
 }
 
 func (web *synthetic) seeds() string { return strings.Join(web.origins, "/0\n") + "/0\n" }

@@ -109,18 +109,21 @@ func (p *Pulse) Begin() {
 	if begun {
 		return
 	}
-	// With its context ended, a store tries once and does not wait for a server that is away.
-	impatient, cancel := context.WithCancel(context.Background())
-	cancel()
-	p.store = p.store.WithContext(impatient)
+	p.store = impatient(p.store)
 	p.write(p.pace.patience)
 	// If one of these is alive after all, it writes its sign again.
 	_ = storage.RemoveWhere(p.store, folderOf(p.dir), func(name string) bool {
 		name = storage.Target(name)
-		command, _, _ := strings.Cut(name, ".")
-		return name != p.file && strings.HasSuffix(name, suffix) && sign.supersedes(command)
+		return name != p.file && strings.HasSuffix(name, suffix) && sign.supersedes(commandOf(name))
 	})
 	go p.beat()
+}
+
+// impatient returns a store that tries once, and does not wait for a server that is away.
+func impatient(store storage.Store) storage.Store {
+	ended, cancel := context.WithCancel(context.Background())
+	cancel()
+	return store.WithContext(ended)
 }
 
 func (p *Pulse) state() (sign Sign, begun bool) {
@@ -190,3 +193,20 @@ func (p *Pulse) End(ctx context.Context, err error) {
 
 // HandOver leaves the sign alive, for the worker that takes the run further.
 func (p *Pulse) HandOver() { p.stop() }
+
+// Expire ends the sign that was handed over in a run which no worker will take further.
+// The sign stays, to say how to go on. Like a Pulse, it ignores every failure.
+func Expire(store storage.Store, dir crawldir.Folder, run string) {
+	store = impatient(store)
+	infos, _ := storage.ListIfAny(store, folderOf(dir))
+	for _, info := range infos {
+		if info.Name != fileName(commandOf(info.Name), run) {
+			continue
+		}
+		file := storage.Join(folderOf(dir), info.Name)
+		if sign, err := storage.ReadJSON[Sign](store, file); err == nil {
+			sign.Expires = time.Time{}
+			_ = storage.WriteJSON(store, file, sign)
+		}
+	}
+}

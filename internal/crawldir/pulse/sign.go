@@ -78,6 +78,12 @@ const suffix = ".alive"
 // fileName starts with the command, so that a listing tells which signs are superseded.
 func fileName(command, id string) string { return command + "." + id + suffix }
 
+// commandOf returns the command in a name that fileName has made.
+func commandOf(file string) string {
+	command, _, _ := strings.Cut(file, ".")
+	return command
+}
+
 // Read returns the signs in a crawl folder, the latest first.
 func Read(store storage.Store, dir crawldir.Folder) ([]Sign, error) {
 	infos, err := storage.ListIfAny(store, folderOf(dir))
