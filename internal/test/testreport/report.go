@@ -26,7 +26,7 @@ type report struct {
 	running map[string]*packageRun
 	// skips holds the names of the skipped tests, by reason.
 	skips map[string][]string
-	// failures names the failed tests, and the packages that failed outside any test.
+	// failures names the failed tests, each with its first messages, and the packages that failed outside any test.
 	failures []string
 
 	passed, failed, skipped int
@@ -97,7 +97,7 @@ func (r *report) endTest(p *packageRun, e event) {
 	switch e.Action {
 	case "fail":
 		r.failed++
-		r.failures = append(r.failures, name)
+		r.failures = append(r.failures, name+p.firstMessages(e.Test))
 		p.hasFailed = true
 		return
 	case "skip":
@@ -119,6 +119,18 @@ func (p *packageRun) skipReason(test string) string {
 		}
 	}
 	return "no reason given"
+}
+
+// firstMessages returns the first line of each, indented. The whole output of a test may be too long to find them in.
+func (p *packageRun) firstMessages(test string) string {
+	const most = 5
+	var messages []string
+	for _, line := range p.output {
+		if line.Test == test && loggedLine.MatchString(line.Output) && len(messages) < most {
+			messages = append(messages, fmt.Sprintf("\n    %.200s", strings.TrimSpace(line.Output)))
+		}
+	}
+	return strings.Join(messages, "")
 }
 
 // endPackage prints nothing for a package without tests, whose action is skip.

@@ -45,6 +45,12 @@ func TestReport(t *testing.T) {
 			shows:     []string{"the tea is cold", "--- FAIL: TestFails", "FAIL\texample.com/trawl/", "Failed:\n"},
 			lastLine:  "1 passed, 1 failed, 0 skipped",
 		},
+		"the list of failures repeats their messages": {
+			args:      []string{"-run", "Fails"},
+			wantError: true,
+			shows:     []string{"sample TestFails\n    sample_test.go:", "the tea is cold\n\n0 passed"},
+			lastLine:  "0 passed, 1 failed, 0 skipped",
+		},
 		"a test that never ends is a failure": {
 			args:      []string{"-run", "Hangs", "-timeout", "100ms"},
 			wantError: true,
