@@ -194,9 +194,7 @@ func TestAKillLosesNoAnswer(t *testing.T) {
 				break
 			}
 		}
-		if err := os.CopyFS(killed, os.DirFS(w.Dir)); err != nil {
-			t.Error(err)
-		}
+		w.CopyAsKilled(killed)
 	})
 	w.TryContext(ctx, "audit", w.Dir)
 	w.asked()

@@ -1,10 +1,7 @@
 package fetch_test
 
 import (
-	"errors"
-	"io/fs"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -19,40 +16,6 @@ import (
 // The waits in these tests are an hour long, so that a rerun which keeps them
 // asks for nothing, however slow the machine.
 const hourlyRobots = "User-agent: *\nCrawl-delay: 3600\n"
-
-// copyAsKilled copies a running crawl's files, which is what kill -9 would leave.
-func copyAsKilled(t *testing.T, from, to *trawltest.Crawl) {
-	err := filepath.WalkDir(from.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			err = copyEntry(path, to.Dir+strings.TrimPrefix(path, from.Dir), entry)
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // a temporary file
-		}
-		return err
-	})
-	if err != nil {
-		t.Error(err)
-	}
-}
-
-func copyEntry(from, to string, entry fs.DirEntry) error {
-	if entry.IsDir() {
-		return os.Mkdir(to, 0o755)
-	}
-	if entry.Type() == fs.ModeSymlink {
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, data, 0o644)
-}
 
 // awaitFile waits until n segments have a file in the named table.
 func awaitFile(t *testing.T, c *trawltest.Crawl, table string, n int) {
@@ -80,7 +43,7 @@ func TestACrawlDelayIsStoredBeforeTheFirstPageIsAskedFor(t *testing.T) {
 	for _, rerun := range []string{"crawl", "resume", "fetch"} {
 		site, c, killed := testsite.New(t), trawltest.New(t), trawltest.New(t)
 		site.File("/robots.txt", "text/plain", hourlyRobots)
-		site.Handle("/", once(func() { copyAsKilled(t, c, killed) }))
+		site.Handle("/", once(func() { c.CopyAsKilled(killed.Dir) }))
 		c.Crawl(site.URL, "--depth", "1")
 		segments, _ := filepath.Glob(filepath.Join(killed.Segments, "2*"))
 		args := map[string][]string{"crawl": {"--dir", killed.Dir}, "resume": {killed.Dir}, "fetch": segments}[rerun]
@@ -101,7 +64,7 @@ func TestTheRoundAfterARerunKeepsTheDelayOfAHostThatWasDone(t *testing.T) {
 	other.Page("/", "home", "/kill")
 	other.Handle("/kill", once(func() {
 		awaitFile(t, c, segdir.Fetch, 2)
-		copyAsKilled(t, c, killed)
+		c.CopyAsKilled(killed.Dir)
 	}))
 	c.Crawl(site.URL, other.URL, "--depth", "1")
 	c.Advance(2 * time.Hour)
@@ -129,7 +92,7 @@ func TestRetryAfterIsStoredWithoutWaitingForACheckpoint(t *testing.T) {
 	})
 	other.Handle("/", once(func() {
 		awaitFile(t, c, segdir.LearntHosts, 1)
-		copyAsKilled(t, c, killed)
+		c.CopyAsKilled(killed.Dir)
 	}))
 	c.Crawl(site.URL, other.URL, "--depth", "1", "-D", "fetch.checkpoint=1h")
 	killed.Crawl()
