@@ -81,7 +81,10 @@ func (f *clientFlags) drive(ctx context.Context, o order) (state, error) {
 		return state{}, err
 	}
 	last, err := storage.ReadJSON[state](o.env.Store, r.stateFile())
-	return last, errors.Join(err, o.env.Store.Remove(r.path("steps")), o.env.Store.Remove(r.givenDir()), o.env.Store.Remove(r.settingsFile()))
+	for _, leftover := range []string{r.path("steps"), r.givenDir(), r.settingsFile()} {
+		err = errors.Join(err, o.env.Store.Remove(leftover))
+	}
+	return last, err
 }
 
 // find reports whether the workflow is running, and learns which run it is.

@@ -194,8 +194,8 @@ func (p *Pulse) End(ctx context.Context, err error) {
 // HandOver leaves the sign alive, for the worker that takes the run further.
 func (p *Pulse) HandOver() { p.stop() }
 
-// Expire ends the sign that was handed over in a run which no worker will take further.
-// The sign stays, to say how to go on. Like a Pulse, it ignores every failure.
+// Expire makes a run show as stopped at once, when no worker will take it further after HandOver.
+// The sign's file is kept, since it tells the user how to go on. Like a Pulse, Expire ignores every failure.
 func Expire(store storage.Store, dir crawldir.Folder, run string) {
 	store = impatient(store)
 	infos, _ := storage.ListIfAny(store, folderOf(dir))

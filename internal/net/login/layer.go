@@ -54,8 +54,11 @@ type answer struct {
 	generation int
 }
 
+// A tryFunc sends a request once.
+type tryFunc func(ctx context.Context, req httpclient.Request, rescued bool) (answer, error)
+
 // persist tries a request until its answer shows no symptom, or a new login cannot help.
-func (s *site) persist(ctx context.Context, req httpclient.Request, try func(ctx context.Context, req httpclient.Request, rescued bool) (answer, error)) (httpclient.Response, error) {
+func (s *site) persist(ctx context.Context, req httpclient.Request, try tryFunc) (httpclient.Response, error) {
 	rescued := false
 	for n := range maxTries {
 		a, err := try(ctx, req, rescued)
